@@ -3,7 +3,8 @@ import type { Logger } from 'pino';
 import type { KubeClient } from './client.ts';
 import { timestamp, type Clock } from './clock.ts';
 import { messageOf } from './errors.ts';
-import type { KubeObject } from './objects.ts';
+import { FairLine } from './fair-line.ts';
+import type { Event, KubeObject } from './objects.ts';
 import { events } from './resources.ts';
 
 export interface Occurrence {
@@ -14,26 +15,31 @@ export interface Occurrence {
 
 const longestMessage = 1024;
 const longestBacklog = 1000;
+/** How many Events of a namespace may wait even when others have filled the backlog. */
+const reservedBacklog = 25;
 
-/** Writes Events in order and in the background. They are a courtesy: a failure or a flood drops them. */
+/**
+ * Writes Events in the background, each namespace's in order.
+ * They are a courtesy: a failure drops one, and so does a flood in its own namespace.
+ */
 export class EventRecorder {
   readonly #context: { client: KubeClient; clock: Clock; log: Logger };
-  #written = Promise.resolve();
-  #backlog = 0;
+  readonly #backlog = new FairLine<Event>();
+  #writing = false;
 
   constructor(context: { client: KubeClient; clock: Clock; log: Logger }) {
     this.#context = context;
   }
 
   record({ apiVersion, kind, metadata }: KubeObject, { type, reason, message }: Occurrence): void {
-    if (this.#backlog >= longestBacklog) return;
-    const { client, clock, log } = this.#context;
     const { name, namespace, uid } = metadata;
-    const now = clock.now();
-    const event = {
+    const home = namespace ?? 'default';
+    if (this.#backlog.length >= longestBacklog && this.#backlog.lengthOf(home) >= reservedBacklog) return;
+    const now = this.#context.clock.now();
+    this.#backlog.add(home, {
       metadata: {
         name: `${name.slice(0, 200)}.${now.toString(16)}${randomBytes(4).toString('hex')}`,
-        namespace: namespace ?? 'default',
+        namespace: home,
       },
       involvedObject: { apiVersion, kind, name, namespace, uid },
       type,
@@ -43,13 +49,17 @@ export class EventRecorder {
       firstTimestamp: timestamp(now),
       lastTimestamp: timestamp(now),
       count: 1,
-    };
-    this.#backlog++;
-    this.#written = this.#written.then(async () => {
+    });
+    if (!this.#writing) void this.#writeBacklog();
+  }
+
+  async #writeBacklog(): Promise<void> {
+    const { client, log } = this.#context;
+    this.#writing = true;
+    for (let event = this.#backlog.take(); event; event = this.#backlog.take())
       await client
         .create(events, event)
         .catch((error) => log.debug({ error: messageOf(error) }, 'event dropped'));
-      this.#backlog--;
-    });
+    this.#writing = false;
   }
 }

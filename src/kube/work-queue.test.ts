@@ -56,6 +56,16 @@ test('runs keys in arrival order, no more at once than it may', async () => {
   expect(runs).toEqual(['d', 'c', 'b']);
 });
 
+test('lets namespaces take turns, however many keys one of them has waiting', async () => {
+  const { queue, runs, add, end } = fixture({ concurrency: 1 });
+  await add('busy/1', 'busy/2', 'busy/3', 'busy/4', 'busy/2');
+  await add('quiet/1', 'quiet/2');
+  expect(queue.depth).toBe(5);
+  for (let run = 0; run < 5; run++) await end(runs[run]!);
+  expect(runs).toEqual(['busy/1', 'busy/2', 'quiet/1', 'busy/3', 'quiet/2', 'busy/4']);
+  expect(queue.depth).toBe(0);
+});
+
 test('runs a key that was added during its run once more, and lets others pass meanwhile', async () => {
   const { runs, add, end } = fixture();
   await add('a');

@@ -1,4 +1,5 @@
 import { backoffMs, type Clock } from './clock.ts';
+import { FairLine } from './fair-line.ts';
 
 /** Brings one key to its desired state. A throw means retry with backoff. */
 export type Reconcile = (key: string) => Promise<{ againInMs?: number | undefined } | void>;
@@ -11,10 +12,13 @@ export interface WorkQueueOptions {
   onError: (key: string, error: unknown) => void;
 }
 
-/** Runs keys in arrival order, never one key twice at once. A key added during its run runs once more. */
+/**
+ * Namespaces take turns, and each one's keys (`namespace/name`) run in arrival order.
+ * No key runs twice at once: one that is added during its run runs once more.
+ */
 export class WorkQueue {
   readonly #options: WorkQueueOptions;
-  readonly #waiting = new Set<string>();
+  readonly #waiting = new FairLine<string>();
   readonly #running = new Map<string, Promise<void>>();
   readonly #failures = new Map<string, number>();
   readonly #timers = new Map<string, AbortController>();
@@ -28,11 +32,12 @@ export class WorkQueue {
   }
 
   get depth(): number {
-    return this.#waiting.size;
+    return this.#waiting.length;
   }
 
   add(key: string): void {
-    this.#waiting.add(key);
+    const [namespace = key] = key.split('/', 1);
+    this.#waiting.add(namespace, key);
     // Deferred, so that a burst of events makes one run.
     if (this.#started) queueMicrotask(() => this.#dispatch());
   }
@@ -50,10 +55,9 @@ export class WorkQueue {
 
   #dispatch(): void {
     const { concurrency, signal } = this.#options;
-    for (const key of this.#waiting) {
-      if (signal.aborted || this.#running.size >= concurrency) return;
-      if (this.#running.has(key)) continue;
-      this.#waiting.delete(key);
+    while (!signal.aborted && this.#running.size < concurrency) {
+      const key = this.#waiting.take((candidate) => !this.#running.has(candidate));
+      if (key === undefined) return;
       const run = this.#run(key).finally(() => {
         this.#running.delete(key);
         this.#dispatch();

@@ -6,9 +6,9 @@ import { KubeClient } from '../../src/kube/client.ts';
 import { systemClock } from '../../src/kube/clock.ts';
 import { Informer } from '../../src/kube/informer.ts';
 import { fenced, LeaderElection } from '../../src/kube/leader-election.ts';
-import { secretData, secretValue } from '../../src/kube/objects.ts';
+import { secretData, secretValue, type Ref } from '../../src/kube/objects.ts';
 import { References } from '../../src/kube/references.ts';
-import { configMaps, deployments, leases, secrets } from '../../src/kube/resources.ts';
+import { configMaps, deployments, events, leases, secrets } from '../../src/kube/resources.ts';
 import { Runtime } from '../../src/kube/runtime.ts';
 import { startApiServer, type ApiServer } from '../support/api-server.ts';
 import { eventually } from '../support/eventually.ts';
@@ -221,6 +221,21 @@ describe('an informer', () => {
     await informer.start({ client, clock: systemClock, log, signal });
     expect(names(informer.all())).toEqual(['newer']);
   });
+});
+
+test('a flood of Events in one namespace neither delays nor drops those of another', async () => {
+  const quiet = await kubernetes.createNamespace('quiet');
+  const { events: recorder } = newRuntime();
+  const record = (metadata: Ref) =>
+    recorder.record(
+      { apiVersion: 'v1', kind: 'ConfigMap', metadata },
+      { type: 'Normal', reason: 'Noted', message: '' },
+    );
+  for (let count = 0; count < 2000; count++) record(ref('busy'));
+  record({ namespace: quiet, name: 'lone' });
+
+  await eventually(async () => expect(await admin.list(events, { namespace: quiet })).toHaveLength(1));
+  expect(proxy.requests.findIndex(({ path }) => path.includes(quiet))).toBe(2);
 });
 
 describe('leader election', () => {
