@@ -9,6 +9,8 @@ import type { ControlPlane } from '../../test/support/control-plane.ts';
 import type { Launch, Usage } from './operator-main.ts';
 
 export interface Operator {
+  /** Rejects when it ends, so that a measurement doesn't wait for an operator that ran out of memory. */
+  died: Promise<never>;
   usage(): Promise<Usage>;
   stop(): Promise<void>;
 }
@@ -31,9 +33,9 @@ export async function startOperator({ operatorConnection, settings }: ControlPla
   });
   const child = fork(join(root, 'dist/operator.mjs'), { execArgv: ['--expose-gc', '--max-heap-size=262'] });
   const exited = once(child, 'exit');
+  const died = exited.then(() => Promise.reject(new Error('The operator died.')));
   async function ask<Answer>(message: object): Promise<Answer> {
     child.send(message);
-    const died = exited.then(() => Promise.reject(new Error('The operator died.')));
     return ((await Promise.race([once(child, 'message'), died])) as [Answer])[0];
   }
 
@@ -41,6 +43,7 @@ export async function startOperator({ operatorConnection, settings }: ControlPla
   const { ca } = await operatorConnection.credentials();
   await ask({ server, token, ca: String(ca), settings } satisfies Launch);
   return {
+    died,
     usage: () => ask({}),
     async stop() {
       child.kill();

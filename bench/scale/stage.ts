@@ -23,7 +23,10 @@ export function withOperator<T>(work: (plane: ControlPlane, operator: Operator) 
       simulateWorkloads(client),
       simulateTaskPods(client),
     ]);
-    return work(plane, parts[0]).finally(() => Promise.all(parts.map((part) => part.stop())));
+    const [operator] = parts;
+    return Promise.race([work(plane, operator), operator.died]).finally(() =>
+      Promise.all(parts.map((part) => part.stop())),
+    );
   });
 }
 

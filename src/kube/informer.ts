@@ -2,8 +2,9 @@ import type { Logger } from 'pino';
 import type { KubeClient, Selection } from './client.ts';
 import { backoffMs, type Clock } from './clock.ts';
 import { hasStatus, messageOf } from './errors.ts';
-import { keyOf, type KubeObject, type Ref } from './objects.ts';
+import { keyOf, withoutManagedFields, type KubeObject, type Ref } from './objects.ts';
 import type { Resource } from './resources.ts';
+import { shareText } from './shared-text.ts';
 
 /** `current` is absent after a deletion, `previous` after a creation, and `object` is whichever is newest. */
 export type Listener<T> = (change: { object: T; previous: T | undefined; current: T | undefined }) => void;
@@ -104,7 +105,7 @@ export class Informer<T extends KubeObject> {
     const previous = this.#objects.get(key);
     if (previous && !isAfter(received.metadata.resourceVersion, previous.metadata.resourceVersion)) return;
 
-    const current = this.#trim(received);
+    const current = shareText(this.#trim(received));
     if (previous) this.#unfile(key, previous);
     this.#objects.set(key, current);
     const value = this.#indexBy(current);
@@ -129,10 +130,10 @@ export class Informer<T extends KubeObject> {
   }
 
   #trim(object: T): T {
-    const { managedFields: _managedFields, ...metadata } = object.metadata;
-    if (!this.#selection.metadataOnly) return { ...object, metadata };
+    const trimmed = withoutManagedFields(object);
+    if (!this.#selection.metadataOnly) return trimmed;
     // kubectl keeps a copy of a Secret's data in an annotation.
-    const { annotations: _annotations, ...bare } = metadata;
+    const { annotations: _annotations, ...bare } = trimmed.metadata;
     return { metadata: bare } as T;
   }
 }

@@ -1,8 +1,9 @@
 import type { KubeClient } from './client.ts';
 import type { Informer } from './informer.ts';
-import { keyOf, type KubeObject, type Ref } from './objects.ts';
+import { keyOf, withoutManagedFields, type KubeObject, type Ref } from './objects.ts';
 import type { Resource } from './resources.ts';
 import type { Runtime } from './runtime.ts';
+import { shareText } from './shared-text.ts';
 
 /**
  * Reads objects that users point to, such as Secrets, and wakes their readers when they appear, change or go.
@@ -28,7 +29,8 @@ export class References<T extends KubeObject> {
     const version = this.#versions.get(ref)?.metadata.resourceVersion;
     if (version === undefined) entry.content = undefined;
     else if (entry.content?.metadata.resourceVersion !== version) {
-      entry.content = await this.#client.get(this.#versions.resource, ref);
+      const fetched = await this.#client.get(this.#versions.resource, ref);
+      entry.content = fetched && shareText(withoutManagedFields(fetched));
     }
     return entry.content;
   }
