@@ -6,7 +6,7 @@ import manifest from '../package.json' with { type: 'json' };
 import { schemaOf, type Schema } from '../src/api/crd.ts';
 import { kinds } from '../src/api/kinds.ts';
 import { program } from '../src/cli/program.ts';
-import { isRecord } from '../src/kube/digest.ts';
+import { isRecord } from '../src/kube/json.ts';
 import { packagePath } from '../src/package-root.ts';
 import { openApiDocument } from '../src/server/openapi.ts';
 

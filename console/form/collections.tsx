@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Schema } from '../../src/api/crd.ts';
-import { isMapping } from '../../src/validation/finding.ts';
+import { isRecord } from '../../src/kube/json.ts';
 import { Icon } from '../ui/icon.tsx';
 import type { FieldProps } from './context.ts';
 import { blank, shapeOf } from './schema.ts';
@@ -21,7 +21,7 @@ export function Collection(props: FieldProps & { children: (item: FieldProps) =>
   const isMap = shapeOf(schema) === 'map';
   const itemSchema = (isMap ? schema.additionalProperties : schema.items) as Schema;
   const [entries, setEntries] = useState(() =>
-    Object.entries(isMapping(value) || Array.isArray(value) ? value : []).map(([key, item]) =>
+    Object.entries(isRecord(value) || Array.isArray(value) ? value : []).map(([key, item]) =>
       entry(key, item),
     ),
   );

@@ -1,7 +1,7 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Schema } from '../../src/api/crd.ts';
-import { fieldName, type FieldPath, type Violation } from '../../src/validation/finding.ts';
+import { fieldName, isWithin, type FieldPath, type Violation } from '../../src/validation/finding.ts';
 
 export interface FieldProps {
   label: string;
@@ -23,9 +23,7 @@ export const Form = createContext({
 
 /** The violations of a field and of all that is within it. */
 export function useViolations(path: FieldPath): Violation[] {
-  return useContext(Form).violations.filter((violation) =>
-    path.every((key, index) => violation.path[index] === key),
-  );
+  return useContext(Form).violations.filter((violation) => isWithin(violation.path, path));
 }
 
 export const idOf = (path: FieldPath): string => `field-${fieldName(path).replaceAll(/\s/g, '_')}`;

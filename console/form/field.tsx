@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { isMapping } from '../../src/validation/finding.ts';
+import { isRecord } from '../../src/kube/json.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Prose } from '../ui/prose.tsx';
 import { Collection } from './collections.tsx';
@@ -12,7 +12,7 @@ import { blank, blocksOf, isDefault, isImmutable, shapeOf, withField } from './s
 /** One field of a group, with the way to change it there. */
 export function memberOf(group: FieldProps, name: string): FieldProps & { locked: boolean } {
   const { schema, path, stored } = group;
-  const values = isMapping(group.value) ? group.value : {};
+  const values = isRecord(group.value) ? group.value : {};
   const required =
     schema.required?.includes(name) ||
     blocksOf(schema).some((block) => block.name === name && block.required);
@@ -22,8 +22,8 @@ export function memberOf(group: FieldProps, name: string): FieldProps & { locked
     path: [...path, name],
     value: values[name],
     required,
-    stored: isMapping(stored) ? stored[name] : undefined,
-    locked: isMapping(stored) && isImmutable(schema, name),
+    stored: isRecord(stored) ? stored[name] : undefined,
+    locked: isRecord(stored) && isImmutable(schema, name),
     onChange: (value) => group.onChange(withField(values, schema, name, value)),
   };
 }
@@ -151,7 +151,7 @@ function Reference(props: FieldProps): VNode {
 
 export function Members(group: FieldProps): VNode {
   const { schema, path, value } = group;
-  const values = isMapping(value) ? value : {};
+  const values = isRecord(value) ? value : {};
   const chosen = (chooser: string) => values[chooser] ?? schema.properties?.[chooser]?.default;
   const unchosen = blocksOf(schema).filter(({ chooser, choice }) => chosen(chooser) !== choice);
   const members = Object.keys(schema.properties ?? {})

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { FieldPath } from '../../src/validation/finding.ts';
+import { isWithin, type FieldPath } from '../../src/validation/finding.ts';
 import { useViolations } from './context.ts';
 
 interface Props {
@@ -21,9 +21,7 @@ export function Fold({ summary, paths, startsOpen, id, class: look = '', childre
     setOpen(shown);
     setBuilt(built || shown);
   };
-  const atFault = useViolations([]).some((violation) =>
-    paths.some((path) => path.every((key, index) => violation.path[index] === key)),
-  );
+  const atFault = useViolations([]).some((violation) => paths.some((path) => isWithin(violation.path, path)));
   useEffect(() => {
     if (atFault) show(true);
   }, [atFault]);

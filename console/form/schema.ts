@@ -1,7 +1,7 @@
 // What the form reads from the CRD's schema.
 import type { Schema } from '../../src/api/crd.ts';
 import { blockPerChoice, immutable, type Rule } from '../../src/api/rules.ts';
-import { isMapping } from '../../src/validation/finding.ts';
+import { isRecord, sameJson } from '../../src/kube/json.ts';
 import { schemaOfKey, withDefaults } from '../../src/validation/structure.ts';
 
 export type Shape = 'text' | 'boolean' | 'enum' | 'yaml' | 'list' | 'map' | 'reference' | 'group';
@@ -75,20 +75,14 @@ export function blank(schema: Schema = {}): unknown {
   );
 }
 
-const sorted = (_key: string, value: unknown) =>
-  isMapping(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-
-export const same = (a: unknown, b: unknown): boolean =>
-  JSON.stringify(a, sorted) === JSON.stringify(b, sorted);
-
 /** Whether leaving the field out would mean the same. */
 export const isDefault = (value: unknown, schema: Schema): boolean =>
-  value === undefined || same(withDefaults(value, schema), withDefaults(schema.default, schema));
+  value === undefined || sameJson(withDefaults(value, schema), withDefaults(schema.default, schema));
 
 /** As a person would write it: in the schema's order, and without what the API server fills in. */
 export function tidied(value: unknown, schema: Schema | undefined): unknown {
   if (Array.isArray(value)) return value.map((item) => tidied(item, schema?.items));
-  if (!schema || !isMapping(value)) return value;
+  if (!schema || !isRecord(value)) return value;
   // A choice reads better stated.
   const stated = new Set(blocksOf(schema).map(({ chooser }) => chooser));
   const keys = Object.keys({ ...schema.properties, ...value }).filter((key) => {

@@ -1,8 +1,8 @@
 import type { Task } from '../../src/api/tasks/task.ts';
-import { isMapping } from '../../src/validation/finding.ts';
+import { isRecord } from '../../src/kube/json.ts';
 
 const namesIn = (containers: unknown): string[] =>
-  [containers].flat().flatMap((each) => (isMapping(each) && typeof each.name === 'string' ? each.name : []));
+  [containers].flat().flatMap((each) => (isRecord(each) && typeof each.name === 'string' ? each.name : []));
 
 /** Those that may have a log, the one that does the work first. */
 export function containersOf({ metadata, spec, status }: Task): string[] {

@@ -1,7 +1,7 @@
 import type { AirflowCluster } from '../api/airflow/cluster.ts';
 import { NameTakenError } from '../kube/children.ts';
 import { findCondition } from '../kube/conditions.ts';
-import { hasStatus, messageOf } from '../kube/errors.ts';
+import { hasStatus, isMisshapen, messageOf } from '../kube/errors.ts';
 import { isFault } from '../storage/fault.ts';
 import { done, Halt, noted, problem, stalled, waiting, type Outcome } from './outcome.ts';
 import { Pass, type World } from './pass.ts';
@@ -83,8 +83,7 @@ export function explain(error: unknown): Outcome | undefined {
   if (error instanceof Halt) return error.outcome;
   if (isFault(error)) return { ...problem(error), againInMs: retryMs };
   if (error instanceof NameTakenError) return { ...stalled('NameTaken', error.message), againInMs: retryMs };
-  // Server-side apply answers an unknown field with a 500.
-  if (hasStatus(error, 400, 403, 422) || (hasStatus(error, 500) && error.message.includes('typed patch'))) {
+  if (hasStatus(error, 400, 403, 422) || isMisshapen(error)) {
     const message = `Kubernetes refused an object of this cluster. Mend the spec, or the quota or policy named here: ${error.message}`;
     return { ...stalled('Refused', message), againInMs: retryMs };
   }

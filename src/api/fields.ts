@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { validated } from './rules.ts';
+import { keyedBy, validated } from './rules.ts';
 
 // Fields that several kinds share. Strings and lists are bounded, because CEL refuses a rule whose cost is not.
 
@@ -7,6 +7,11 @@ export const objectName = z
   .string()
   .max(253)
   .regex(/^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/);
+
+export const dnsLabel = z
+  .string()
+  .max(63)
+  .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/, 'must be lower-case letters, digits and dashes');
 
 export const dataKey = z
   .string()
@@ -123,5 +128,5 @@ export const standardStatus = {
     .array(condition)
     .optional()
     .describe('The state of each concern, `Ready` among them.')
-    .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['type'] }),
+    .meta(keyedBy('type')),
 };

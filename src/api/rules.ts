@@ -38,3 +38,8 @@ export function blockPerChoice(
     return optional ? [only] : [needed, only];
   });
 }
+
+/** For `.meta()`: a list whose items are told apart by one field, so that none is there twice and each merges by itself. */
+export function keyedBy(field: string): Record<string, unknown> {
+  return { 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': [field] };
+}

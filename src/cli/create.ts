@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { airflowClusters, type AirflowCluster } from '../api/airflow/cluster.ts';
 import { folderToConfigMap, PATHS_ANNOTATION } from '../dags/folder-config-map.ts';
+import { withoutManagedFields } from '../kube/objects.ts';
 import { configMaps } from '../kube/resources.ts';
 import { fieldName } from '../validation/finding.ts';
 import { checkObject } from '../validation/object.ts';
-import { commandFor, withoutManagedFields } from './airflow/cluster.ts';
+import { commandFor } from './airflow/cluster.ts';
 import { applyCluster, manifestOf, type Manifest } from './airflow/manifest.ts';
 import { awaitPhase, type WaitOptions } from './airflow/phase.ts';
 import { waysIn } from './airflow/summary.ts';

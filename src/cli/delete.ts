@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import { airflowClusters, type AirflowCluster } from '../api/airflow/cluster.ts';
 import { findCondition } from '../kube/conditions.ts';
-import { hasStatus } from '../kube/errors.ts';
+import { hasStatus, policyMessageOf } from '../kube/errors.ts';
 import { getCluster, podsOf, seeStatus } from './airflow/cluster.ts';
 import type { WaitOptions } from './airflow/phase.ts';
 import { Failure } from './failure.ts';
@@ -21,8 +21,7 @@ export async function remove(
 
   const preconditions = { uid: cluster.metadata.uid };
   await client.delete(airflowClusters, cluster.metadata, { preconditions }).catch((error: unknown) => {
-    // The policy's own message, without Kubernetes' preamble.
-    const [, reason] = hasStatus(error, 403) ? error.message.split(' denied request: ') : [];
+    const reason = hasStatus(error, 403) && policyMessageOf(error);
     throw reason ? new Failure(reason) : error;
   });
   if (options.wait) await awaitGone(session, cluster, options.timeout);

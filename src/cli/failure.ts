@@ -1,5 +1,5 @@
 import type { KubeconfigConnection } from '../kube/connection.ts';
-import { KubeError, messageOf } from '../kube/errors.ts';
+import { isUnserved, KubeError, messageOf } from '../kube/errors.ts';
 
 /** Why a command can't go on, and what the user can do next. */
 export class Failure extends Error {
@@ -45,7 +45,8 @@ export function explain(error: unknown, target?: Target): Failure {
   return new Failure(message);
 }
 
-function explainRefusal({ status, message }: KubeError, { context }: Target): Failure {
+function explainRefusal(error: KubeError, { context }: Target): Failure {
+  const { status, message } = error;
   if (status === 401) {
     return new Failure(
       `Kubernetes did not accept the credentials of context ${context}.`,
@@ -58,7 +59,7 @@ function explainRefusal({ status, message }: KubeError, { context }: Target): Fa
       "Ask the cluster's admin for that right, or choose another namespace with -n.",
     );
   }
-  if (status === 404 && /page not found|could not find the requested resource/.test(message)) {
+  if (isUnserved(error)) {
     return new Failure(
       `Plenum is not installed in the cluster of context ${context}.`,
       'Install its Helm chart, or choose another cluster with --context.',

@@ -1,5 +1,5 @@
 import { airflowClusters, type AirflowCluster } from '../api/airflow/cluster.ts';
-import { withoutManagedFields } from './airflow/cluster.ts';
+import { withoutManagedFields } from '../kube/objects.ts';
 import { paintedPhase, shortRevision } from './airflow/summary.ts';
 import { table } from './output.ts';
 import type { Session } from './session.ts';

@@ -1,5 +1,6 @@
 import { airflowClusters } from '../api/airflow/cluster.ts';
-import { getCluster, requireReconciliation, withoutManagedFields } from './airflow/cluster.ts';
+import { withoutManagedFields } from '../kube/objects.ts';
+import { getCluster, requireReconciliation } from './airflow/cluster.ts';
 import { awaitPhase, type WaitOptions } from './airflow/phase.ts';
 import type { Session } from './session.ts';
 

@@ -2,16 +2,9 @@ import type { AirflowCluster } from '../api/airflow/cluster.ts';
 import { dagSourcesOf, mainSource, type DagSource } from '../api/airflow/dags.ts';
 import { findCondition } from '../kube/conditions.ts';
 import { tolerate } from '../kube/errors.ts';
-import type { Pod } from '../kube/objects.ts';
+import { withoutManagedFields, type Pod } from '../kube/objects.ts';
 import { podTrouble } from '../kube/pod-trouble.ts';
-import {
-  commandFor,
-  componentOf,
-  getCluster,
-  isObserved,
-  podsOf,
-  withoutManagedFields,
-} from './airflow/cluster.ts';
+import { commandFor, componentOf, getCluster, isObserved, podsOf } from './airflow/cluster.ts';
 import { paintedPhase, shortRevision } from './airflow/summary.ts';
 import { localContext } from './failure.ts';
 import { table } from './output.ts';

@@ -1,9 +1,9 @@
 // What travels over the REST API. The server validates with these schemas; the client takes their types alone.
 import { z } from 'zod';
-import { freeForm, objectName, stringMap, time } from '../api/fields.ts';
+import { dnsLabel, freeForm, objectName, stringMap, time } from '../api/fields.ts';
 import { apiVersion, type Kind } from '../api/kind.ts';
 import { addons, extensions, subjects, taskKinds } from '../api/tasks/definitions.ts';
-import { dnsLabel, tags, taskStates } from '../api/tasks/fields.ts';
+import { tags, taskStates } from '../api/tasks/fields.ts';
 import { taskGroups } from '../api/tasks/group.ts';
 import { taskLimits } from '../api/tasks/limits.ts';
 import { taskReport, tasks } from '../api/tasks/task.ts';

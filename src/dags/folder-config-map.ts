@@ -2,6 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
+import { isRecord } from '../kube/json.ts';
 import { formatBytes } from './bytes.ts';
 import { SourceFault } from './fault.ts';
 import { listFolder } from './folder.ts';
@@ -54,9 +55,9 @@ export async function folderToConfigMap(folder: string): Promise<FolderConfigMap
 export function parsePaths(name: string, annotation = '{}'): Map<string, string> {
   try {
     const paths: unknown = JSON.parse(annotation);
-    if (paths && typeof paths === 'object' && !Array.isArray(paths)) {
+    if (isRecord(paths)) {
       const pairs = Object.entries(paths);
-      if (pairs.every(([, path]) => typeof path === 'string')) return new Map(pairs);
+      if (pairs.every(([, path]) => typeof path === 'string')) return new Map(pairs as [string, string][]);
     }
   } catch {
     // Refused below, like any other wrong shape.

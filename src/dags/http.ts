@@ -2,10 +2,10 @@ import type { HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Hono, type Context, type MiddlewareHandler } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import { createHash, timingSafeEqual } from 'node:crypto';
 import type { FileHandle } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import type { Logger } from 'pino';
+import { matchesSecret } from '../kube/digest.ts';
 import { formatBytes } from './bytes.ts';
 import { quote, SourceFault } from './fault.ts';
 import { BUNDLE_NAME_PATTERN, BYTECODE_KEY_PATTERN, MAX_BYTECODE_BYTES } from './protocol.ts';
@@ -71,14 +71,10 @@ export function routes(service: DagService, { readToken, controlToken }: Tokens,
 
 const refusal = (status: HTTPException['status'], message: string) => new HTTPException(status, { message });
 
-// Digests are compared, so that the time taken tells nothing of a token, not even its length.
-const digestOf = (token: string) => createHash('sha256').update(token).digest();
-
 function bearerOf(tokens: string[]): MiddlewareHandler<Env> {
-  const accepted = tokens.map(digestOf);
   return (c, next) => {
-    const offered = digestOf(/^Bearer (.+)$/i.exec(c.req.header('authorization') ?? '')?.[1] ?? '');
-    if (accepted.filter((digest) => timingSafeEqual(digest, offered)).length > 0) return next();
+    const offered = /^Bearer (.+)$/i.exec(c.req.header('authorization') ?? '')?.[1] ?? '';
+    if (tokens.some((token) => matchesSecret(offered, token))) return next();
     c.header('www-authenticate', 'Bearer');
     throw refusal(401, 'This needs a bearer token that is good for it.');
   };

@@ -1,6 +1,7 @@
 import type { KubeClient } from './client.ts';
-import { digest, isRecord } from './digest.ts';
+import { digest } from './digest.ts';
 import type { Informer } from './informer.ts';
+import { isRecord } from './json.ts';
 import { controlledBy, controllerOf, type KubeObject } from './objects.ts';
 import { parseQuantity } from './quantity.ts';
 import type { Resource } from './resources.ts';

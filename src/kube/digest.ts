@@ -1,19 +1,13 @@
-import { createHash } from 'node:crypto';
-
-/** JSON with sorted keys and no `undefined`, so that equal values give equal text. */
-export function canonicalJson(value: unknown): string {
-  return JSON.stringify(value, (_key, member: unknown) =>
-    isRecord(member)
-      ? Object.fromEntries(Object.entries(member).toSorted(([a], [b]) => (a < b ? -1 : 1)))
-      : member,
-  );
-}
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { canonicalJson } from './json.ts';
 
 /** A short fingerprint of a JSON value, fit for names and labels. */
 export function digest(value: unknown, length = 16): string {
   return createHash('sha256').update(canonicalJson(value)).digest('hex').slice(0, length);
 }
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+/** Digests are compared, so that the time taken tells nothing of the secret, not even its length. */
+export function matchesSecret(offered: string, secret: string): boolean {
+  const hashOf = (text: string): Buffer => createHash('sha256').update(text).digest();
+  return timingSafeEqual(hashOf(offered), hashOf(secret));
 }

@@ -24,6 +24,21 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is KubeE
   return error instanceof KubeError && statuses.includes(error.status);
 }
 
+/** The cluster has no such kind, as opposed to no such object. */
+export function isUnserved(error: unknown): boolean {
+  return hasStatus(error, 404) && /page not found|could not find the requested resource/.test(error.message);
+}
+
+/** Server-side apply answers a misshapen object with a 500. */
+export function isMisshapen(error: unknown): error is KubeError {
+  return hasStatus(error, 500) && error.message.includes('typed patch');
+}
+
+/** An admission policy's own words, without Kubernetes' preamble, if it was one that refused. */
+export function policyMessageOf({ message }: KubeError): string | undefined {
+  return message.split(' denied request: ')[1];
+}
+
 /** For `.catch()`: turns the given refusals into `undefined`. */
 export function tolerate(...statuses: number[]): (error: unknown) => undefined {
   return (error) => {

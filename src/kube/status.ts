@@ -1,7 +1,7 @@
 import type { KubeClient } from './client.ts';
-import { canonicalJson } from './digest.ts';
 import { tolerate } from './errors.ts';
 import type { Informer } from './informer.ts';
+import { sameJson } from './json.ts';
 import type { KubeObject } from './objects.ts';
 
 /** Writes the status only if it differs, and says whether it did. */
@@ -11,7 +11,7 @@ export async function updateStatus<T extends KubeObject & { status?: unknown }>(
   object: T,
   status: NonNullable<T['status']>,
 ): Promise<boolean> {
-  if (canonicalJson(object.status ?? {}) === canonicalJson(status)) return false;
+  if (sameJson(object.status ?? {}, status)) return false;
   const updated = await client.setStatus(cache.resource, object, status).catch(tolerate(404));
   if (updated) cache.remember(updated);
   return updated !== undefined;

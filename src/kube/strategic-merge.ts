@@ -1,4 +1,4 @@
-import { isRecord } from './digest.ts';
+import { isRecord } from './json.ts';
 import type { PodTemplate } from './objects.ts';
 
 /** The lists of a pod that merge item by item, and the field that pairs their items. Other lists are replaced. */

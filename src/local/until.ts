@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
+import { messageOf } from '../kube/errors.ts';
 
 /** Repeats an attempt until it returns neither `false` nor an error. An abort ends the wait with its reason. */
 export async function until(
@@ -12,7 +13,7 @@ export async function until(
     try {
       if ((await attempt()) !== false) return;
     } catch (error) {
-      failure = `\n${error instanceof Error ? error.message : String(error)}`;
+      failure = `\n${messageOf(error)}`;
     }
     signal?.throwIfAborted();
     if (performance.now() > deadline) throw new Error(`Waited ${seconds} s for ${what}.${failure}`);

@@ -2,8 +2,8 @@ import { labels, standardLabels } from '../api/labels.ts';
 import { placementPolicies, type PlacementPolicy } from '../api/placement/policy.ts';
 import { NameTakenError } from '../kube/children.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { canonicalJson } from '../kube/digest.ts';
 import type { Informer } from '../kube/informer.ts';
+import { sameJson } from '../kube/json.ts';
 import { controlledBy, controllerOf, type KubeObject } from '../kube/objects.ts';
 import { resource, type Resource } from '../kube/resources.ts';
 import type { Runtime } from '../kube/runtime.ts';
@@ -74,7 +74,7 @@ export class Admission {
     const name = admissionName(policy);
     const cached = cache.get({ name });
     const owned = cached && controllerOf(cached)?.uid === policy.metadata.uid;
-    if (owned && canonicalJson(cached.spec) === canonicalJson(spec)) return false;
+    if (owned && sameJson(cached.spec, spec)) return false;
 
     const live = cached ?? (await this.#client.get(cache.resource, { name }));
     if (live && !isOurs(live)) {

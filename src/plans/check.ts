@@ -1,7 +1,8 @@
 import type { PlanSpec } from '../api/plans/plan.ts';
+import { own } from '../kube/json.ts';
 import type { KnownTasks } from './kinds/index.ts';
 import { PlanFault } from './outcome.ts';
-import { own, paramOf, placeholdersIn, written, type Path, type Placeholder } from './placeholders.ts';
+import { paramOf, placeholdersIn, written, type Path, type Placeholder } from './placeholders.ts';
 import type { Outline, Problem } from './task-kind.ts';
 
 /** A placeholder, where it stands, and the task that fills it in. */

@@ -2,7 +2,7 @@ import { durationMs } from '../api/fields.ts';
 import { defaultTimeout, type Plan, type TaskRecord } from '../api/plans/plan.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { timestamp } from '../kube/clock.ts';
-import { hasStatus, messageOf } from '../kube/errors.ts';
+import { hasStatus, isMisshapen, messageOf } from '../kube/errors.ts';
 import type { KnownTask, KnownTasks } from './kinds/index.ts';
 import { failed, forbidden, hasEnded, PlanFault, running, type Outcome } from './outcome.ts';
 import { Scope, type Provider } from './scope.ts';
@@ -126,8 +126,7 @@ export class Pass {
       const message = `${said}. The plan goes on by itself once the service account "${account}" is allowed this.`;
       return (justStarted ? running : failed)(forbidden, message);
     }
-    // Server-side apply answers a misshapen object with a 500.
-    if (hasStatus(error, 400, 405, 413, 415, 422) || said.startsWith('failed to create typed patch object')) {
+    if (hasStatus(error, 400, 405, 413, 415, 422) || isMisshapen(error)) {
       return failed('Refused', `Kubernetes refused it: ${said}`);
     }
     return running('Retrying', `It will be tried again: ${said}`);

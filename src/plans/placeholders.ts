@@ -1,4 +1,4 @@
-import { isRecord } from '../kube/digest.ts';
+import { isRecord, own } from '../kube/json.ts';
 import { PlanFault } from './outcome.ts';
 
 export type Path = (string | number)[];
@@ -73,9 +73,4 @@ export function paramOf(params: Record<string, unknown> | undefined, key: string
     own(params, key) ??
     key.split('.').reduce<unknown>((value, part) => (isRecord(value) ? own(value, part) : undefined), params)
   );
-}
-
-/** Users choose these names, and `constructor` is one. */
-export function own<T>(record: Record<string, T> | undefined, key: string): T | undefined {
-  return record && Object.hasOwn(record, key) ? record[key] : undefined;
 }

@@ -1,10 +1,10 @@
 import { rerunAnnotation, type Plan, type PlanStatus, type TaskRecord } from '../api/plans/plan.ts';
 import type { Occurrence } from '../kube/events.ts';
+import { own } from '../kube/json.ts';
 import { readyCondition } from '../kube/readiness.ts';
 import { reachedFrom, type KnownTasks } from './kinds/index.ts';
 import { hasEnded, type Outcome } from './outcome.ts';
 import type { Records } from './pass.ts';
-import { own } from './placeholders.ts';
 
 const rerunOf = ({ metadata }: Plan): string | undefined =>
   metadata.annotations?.[rerunAnnotation] || undefined;

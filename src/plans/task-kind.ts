@@ -1,9 +1,10 @@
 import type { Plan, PlanSpec, PlanTask, TaskRecord } from '../api/plans/plan.ts';
 import type { PlatformSettings } from '../api/platform.ts';
 import type { KubeClient } from '../kube/client.ts';
+import { own } from '../kube/json.ts';
 import type { QueueCaches } from '../tasks/caches.ts';
 import type { Outcome } from './outcome.ts';
-import { own, type Path, type Placeholder } from './placeholders.ts';
+import type { Path, Placeholder } from './placeholders.ts';
 
 /** A kind of plan task. The engine, the checker and the status know tasks through this alone. */
 export interface TaskKind<Block = unknown> {

@@ -2,8 +2,8 @@ import { addons, extensions, taskKinds } from '../api/tasks/definitions.ts';
 import { jsonProblem } from '../api/tasks/limits.ts';
 import { ApiError } from '../client/error.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { isRecord } from '../kube/digest.ts';
 import { hasStatus } from '../kube/errors.ts';
+import { isRecord } from '../kube/json.ts';
 import type { Resource } from '../kube/resources.ts';
 
 /** The task specs in a request, by field path. In an update they are unchecked, and may hold anything. */

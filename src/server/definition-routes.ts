@@ -3,10 +3,10 @@ import type { z } from 'zod';
 import { addons, extensions, subjects, taskKinds } from '../api/tasks/definitions.ts';
 import * as wire from '../client/wire.ts';
 import type { KubeClient } from '../kube/client.ts';
-import type { KubeObject } from '../kube/objects.ts';
+import { withoutManagedFields, type KubeObject } from '../kube/objects.ts';
 import type { Resource } from '../kube/resources.ts';
 import { listPage } from './paging.ts';
-import { answers, byName, fetchObject, inNamespace, pageOf, router, shown } from './routing.ts';
+import { answers, byName, fetchObject, inNamespace, pageOf, router } from './routing.ts';
 
 export const definitionRoutes = router();
 
@@ -23,7 +23,7 @@ const definitions: Definition[] = [
 ];
 
 async function withExtensions(caller: KubeClient, namespace: string, objects: KubeObject[]) {
-  const all = (await caller.list(extensions, { namespace })).map(shown);
+  const all = (await caller.list(extensions, { namespace })).map(withoutManagedFields);
   return objects.map((addon) => ({
     ...addon,
     extensions: all.filter(({ spec }) => spec.addons?.includes(addon.metadata.name)),
@@ -65,7 +65,7 @@ for (const { kind, object, complete } of definitions) {
     },
     async (c) => {
       const ref = c.req.valid('param');
-      const found = shown(await fetchObject(c.var.caller, kind, ref));
+      const found = withoutManagedFields(await fetchObject(c.var.caller, kind, ref));
       const [completed = found] = (await complete?.(c.var.caller, ref.namespace, [found])) ?? [];
       return c.json(completed);
     },

@@ -3,9 +3,8 @@ import { ApiError } from '../client/error.ts';
 import type { Page } from '../client/wire.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { tolerate } from '../kube/errors.ts';
-import type { KubeObject } from '../kube/objects.ts';
+import { withoutManagedFields, type KubeObject } from '../kube/objects.ts';
 import type { Resource } from '../kube/resources.ts';
-import { shown } from './routing.ts';
 
 export interface PageRequest<T> {
   namespace: string;
@@ -42,7 +41,7 @@ export async function listPage<T extends KubeObject>(
     const after = items.at(-1)?.metadata.name ?? start.after;
     const found = page.items.filter((item) => item.metadata.name > after && (matches?.(item) ?? true));
     const surplus = found.splice(limit - items.length);
-    items.push(...found.map(shown));
+    items.push(...found.map(withoutManagedFields));
 
     if (surplus.length === 0) from = page.metadata.continue || undefined;
     if (surplus.length === 0 && !from) return { items };

@@ -1,8 +1,8 @@
-import { taskStates, type TaskState } from '../api/tasks/fields.ts';
+import { stateOf, taskStates, type TaskState } from '../api/tasks/fields.ts';
 import { taskGroups, type TaskGroup } from '../api/tasks/group.ts';
 import { taskReport, tasks, type Task } from '../api/tasks/task.ts';
 import * as wire from '../client/wire.ts';
-import { isRecord } from '../kube/digest.ts';
+import { isRecord } from '../kube/json.ts';
 import { controllerOf } from '../kube/objects.ts';
 import type { TaskSpecs } from './admission.ts';
 import { listPage } from './paging.ts';
@@ -10,8 +10,6 @@ import { answers, byName, fetchObject, inNamespace, pageOf, router } from './rou
 import { workRoutes } from './work-routes.ts';
 
 export const queueRoutes = router();
-
-const stateOf = ({ status }: Task | TaskGroup): TaskState => status?.state ?? 'Created';
 
 /** Tests that an object has each wanted value, or one of them. Undefined if nothing is wanted. */
 function filter<T, Field extends string>(

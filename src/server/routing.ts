@@ -1,8 +1,7 @@
 import { OpenAPIHono } from '@hono/zod-openapi';
 import type { Env, MiddlewareHandler } from 'hono';
 import { z } from 'zod';
-import { objectName } from '../api/fields.ts';
-import { dnsLabel } from '../api/tasks/fields.ts';
+import { dnsLabel, objectName } from '../api/fields.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { KubeObject, Ref } from '../kube/objects.ts';
 import { pathOf, type Resource } from '../kube/resources.ts';
@@ -70,9 +69,4 @@ export function fetchObject<T extends KubeObject>(
   ref: Ref,
 ): Promise<T> {
   return client.request<T>({ path: pathOf(kind, ref) });
-}
-
-export function shown<T extends KubeObject>(object: T): T {
-  const { managedFields, ...metadata } = object.metadata;
-  return { ...object, metadata };
 }

@@ -1,9 +1,8 @@
 import { jsonLines } from '../client/http.ts';
 import type { KubeClient } from '../kube/client.ts';
-import type { KubeObject, Ref } from '../kube/objects.ts';
+import { withoutManagedFields, type KubeObject, type Ref } from '../kube/objects.ts';
 import { pathOf, type Resource } from '../kube/resources.ts';
 import { notFound } from './errors.ts';
-import { shown } from './routing.ts';
 import { streamed } from './streams.ts';
 
 /** A line of JSON for the object as it is, then one for each change. */
@@ -34,7 +33,7 @@ export async function watch(
 }
 
 async function* lines(current: KubeObject, events: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
-  const line = (object: KubeObject) => Buffer.from(`${JSON.stringify(shown(object))}\n`);
+  const line = (object: KubeObject) => Buffer.from(`${JSON.stringify(withoutManagedFields(object))}\n`);
   yield line(current);
   for await (const { type, object } of jsonLines<{ type: string; object: KubeObject }>(events)) {
     if (type === 'ERROR') return;

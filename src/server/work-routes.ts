@@ -3,7 +3,7 @@ import type { OpenAPIHono } from '@hono/zod-openapi';
 import type { z } from 'zod';
 import { ApiError } from '../client/error.ts';
 import { update } from '../client/wire.ts';
-import type { Metadata } from '../kube/objects.ts';
+import { withoutManagedFields, type Metadata } from '../kube/objects.ts';
 import { pathOf, type Resource } from '../kube/resources.ts';
 import { admit, type TaskSpecs } from './admission.ts';
 import { documentOf } from './body.ts';
@@ -14,7 +14,6 @@ import {
   inNamespace,
   readCallersDocument,
   router,
-  shown,
   type CallerEnv,
 } from './routing.ts';
 import { watch } from './watch.ts';
@@ -60,7 +59,7 @@ export function workRoutes(work: WorkKind): OpenAPIHono<CallerEnv> {
       await admit(c.var.caller, namespace, work.specsIn(spec));
       const naming = metadata.name ? {} : { generateName: `${work.stem(spec)}-` };
       const manifest = { metadata: { name: '', ...naming, ...metadata, namespace }, spec };
-      return c.json(shown(await c.var.caller.create(kind, manifest)), 201);
+      return c.json(withoutManagedFields(await c.var.caller.create(kind, manifest)), 201);
     },
   );
 
@@ -72,7 +71,7 @@ export function workRoutes(work: WorkKind): OpenAPIHono<CallerEnv> {
       request: { params: byName },
       responses: answers('It.', object),
     },
-    async (c) => c.json(shown(await fetchObject(c.var.caller, kind, c.req.valid('param')))),
+    async (c) => c.json(withoutManagedFields(await fetchObject(c.var.caller, kind, c.req.valid('param')))),
   );
 
   routes.openapi(
@@ -87,7 +86,7 @@ export function workRoutes(work: WorkKind): OpenAPIHono<CallerEnv> {
     async (c) => {
       const [ref, changes] = [c.req.valid('param'), c.req.valid('json')];
       await admit(c.var.caller, ref.namespace, work.specsIn(changes.spec ?? {}));
-      return c.json(shown(await c.var.caller.patch(kind, ref, changes)));
+      return c.json(withoutManagedFields(await c.var.caller.patch(kind, ref, changes)));
     },
   );
 
@@ -104,7 +103,8 @@ export function workRoutes(work: WorkKind): OpenAPIHono<CallerEnv> {
         request: { params: byName },
         responses: answers('With the changed spec. Its state follows.', object),
       },
-      async (c) => c.json(shown(await c.var.caller.patch(kind, c.req.valid('param'), { spec }))),
+      async (c) =>
+        c.json(withoutManagedFields(await c.var.caller.patch(kind, c.req.valid('param'), { spec }))),
     );
   }
 

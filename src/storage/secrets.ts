@@ -1,4 +1,5 @@
 import { X509Certificate } from 'node:crypto';
+import { own } from '../kube/json.ts';
 import { Fault } from './fault.ts';
 
 export type SecretData = Record<string, Buffer>;
@@ -26,7 +27,9 @@ export async function requireSecret(read: SecretReader, name: string): Promise<S
 
 /** The text under a key, without the line ends that `echo ... | base64` and editors leave behind. */
 export function requireKey(data: SecretData, secret: string, key: string): string {
-  const value = Object.hasOwn(data, key) ? data[key]?.toString().replace(/[\r\n]+$/, '') : undefined;
+  const value = own(data, key)
+    ?.toString()
+    .replace(/[\r\n]+$/, '');
   if (!value)
     throw new Fault('SecretKeyNotFound', `The Secret "${secret}" has no value for the key "${key}". Add it.`);
   return value;

@@ -1,5 +1,6 @@
 import type { Subject, TaskKind } from '../api/tasks/definitions.ts';
 import type { Task } from '../api/tasks/task.ts';
+import { isRecord } from '../kube/json.ts';
 import type { Pod } from '../kube/objects.ts';
 
 // What a running addon can count on. The pod builder provides it, and the reporting endpoints honour it.
@@ -62,11 +63,7 @@ export function mergeData(base: Json = {}, over: Json = {}): Json {
   const merged = new Map(Object.entries(base));
   for (const [key, value] of Object.entries(over)) {
     const under = merged.get(key);
-    merged.set(key, isJson(under) && isJson(value) ? mergeData(under, value) : value);
+    merged.set(key, isRecord(under) && isRecord(value) ? mergeData(under, value) : value);
   }
   return Object.fromEntries(merged);
-}
-
-function isJson(value: unknown): value is Json {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

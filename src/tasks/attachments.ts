@@ -1,9 +1,10 @@
-import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import { standardLabels } from '../api/labels.ts';
 import type { PlatformSettings } from '../api/platform.ts';
 import type { Attached, Task } from '../api/tasks/task.ts';
 import type { KubeClient } from '../kube/client.ts';
+import { matchesSecret } from '../kube/digest.ts';
 import { tolerate } from '../kube/errors.ts';
 import { secretData, secretValue } from '../kube/objects.ts';
 import { secrets } from '../kube/resources.ts';
@@ -32,8 +33,8 @@ export const newAttachmentKey = (): string => randomBytes(24).toString('base64ur
 
 /** Whether `key` is the one in the task's status, which proves that its bearer could read the task. */
 export function opensAttachments(task: Task, key: string): boolean {
-  const [wanted, given] = [Buffer.from(task.status?.attachmentKey ?? ''), Buffer.from(key)];
-  return wanted.length > 0 && wanted.length === given.length && timingSafeEqual(wanted, given);
+  const wanted = task.status?.attachmentKey;
+  return !!wanted && matchesSecret(key, wanted);
 }
 
 /** The platform's store of task files, or undefined if it has no object store. It connects on first use. */

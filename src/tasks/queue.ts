@@ -1,8 +1,8 @@
 import type { PlatformSettings } from '../api/platform.ts';
 import { isFinished } from '../api/tasks/fields.ts';
 import type { Task } from '../api/tasks/task.ts';
-import { canonicalJson } from '../kube/digest.ts';
 import type { Informer } from '../kube/informer.ts';
+import { sameJson } from '../kube/json.ts';
 import { keyOf, type KubeObject, type Pod } from '../kube/objects.ts';
 import type { Runtime } from '../kube/runtime.ts';
 import type { Placement } from '../placement/placement.ts';
@@ -70,8 +70,7 @@ export function startTaskQueue(runtime: Runtime, { settings, placement }: QueueO
   /** Pods are worked out again only when the part of an object that `shapes` picks has changed. */
   function watch<T extends KubeObject>(informer: Informer<T>, shapes: (object: T) => unknown): void {
     informer.onChange(({ object: { metadata }, previous, current }) => {
-      const reshaped =
-        !previous || !current || canonicalJson(shapes(previous)) !== canonicalJson(shapes(current));
+      const reshaped = !previous || !current || !sameJson(shapes(previous), shapes(current));
       (reshaped ? redraw : wake)(metadata.namespace ?? metadata.name);
     });
   }

@@ -3,10 +3,10 @@ import { taskLimits } from '../api/tasks/limits.ts';
 import { tasks, type Task, type TaskEvent, type TaskStatus } from '../api/tasks/task.ts';
 import { timestamp } from '../kube/clock.ts';
 import { conditionsFrom, findCondition, type Finding } from '../kube/conditions.ts';
-import { canonicalJson } from '../kube/digest.ts';
 import { tolerate } from '../kube/errors.ts';
 import type { Occurrence } from '../kube/events.ts';
 import type { Informer } from '../kube/informer.ts';
+import { sameJson } from '../kube/json.ts';
 import type { Event } from '../kube/objects.ts';
 import { pathOf } from '../kube/resources.ts';
 import type { Runtime } from '../kube/runtime.ts';
@@ -108,9 +108,7 @@ export class StatusDraft {
 
 function changesBetween(before: Record<string, unknown>, after: Record<string, unknown>): object[] {
   return Object.entries(after)
-    .filter(
-      ([field, value]) => value !== before[field] && canonicalJson(value) !== canonicalJson(before[field]),
-    )
+    .filter(([field, value]) => !sameJson(value, before[field]))
     .map(([field, value]) => ({
       op: value === undefined ? 'remove' : 'add',
       path: `/status/${field}`,

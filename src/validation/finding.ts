@@ -26,9 +26,10 @@ export function fieldName(path: FieldPath): string {
 
 /** Whether one field is the other, or within it. */
 export function overlap(a: FieldPath, b: FieldPath): boolean {
-  return a.slice(0, b.length).every((key, index) => b[index] === key);
+  return isWithin(a, b) || isWithin(b, a);
 }
 
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+/** A field is within itself too. */
+export function isWithin(path: FieldPath, outer: FieldPath): boolean {
+  return outer.every((key, index) => path[index] === key);
 }

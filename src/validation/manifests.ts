@@ -1,8 +1,9 @@
 import { apiVersion, group, version } from '../api/kind.ts';
 import { kinds } from '../api/kinds.ts';
 import { plans } from '../api/plans/plan.ts';
+import { isRecord } from '../kube/json.ts';
 import { readDocuments } from './documents.ts';
-import { fieldName, isMapping, type FieldPath, type Finding, type Remark } from './finding.ts';
+import { fieldName, type FieldPath, type Finding, type Remark } from './finding.ts';
 import { checkObject } from './object.ts';
 import { reviewPlan } from './plan.ts';
 import { closest } from './spelling.ts';
@@ -33,8 +34,7 @@ export function checkManifests(bytes: Buffer): Report {
 }
 
 function unwrapLists(value: unknown, at: FieldPath = []): { value: unknown; at: FieldPath }[] {
-  if (!isMapping(value) || !String(value.kind).endsWith('List') || !('items' in value))
-    return [{ value, at }];
+  if (!isRecord(value) || !String(value.kind).endsWith('List') || !('items' in value)) return [{ value, at }];
   const items: unknown = value.items ?? [];
   if (!Array.isArray(items)) return [{ value: items, at: [...at, 'items'] }];
   return items.flatMap((item, index) => unwrapLists(item, [...at, 'items', index]));
@@ -42,7 +42,7 @@ function unwrapLists(value: unknown, at: FieldPath = []): { value: unknown; at: 
 
 function judge(value: unknown): { name?: string; remarks: Remark[] } {
   const error = (path: FieldPath, message: string): Remark => ({ severity: 'error', path, message });
-  if (!isMapping(value)) {
+  if (!isRecord(value)) {
     return { remarks: [error([], 'a manifest must be a mapping with apiVersion, kind and metadata')] };
   }
   const { apiVersion: given, kind: kindName, metadata } = value;
@@ -54,7 +54,7 @@ function judge(value: unknown): { name?: string; remarks: Remark[] } {
   const kind = kinds.find((candidate) => candidate.kind === kindName);
   const [givenGroup = ''] = given.split('/');
   const name =
-    isMapping(metadata) && typeof metadata.name === 'string' ? `${kindName}/${metadata.name}` : kindName;
+    isRecord(metadata) && typeof metadata.name === 'string' ? `${kindName}/${metadata.name}` : kindName;
   const fromStackland = kind && givenGroup === stacklandGroup;
   const meantAsOurs =
     closest(givenGroup, [group]) ?? (kind && [version, 'v1', 'plenum'].includes(givenGroup));

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { schemaOf } from '../api/crd.ts';
 import type { Kind } from '../api/kind.ts';
-import { fieldName, isMapping, overlap, type FieldPath, type Violation } from './finding.ts';
+import { isRecord } from '../kube/json.ts';
+import { fieldName, overlap, type FieldPath, type Violation } from './finding.ts';
 import { metadata } from './metadata.ts';
 import { checkRules } from './rules.ts';
 import { checkShape } from './shape.ts';
@@ -30,7 +31,7 @@ export function checkObject(kind: Kind, manifest: object): Violation[] {
 /** The API server adds five characters to `generateName`, and rules see the result. */
 function withGeneratedName(manifest: { metadata?: unknown }): object {
   const given = manifest.metadata;
-  if (!isMapping(given) || given.name || typeof given.generateName !== 'string') return manifest;
+  if (!isRecord(given) || given.name || typeof given.generateName !== 'string') return manifest;
   return { ...manifest, metadata: { ...given, name: `${given.generateName.slice(0, 58)}xxxxx` } };
 }
 

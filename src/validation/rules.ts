@@ -12,8 +12,9 @@ import {
 import { strings } from '@bufbuild/cel/ext';
 import type { Schema } from '../api/crd.ts';
 import type { Rule } from '../api/rules.ts';
+import { isRecord } from '../kube/json.ts';
 import { parseQuantity } from '../kube/quantity.ts';
-import { isMapping, type Violation } from './finding.ts';
+import type { Violation } from './finding.ts';
 import { schemaOfKey, type Field } from './structure.ts';
 
 const { BOOL, DOUBLE, INT, STRING } = CelScalar;
@@ -64,7 +65,7 @@ function evaluate(expression: string, self: CelInput): CelResult {
 /** CEL keeps integers and doubles apart, by the schema's type. */
 function toCel(value: unknown, schema: Schema = {}): CelInput {
   if (Array.isArray(value)) return value.map((item) => toCel(item, schema.items));
-  if (isMapping(value)) {
+  if (isRecord(value)) {
     return new Map(
       Object.entries(value).map(([key, field]) => [key, toCel(field, schemaOfKey(schema, key))]),
     );

@@ -1,6 +1,7 @@
 // What the API server does with a CRD's structural schema, beyond checking types.
 import type { Schema } from '../api/crd.ts';
-import { isMapping, type FieldPath, type Violation } from './finding.ts';
+import { isRecord } from '../kube/json.ts';
+import type { FieldPath, Violation } from './finding.ts';
 
 export interface Field {
   path: FieldPath;
@@ -17,7 +18,7 @@ export function schemaOfKey({ properties, additionalProperties }: Schema, key: s
 export function withDefaults(value: unknown, schema: Schema | undefined): unknown {
   if (!schema) return value;
   if (Array.isArray(value)) return value.map((item) => withDefaults(item, schema.items));
-  if (!isMapping(value)) return value;
+  if (!isRecord(value)) return value;
   const defaults = Object.entries(schema.properties ?? {}).map(
     ([key, field]) => [key, field.default] as const,
   );
@@ -39,7 +40,7 @@ export function* fieldsOf(
   yield { path, value, schema };
   if (Array.isArray(value)) {
     for (const [index, item] of value.entries()) yield* fieldsOf(item, schema.items, [...path, index]);
-  } else if (isMapping(value)) {
+  } else if (isRecord(value)) {
     for (const [key, field] of Object.entries(value)) {
       yield* fieldsOf(field, schemaOfKey(schema, key), [...path, key]);
     }
@@ -49,7 +50,7 @@ export function* fieldsOf(
 /** The keywords that reach the CRD through `.meta()`, which zod itself doesn't check. */
 export function checkKeywords({ path, value, schema }: Field): Violation[] {
   if (Array.isArray(value)) return repeatedItems(path, value, schema);
-  if (!isMapping(value)) return [];
+  if (!isRecord(value)) return [];
   const { minProperties = 0, maxProperties = Infinity } = schema as Record<string, number | undefined>;
   const size = Object.keys(value).length;
   if (size > maxProperties) return [{ path, message: `must have at most ${maxProperties} entries` }];
@@ -61,7 +62,7 @@ function repeatedItems(path: FieldPath, items: unknown[], schema: Schema): Viola
   if ((schema['x-kubernetes-list-type'] ?? 'atomic') === 'atomic') return [];
   const keys = schema['x-kubernetes-list-map-keys'] as string[] | undefined;
   const identities = items.map((item) =>
-    JSON.stringify(keys && isMapping(item) ? keys.map((key) => item[key]) : item),
+    JSON.stringify(keys && isRecord(item) ? keys.map((key) => item[key]) : item),
   );
   return identities.flatMap((identity, index) => {
     const first = identities.indexOf(identity);

@@ -4,7 +4,7 @@ import { airflowClusters } from '../../src/api/airflow/cluster.ts';
 import { annotations, labels } from '../../src/api/labels.ts';
 import { systemClock, timestamp } from '../../src/kube/clock.ts';
 import { findCondition } from '../../src/kube/conditions.ts';
-import { canonicalJson } from '../../src/kube/digest.ts';
+import { sameJson } from '../../src/kube/json.ts';
 import { secretData } from '../../src/kube/objects.ts';
 import * as kube from '../../src/kube/resources.ts';
 import { startPlacement } from '../../src/placement/controller.ts';
@@ -141,7 +141,7 @@ function clusterAt(platform, ref) {
       const before = await cluster.templates();
       const changed = async () =>
         Object.entries(await cluster.templates())
-          .filter(([component, template]) => canonicalJson(template) !== canonicalJson(before[component]))
+          .filter(([component, template]) => !sameJson(template, before[component]))
           .map(([component]) => component)
           .toSorted();
       await change();

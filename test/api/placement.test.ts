@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { placementPolicies } from '../../src/api/placement/policy.ts';
 import { findCondition } from '../../src/kube/conditions.ts';
-import { canonicalJson } from '../../src/kube/digest.ts';
+import { canonicalJson } from '../../src/kube/json.ts';
 import { events, namespaces, pods } from '../../src/kube/resources.ts';
 import { servedAdmissionApi } from '../../src/placement/admission.ts';
 import { startPlacement } from '../../src/placement/controller.ts';

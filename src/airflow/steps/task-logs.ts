@@ -1,5 +1,5 @@
 import type { Storage } from '../../api/airflow/storage.ts';
-import { canonicalJson } from '../../kube/digest.ts';
+import { sameJson } from '../../kube/json.ts';
 import { secretData, secretValue, type Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
 import { withBucket } from '../../storage/bucket.ts';
@@ -45,7 +45,7 @@ async function applyConnection(pass: Pass, storage: Storage, lastGood: Secret | 
     ...(access.ca && { 'ca.crt': access.ca }),
   });
   // With no key of its own the pods' identity applies, which the operator doesn't have.
-  if (access.credentials && canonicalJson(data) !== canonicalJson(lastGood?.data ?? {})) {
+  if (access.credentials && !sameJson(data, lastGood?.data ?? {})) {
     await withBucket(access, AbortSignal.timeout(20_000), (bucket) => bucket.check('write'));
   }
   return pass.apply(secrets, { metadata: childMetadata(pass.cluster, 'log-connection', 'config'), data });

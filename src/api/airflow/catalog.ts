@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { standardStatus } from '../fields.ts';
 import { defineKind, readyColumn, type ObjectOf } from '../kind.ts';
-import { validated } from '../rules.ts';
+import { keyedBy, validated } from '../rules.ts';
 
 /** The catalog that clusters use. Others may exist, and are ignored. */
 export const catalogName = 'airflow';
@@ -28,11 +28,7 @@ export const airflowImageCatalogs = defineKind({
   spec: z
     .strictObject({
       default: airflowVersion.describe('The version that a new cluster gets if it names none.'),
-      images: z
-        .array(entry)
-        .max(200)
-        .describe('One image for each version.')
-        .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['version'] }),
+      images: z.array(entry).max(200).describe('One image for each version.').meta(keyedBy('version')),
     })
     .meta(
       validated({

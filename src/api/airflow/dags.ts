@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { byteSize, duration, keyRef, nameRef, time } from '../fields.ts';
-import { blockPerChoice, immutable, validated } from '../rules.ts';
+import { blockPerChoice, immutable, keyedBy, validated } from '../rules.ts';
 import { storage, subPath } from './storage.ts';
 
 /** The name of the source in `spec.dags`, and of its Airflow bundle. */
@@ -105,7 +105,7 @@ const sourceName = z
   );
 
 // As a map, the list lets the API server pair each source with its old self, which immutability needs.
-const byName = { 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['name'] };
+const byName = keyedBy('name');
 
 export const extraDags = z
   .array(z.strictObject({ name: sourceName, ...sourceFields.shape }).meta(sourceRules))

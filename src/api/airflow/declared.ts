@@ -1,13 +1,8 @@
 import { z } from 'zod';
 import { intOrString, keyRef } from '../fields.ts';
-import { validated } from '../rules.ts';
+import { keyedBy, validated } from '../rules.ts';
 
 // What Airflow keeps in its database, declared in the spec instead.
-
-const keyedBy = (key: string): object => ({
-  'x-kubernetes-list-type': 'map',
-  'x-kubernetes-list-map-keys': [key],
-});
 
 const connection = z.strictObject({
   id: z
@@ -18,10 +13,7 @@ const connection = z.strictObject({
   secretRef: keyRef.describe('The connection, as a URI or as JSON.'),
 });
 
-export const connections = z
-  .array(connection)
-  .max(500)
-  .meta({ ...keyedBy('id') });
+export const connections = z.array(connection).max(500).meta(keyedBy('id'));
 
 export const variables = z.record(z.string(), intOrString).meta({
   maxProperties: 500,
@@ -41,7 +33,4 @@ const pool = z.strictObject({
   includeDeferred: z.boolean().default(false).describe('Whether deferred tasks keep their slots.'),
 });
 
-export const pools = z
-  .array(pool)
-  .max(500)
-  .meta({ ...keyedBy('name') });
+export const pools = z.array(pool).max(500).meta(keyedBy('name'));

@@ -1,14 +1,11 @@
 import { z } from 'zod';
-import { duration, envVar, resources } from '../fields.ts';
+import { dnsLabel, duration, envVar, resources } from '../fields.ts';
 import { validated } from '../rules.ts';
 
 /** The fields that most shippers need are checked here; Kubernetes checks the others when a pod is made. */
 const sidecar = z
   .looseObject({
-    name: z
-      .string()
-      .max(63)
-      .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/, 'must be lower-case letters, digits and dashes')
+    name: dnsLabel
       .default('log-shipper')
       .describe('The container’s name.')
       .meta(

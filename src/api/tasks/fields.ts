@@ -1,12 +1,7 @@
 import { z } from 'zod';
-import { envVar, resources } from '../fields.ts';
+import { dnsLabel, envVar, resources } from '../fields.ts';
 import type { Column } from '../kind.ts';
 import { taskLimits } from './limits.ts';
-
-export const dnsLabel = z
-  .string()
-  .max(63)
-  .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/, 'must be lower-case letters, digits and dashes');
 
 /** The fields that Plenum reads are checked here; Kubernetes checks the others when the pod is made. */
 export const container = z
@@ -44,6 +39,11 @@ export const taskStates = [
 ] as const;
 
 export type TaskState = (typeof taskStates)[number];
+
+/** Of a task or a group. One that the operator has not seen yet has no status. */
+export function stateOf({ status }: { status?: { state?: TaskState | undefined } }): TaskState {
+  return status?.state ?? 'Created';
+}
 
 export function isFinished(state: TaskState | undefined): boolean {
   return state === 'Succeeded' || state === 'Failed' || state === 'Canceled';

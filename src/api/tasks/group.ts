@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { standardStatus, time } from '../fields.ts';
+import { dnsLabel, standardStatus, time } from '../fields.ts';
 import { defineKind, type ObjectOf } from '../kind.ts';
-import { validated } from '../rules.ts';
-import { cancelIsFinal, dnsLabel, stateColumn, taskStates, ttl } from './fields.ts';
+import { keyedBy, validated } from '../rules.ts';
+import { cancelIsFinal, stateColumn, taskStates, ttl } from './fields.ts';
 import { taskLimits } from './limits.ts';
 import { partialTaskSpec } from './task.ts';
 
@@ -26,12 +26,7 @@ const spec = z
     cancel: z.boolean().default(false).describe('Cancel every unfinished member. This can’t be taken back.'),
     ttl: ttl.prefault({}).describe('When the group is deleted. Its members last as long as it does.'),
     defaults: partialTaskSpec.optional().describe('What the members have in common.'),
-    tasks: z
-      .array(member)
-      .min(1)
-      .max(taskLimits.groupMembers)
-      .describe('The members.')
-      .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['name'] }),
+    tasks: z.array(member).min(1).max(taskLimits.groupMembers).describe('The members.').meta(keyedBy('name')),
   })
   .meta(
     validated(cancelIsFinal, {

@@ -74,11 +74,3 @@ export function commandFor({ metadata }: AirflowCluster, verb: string, ...rest: 
 export function seeStatus(cluster: AirflowCluster): string {
   return `\`${commandFor(cluster, 'status')}\` shows what it is waiting for.`;
 }
-
-/** As kubectl prints objects. */
-export function withoutManagedFields(cluster: AirflowCluster): AirflowCluster {
-  const { managedFields, ...metadata } = cluster.metadata as typeof cluster.metadata & {
-    managedFields?: unknown;
-  };
-  return { ...cluster, metadata };
-}

@@ -1,4 +1,5 @@
 import { describe } from '../../local/index.ts';
+import { quote } from '../../local/run.ts';
 import { Failure } from '../failure.ts';
 import type { Session } from '../session.ts';
 
@@ -8,7 +9,7 @@ export async function env({ output }: Session): Promise<void> {
   const variables = { KUBECONFIG: cluster.kubeconfig, PATH: cluster.path };
   await output.result(variables, () =>
     Object.entries(variables)
-      .map(([name, value]) => `export ${name}='${value.replaceAll("'", `'\\''`)}'`)
+      .map(([name, value]) => `export ${name}=${quote(value)}`)
       .join('\n'),
   );
 }

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
-import { isFinished } from '../../api/tasks/fields.ts';
+import { isFinished, stateOf } from '../../api/tasks/fields.ts';
 import { ApiError, type QueueClient, type Task } from '../../client/index.ts';
 import { hasStatus, messageOf } from '../../kube/errors.ts';
 import type { Session } from '../session.ts';
-import { causeOf, stateOf } from './queue.ts';
+import { causeOf } from './queue.ts';
 
 export async function printLog({ progress }: Session, { body }: Response): Promise<void> {
   progress.done();

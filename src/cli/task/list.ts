@@ -1,9 +1,9 @@
-import { isFinished, taskStates } from '../../api/tasks/fields.ts';
+import { isFinished, stateOf, taskStates } from '../../api/tasks/fields.ts';
 import type { Task, TaskQuery, TaskState } from '../../client/index.ts';
 import { table } from '../output.ts';
 import type { Session } from '../session.ts';
 import { age } from '../terminal.ts';
-import { byAge, byTurn, paintedState, progressOf, queueOf, stateOf } from './queue.ts';
+import { byAge, byTurn, paintedState, progressOf, queueOf } from './queue.ts';
 
 interface Options extends Pick<TaskQuery, 'kind' | 'addon' | 'subject' | 'group'> {
   state?: string[];

@@ -1,8 +1,8 @@
-import { isFinished } from '../../api/tasks/fields.ts';
+import { isFinished, stateOf } from '../../api/tasks/fields.ts';
 import { Failure } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { follow, printLog } from './follow.ts';
-import { commandFor, queueOf, stateOf } from './queue.ts';
+import { commandFor, queueOf } from './queue.ts';
 
 interface Options {
   container?: string;

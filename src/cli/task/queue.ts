@@ -1,3 +1,4 @@
+import { stateOf } from '../../api/tasks/fields.ts';
 import type { Task, TaskState } from '../../client/index.ts';
 import { QueueClient } from '../../client/index.ts';
 import { queueApi } from '../../server/queue-api.ts';
@@ -14,8 +15,6 @@ export async function queueOf(session: Session): Promise<QueueClient> {
   });
   return new QueueClient({ url: 'http://in-process', namespace, fetch: api.fetch });
 }
-
-export const stateOf = ({ status }: Task): TaskState => status?.state ?? 'Created';
 
 const styles: Partial<Record<TaskState, Style>> = {
   Postponed: 'yellow',

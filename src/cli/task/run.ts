@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises';
+import { stateOf } from '../../api/tasks/fields.ts';
 import type { NewTask } from '../../client/index.ts';
-import { isRecord } from '../../kube/digest.ts';
 import { messageOf } from '../../kube/errors.ts';
+import { isRecord } from '../../kube/json.ts';
 import { bodyLimit } from '../../server/body.ts';
 import { checkExtent } from '../../server/extent.ts';
 import { parseYaml } from '../../server/yaml.ts';
@@ -9,7 +10,7 @@ import { Failure } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { plain } from '../terminal.ts';
 import { follow } from './follow.ts';
-import { causeOf, commandFor, queueOf, stateOf } from './queue.ts';
+import { causeOf, commandFor, queueOf } from './queue.ts';
 
 interface Options {
   addon?: string;

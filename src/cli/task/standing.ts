@@ -1,8 +1,9 @@
+import { stateOf } from '../../api/tasks/fields.ts';
 import type { Task } from '../../client/index.ts';
 import { awaitedTask } from '../../tasks/awaited.ts';
 import { table } from '../output.ts';
 import { age, count, indent, plain, type Paint } from '../terminal.ts';
-import { byTurn, causeOf, commandFor, paintedState, progressOf, stateOf } from './queue.ts';
+import { byTurn, causeOf, commandFor, paintedState, progressOf } from './queue.ts';
 
 /** Where a task stands among the unfinished ones. */
 export interface Standing {

@@ -8,6 +8,7 @@ import { pino } from 'pino';
 import { KubeClient } from '../../kube/client.ts';
 import { systemClock } from '../../kube/clock.ts';
 import { kubeconfigConnection } from '../../kube/connection.ts';
+import { messageOf } from '../../kube/errors.ts';
 import { nodes, pods, serviceAccounts } from '../../kube/resources.ts';
 import { ImageStore } from '../images/store.ts';
 import { run } from '../run.ts';
@@ -87,7 +88,7 @@ async function forgetReadiness(client: KubeClient): Promise<void> {
 }
 
 function fail(error: unknown): never {
-  process.stderr.write(`${error instanceof Error ? error.message : String(error)}\n`);
+  process.stderr.write(`${messageOf(error)}\n`);
   process.exit(1);
 }
 

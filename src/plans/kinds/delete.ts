@@ -1,4 +1,4 @@
-import { isRecord } from '../../kube/digest.ts';
+import { isRecord } from '../../kube/json.ts';
 import { objectProblems, targetsOf } from '../objects/target.ts';
 import { running, succeeded } from '../outcome.ts';
 import { resourcesOf, type Declared, type NamedResource, type TaskKind } from '../task-kind.ts';

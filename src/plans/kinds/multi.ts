@@ -1,6 +1,6 @@
 import type { PlanTask } from '../../api/plans/plan.ts';
+import { own } from '../../kube/json.ts';
 import { failed, forbidden, hasEnded, running, succeeded } from '../outcome.ts';
-import { own } from '../placeholders.ts';
 import type { TaskKind } from '../task-kind.ts';
 
 type Multi = NonNullable<PlanTask['multi']>;

@@ -1,6 +1,6 @@
 import type { KubeClient } from '../../kube/client.ts';
-import { isRecord } from '../../kube/digest.ts';
 import { tolerate } from '../../kube/errors.ts';
+import { isRecord } from '../../kube/json.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { apiPath, type Resource } from '../../kube/resources.ts';
 import { PlanFault } from '../outcome.ts';

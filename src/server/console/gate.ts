@@ -1,7 +1,6 @@
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { ApiError } from '../../client/error.ts';
-
-const fingerprint = (text: string) => createHash('sha256').update(text).digest();
+import { matchesSecret } from '../../kube/digest.ts';
 
 /**
  * Keeps out all but the console's own page, in the browser of whoever started it. The page sends the secret
@@ -21,7 +20,7 @@ export class Gate {
 
   /** Refuses this machine's other users. */
   checkSecret(given = ''): void {
-    if (!timingSafeEqual(fingerprint(given), fingerprint(this.secret)))
+    if (!matchesSecret(given, this.secret))
       throw new ApiError(401, 'WrongSecret', 'Open the whole address that `plenum console` printed.');
   }
 }

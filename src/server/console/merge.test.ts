@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { canonicalJson } from '../../kube/digest.ts';
+import { canonicalJson } from '../../kube/json.ts';
 import { mergeEdits } from './merge.ts';
 
 test('edits to different fields both hold, removals among them', () => {

@@ -1,4 +1,4 @@
-import { canonicalJson, isRecord } from '../../kube/digest.ts';
+import { isRecord, own, sameJson } from '../../kube/json.ts';
 import type { FieldPath } from '../../validation/finding.ts';
 
 export interface Merged {
@@ -7,14 +7,10 @@ export interface Merged {
   conflicts: FieldPath[];
 }
 
-const same = (a: unknown, b: unknown) => canonicalJson(a) === canonicalJson(b);
-const own = (record: Record<string, unknown>, key: string) =>
-  Object.hasOwn(record, key) ? record[key] : undefined;
-
 /** Joins two edits of `base`, field by field. A list counts as one field. */
 export function mergeEdits(base: unknown, mine: unknown, theirs: unknown, path: FieldPath = []): Merged {
-  if (same(mine, base) || same(mine, theirs)) return { value: theirs, conflicts: [] };
-  if (same(theirs, base)) return { value: mine, conflicts: [] };
+  if (sameJson(mine, base) || sameJson(mine, theirs)) return { value: theirs, conflicts: [] };
+  if (sameJson(theirs, base)) return { value: mine, conflicts: [] };
   if (!isRecord(mine) || !isRecord(theirs)) return { value: mine, conflicts: [path] };
 
   const before = isRecord(base) ? base : {};

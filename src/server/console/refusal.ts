@@ -1,6 +1,6 @@
 import { HTTPException } from 'hono/http-exception';
 import { ApiError } from '../../client/error.ts';
-import { KubeError, messageOf } from '../../kube/errors.ts';
+import { isUnserved, KubeError, messageOf, policyMessageOf } from '../../kube/errors.ts';
 import type { Refusal } from './protocol.ts';
 
 const denial = /cannot (\w+) resource "([^"]+)" in API group "[^"]*" (?:in the namespace "([^"]+)")?/;
@@ -17,14 +17,15 @@ export function refusalOf(error: unknown): Refusal {
   return { status: 500, reason: 'InternalError', message };
 }
 
-function explain({ status, message }: KubeError): { message: string; reason?: string } {
+function explain(error: KubeError): { message: string; reason?: string } {
+  const { status, message } = error;
   if (status === 401) {
     return {
       message:
         'Kubernetes no longer accepts your credentials. Log in to the cluster again, then restart `plenum console`.',
     };
   }
-  if (status === 404 && /page not found|could not find the requested resource/.test(message)) {
+  if (isUnserved(error)) {
     return {
       reason: 'NotInstalled',
       message: 'This cluster does not serve that kind of resource. Install or upgrade Plenum’s Helm chart.',
@@ -37,6 +38,5 @@ function explain({ status, message }: KubeError): { message: string; reason?: st
       message: `You may not ${deeds[verb] ?? verb} ${resource} ${where}. Ask the cluster’s admin for that right.`,
     };
   }
-  // An admission policy's own message, without Kubernetes' preamble.
-  return { message: message.split(' denied request: ')[1] ?? message };
+  return { message: policyMessageOf(error) ?? message };
 }

@@ -3,7 +3,7 @@ import { ApiError } from '../../client/error.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import { pathOf } from '../../kube/resources.ts';
-import { fieldName, type FieldPath, type Violation } from '../../validation/finding.ts';
+import { fieldName, isWithin, type FieldPath, type Violation } from '../../validation/finding.ts';
 import { checkObject } from '../../validation/object.ts';
 import { mergeEdits } from './merge.ts';
 import type { ClusterDraft, Spec } from './protocol.ts';
@@ -40,8 +40,7 @@ export async function saveCluster(client: KubeClient, saving: Saving): Promise<V
 
 /** A rule on a block that holds a wrong field may fail for that alone, and would mislead. */
 function innermost(violations: Violation[]): Violation[] {
-  const holds = (outer: FieldPath, inner: FieldPath) =>
-    inner.length > outer.length && outer.every((key, index) => inner[index] === key);
+  const holds = (outer: FieldPath, inner: FieldPath) => inner.length > outer.length && isWithin(inner, outer);
   return violations.filter(({ path }) => !violations.some((other) => holds(path, other.path)));
 }
 

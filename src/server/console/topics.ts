@@ -4,12 +4,17 @@ import { plans } from '../../api/plans/plan.ts';
 import { tasks, type Task } from '../../api/tasks/task.ts';
 import type { Selection } from '../../kube/client.ts';
 import { findCondition } from '../../kube/conditions.ts';
-import type { Event, KubeObject, Pod, ResourceQuota } from '../../kube/objects.ts';
+import {
+  withoutManagedFields,
+  type Event,
+  type KubeObject,
+  type Pod,
+  type ResourceQuota,
+} from '../../kube/objects.ts';
 import { podTrouble } from '../../kube/pod-trouble.ts';
 import { parseQuantity } from '../../kube/quantity.ts';
 import { events, pods, resourceQuotas, type Resource } from '../../kube/resources.ts';
 import { awaitedTask } from '../../tasks/awaited.ts';
-import { shown } from '../routing.ts';
 import type { EventRow, PodRow, QuotaRow, TaskRow, Topics } from './protocol.ts';
 
 export interface Topic<Item = unknown> {
@@ -30,15 +35,15 @@ const all = (): Selection => ({});
 const named = (name: string): Selection => ({ fieldSelector: `metadata.name=${name}` });
 
 export const topics: { [Name in keyof Topics]: Topic<Topics[Name]> } = {
-  clusters: topic(airflowClusters, all, shown),
-  cluster: topic(airflowClusters, named, shown),
+  clusters: topic(airflowClusters, all, withoutManagedFields),
+  cluster: topic(airflowClusters, named, withoutManagedFields),
   clusterPods: topic(pods, (name) => ({ labelSelector: `${labels.cluster}=${name}` }), podRow),
   events: topic(events, (uid) => ({ fieldSelector: `involvedObject.uid=${uid}` }), eventRow),
   tasks: topic(tasks, all, taskRow),
-  task: topic(tasks, named, shown),
+  task: topic(tasks, named, withoutManagedFields),
   quotas: topic(resourceQuotas, all, quotaRow),
-  plans: topic(plans, all, shown),
-  plan: topic(plans, named, shown),
+  plans: topic(plans, all, withoutManagedFields),
+  plan: topic(plans, named, withoutManagedFields),
 };
 
 const instant = (time: string | undefined) => (time ? Date.parse(time) : undefined);

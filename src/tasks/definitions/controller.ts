@@ -1,8 +1,8 @@
 import type { Addon, Extension, Subject, TaskKind } from '../../api/tasks/definitions.ts';
 import { findCondition } from '../../kube/conditions.ts';
-import { canonicalJson } from '../../kube/digest.ts';
 import { tolerate } from '../../kube/errors.ts';
 import type { Informer } from '../../kube/informer.ts';
+import { sameJson } from '../../kube/json.ts';
 import { keyOf, refOf, type KubeObject } from '../../kube/objects.ts';
 import { readyCondition, recordReadiness, type Readiness } from '../../kube/readiness.ts';
 import type { Runtime } from '../../kube/runtime.ts';
@@ -63,7 +63,7 @@ async function report<T extends Definition>(
 ): Promise<void> {
   const status = readyCondition(definition, readiness, clock.now());
   const { observedGeneration, conditions } = definition.status ?? {};
-  if (canonicalJson({ observedGeneration, conditions }) === canonicalJson(status)) return;
+  if (sameJson({ observedGeneration, conditions }, status)) return;
 
   // A merge patch of these two fields alone, because tasks write a Subject's `status.tags`.
   const updated = await client

@@ -1,4 +1,4 @@
-import { isRecord } from '../../kube/digest.ts';
+import { isRecord } from '../../kube/json.ts';
 
 const sequenceMacro = /\$\{seq:(\d{1,9})\}/g;
 
