@@ -1,5 +1,5 @@
-import { isServing } from '../src/airflow/rollout.ts';
 import { tasks } from '../src/api/tasks/task.ts';
+import { isServing } from '../src/kube/pod-state.ts';
 import { deployments, leases, pods } from '../src/kube/resources.ts';
 import { kubectl, plenumNamespace } from '../src/local/local-cluster.ts';
 import type { Benchmark } from './benchmark.ts';

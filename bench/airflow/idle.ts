@@ -1,6 +1,6 @@
-import { hasFinished } from '../../src/airflow/finished-pods.ts';
 import { labels } from '../../src/api/labels.ts';
 import type { Pod } from '../../src/kube/objects.ts';
+import { hasFinished } from '../../src/kube/pod-state.ts';
 import { pods } from '../../src/kube/resources.ts';
 import type { Bench } from '../benchmark.ts';
 import { poll } from '../waiting.ts';

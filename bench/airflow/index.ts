@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { hasFinished } from '../../src/airflow/finished-pods.ts';
 import { secretData } from '../../src/kube/objects.ts';
+import { hasFinished } from '../../src/kube/pod-state.ts';
 import { namespaces, pods } from '../../src/kube/resources.ts';
 import { commitFiles, createRepository } from '../../src/local/git-server.ts';
 import type { Bench, Benchmark } from '../benchmark.ts';

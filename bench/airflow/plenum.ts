@@ -1,9 +1,9 @@
-import { isServing } from '../../src/airflow/rollout.ts';
 import { airflowClusters, type AirflowCluster } from '../../src/api/airflow/cluster.ts';
 import { warmPodsWanted } from '../../src/api/airflow/components.ts';
 import { labels } from '../../src/api/labels.ts';
 import { findCondition } from '../../src/kube/conditions.ts';
 import { secretValue } from '../../src/kube/objects.ts';
+import { isServing } from '../../src/kube/pod-state.ts';
 import { pods, secrets } from '../../src/kube/resources.ts';
 import { publicUrl } from '../../src/local/git-server.ts';
 import { run } from '../../src/local/run.ts';

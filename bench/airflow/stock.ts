@@ -1,6 +1,6 @@
-import { isServing } from '../../src/airflow/rollout.ts';
 import { labels } from '../../src/api/labels.ts';
 import type { Pod } from '../../src/kube/objects.ts';
+import { isServing } from '../../src/kube/pod-state.ts';
 import { pods } from '../../src/kube/resources.ts';
 import { publicUrl } from '../../src/local/git-server.ts';
 import { kubectl } from '../../src/local/local-cluster.ts';

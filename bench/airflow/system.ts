@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { hasFinished } from '../../src/airflow/finished-pods.ts';
 import { resources } from '../../src/api/fields.ts';
 import type { Pod } from '../../src/kube/objects.ts';
+import { hasFinished } from '../../src/kube/pod-state.ts';
 import { run } from '../../src/local/run.ts';
 import type { Bench } from '../benchmark.ts';
 import type { AirflowApi } from './api.ts';

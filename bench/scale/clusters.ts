@@ -1,10 +1,11 @@
 import { airflowClusters, type AirflowCluster } from '../../src/api/airflow/cluster.ts';
+import { inParallel } from '../../src/storage/in-parallel.ts';
 import type { ControlPlane } from '../../test/support/control-plane.ts';
 import type { Basics } from '../benchmark.ts';
 import { against, series, type Figure } from '../figures.ts';
 import { stopwatch } from '../waiting.ts';
 import { watched } from '../watched.ts';
-import { inParallel, simulated, withOperator } from './stage.ts';
+import { numbersBelow, simulated, withOperator } from './stage.ts';
 
 export function createCluster({ client }: ControlPlane, namespace: string): Promise<AirflowCluster> {
   const spec = airflowClusters.spec.parse({ dags: { git: { repo: 'https://git.example/dags.git' } } });
@@ -16,7 +17,9 @@ function provision(bench: Basics, count: number) {
   return withOperator(async (plane, operator) => {
     const clusters = await watched({ ...bench, client: plane.client }, airflowClusters);
     const elapsed = stopwatch();
-    await inParallel(count, 8, async () => createCluster(plane, await plane.createNamespace('team')));
+    await inParallel(numbersBelow(count), 8, async () =>
+      createCluster(plane, await plane.createNamespace('team')),
+    );
     await clusters.until(
       () => clusters.cache.all().filter(({ status }) => status?.phase === 'Ready').length === count,
     );

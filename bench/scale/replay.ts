@@ -3,11 +3,12 @@ import { tasks } from '../../src/api/tasks/task.ts';
 import { KubeClient } from '../../src/kube/client.ts';
 import { timestamp } from '../../src/kube/clock.ts';
 import { events, pods } from '../../src/kube/resources.ts';
+import { inParallel } from '../../src/storage/in-parallel.ts';
 import { buildPod } from '../../src/tasks/pod/build.ts';
 import { deletePod, releasePod } from '../../src/tasks/pod/removal.ts';
 import { bind, podStatus } from '../../test/support/simulated-tasks.ts';
 import { stopwatch } from '../waiting.ts';
-import { inParallel, onApiServer } from './stage.ts';
+import { numbersBelow, onApiServer } from './stage.ts';
 
 /** Creating, deleting and releasing the pod. The operator's other writes are to the task's status. */
 const podWrites = 3;
@@ -26,7 +27,7 @@ export function replayWrites(
     const startedAt = timestamp(Date.now());
     const elapsed = stopwatch();
 
-    await inParallel(count, 32, async (number) => {
+    await inParallel(numbersBelow(count), 32, async (number) => {
       const share = (average: number): number =>
         Math.floor((number + 1) * average) - Math.floor(number * average);
       const name = `work-${number}`;

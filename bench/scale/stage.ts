@@ -30,15 +30,4 @@ export function withOperator<T>(work: (plane: ControlPlane, operator: Operator) 
   });
 }
 
-/** Calls `each` with every number below `count`, that many at a time. */
-export async function inParallel(
-  count: number,
-  atOnce: number,
-  each: (number: number) => Promise<unknown>,
-): Promise<void> {
-  const numbers = Array.from({ length: count }).keys();
-  const work = async (): Promise<void> => {
-    for (const number of numbers) await each(number);
-  };
-  await Promise.all(Array.from({ length: atOnce }, work));
-}
+export const numbersBelow = (count: number): Iterable<number> => Array.from({ length: count }).keys();

@@ -2,13 +2,14 @@ import { tasks, type Task, type TaskSpecInput } from '../../src/api/tasks/task.t
 import type { KubeClient } from '../../src/kube/client.ts';
 import type { Ref } from '../../src/kube/objects.ts';
 import { pods } from '../../src/kube/resources.ts';
+import { inParallel } from '../../src/storage/in-parallel.ts';
 import type { ControlPlane } from '../../test/support/control-plane.ts';
 import type { Basics } from '../benchmark.ts';
 import { against, series, type Figure } from '../figures.ts';
 import { poll, stopwatch } from '../waiting.ts';
 import { watched } from '../watched.ts';
 import { replayWrites } from './replay.ts';
-import { inParallel, simulated, withOperator } from './stage.ts';
+import { numbersBelow, simulated, withOperator } from './stage.ts';
 
 export function createTask(client: KubeClient, metadata: Ref, spec: TaskSpecInput = {}): Promise<Task> {
   return client.create(tasks, {
@@ -50,7 +51,9 @@ function drain(bench: Basics, count: number) {
     );
 
     const elapsed = stopwatch();
-    await inParallel(count, 16, (number) => createTask(client, { namespace, name: `work-${number}` }));
+    await inParallel(numbersBelow(count), 16, (number) =>
+      createTask(client, { namespace, name: `work-${number}` }),
+    );
     const busy = await neighbour(bench, plane, (done) => done < 10 && succeeded.size < count);
     await queue.until(() => succeeded.size === count);
     await poll(

@@ -2,7 +2,7 @@ import { airflowClusters, type AirflowCluster } from '../api/airflow/cluster.ts'
 import { labels } from '../api/labels.ts';
 import type { PlatformSettings } from '../api/platform.ts';
 import { Children } from '../kube/children.ts';
-import { keyOf, refOf, type KubeObject } from '../kube/objects.ts';
+import { keyOf, refOf } from '../kube/objects.ts';
 import { References } from '../kube/references.ts';
 import * as kube from '../kube/resources.ts';
 import type { Runtime } from '../kube/runtime.ts';
@@ -16,7 +16,7 @@ import { dismantle } from './deletion.ts';
 import { startBuilds } from './dependencies/builds.ts';
 import { removeFinishedTaskPods } from './finished-pods.ts';
 import { reportClusters } from './metrics.ts';
-import { isForTask } from './names.ts';
+import { clusterKeyOf, isForTask } from './names.ts';
 import type { World } from './pass.ts';
 import { networkPeers, type Peers } from './peers.ts';
 import { readPythonPackage } from './pods/python-package.ts';
@@ -88,10 +88,6 @@ export async function startAirflow(
   });
   world.catalogs.onChange(wakeAll);
   placement.onChange(wakeAll);
-}
-
-function clusterKeyOf({ metadata }: KubeObject): string {
-  return keyOf({ namespace: metadata.namespace, name: metadata.labels?.[labels.cluster] ?? '' });
 }
 
 async function reconcile(

@@ -1,7 +1,7 @@
 import { findCondition } from '../kube/conditions.ts';
 import type { Deployment, Pod } from '../kube/objects.ts';
+import { hasFinished } from '../kube/pod-state.ts';
 import { disruptionBudgets } from '../kube/resources.ts';
-import { hasFinished } from './finished-pods.ts';
 import type { Pass } from './pass.ts';
 
 const patienceMs = 5 * 60_000;

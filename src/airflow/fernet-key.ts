@@ -4,7 +4,7 @@ import { secretValue } from '../kube/objects.ts';
 import { inheritsVolume } from './database/retention.ts';
 import { createSecret } from './generated-secret.ts';
 import { childMetadata } from './names.ts';
-import { stalled, waiting, type Outcome } from './outcome.ts';
+import { missing, missingKey, stalled, waiting, type Outcome } from './outcome.ts';
 import type { Pass } from './pass.ts';
 import { fernetKeyRef } from './pods/database-access.ts';
 
@@ -25,11 +25,8 @@ export async function ensureFernetKey(pass: Pass): Promise<Outcome | undefined> 
     const message = `The key "${key}" of the Secret "${name}" is not a fernet key: 32 bytes in base64, or several with commas between. It may have been encoded once too often, or too seldom.`;
     return parseFernetKeys(value) ? undefined : stalled('InvalidFernetKey', message);
   }
-  if (isNew && spec.fernetKeySecretRef) {
-    return secret
-      ? waiting('SecretKeyNotFound', `The Secret "${name}" has no key "${key}". Add it.`)
-      : waiting('SecretNotFound', `The Secret "${name}" does not exist. Create it in this namespace.`);
-  }
+  if (isNew && spec.fernetKeySecretRef)
+    return secret ? missingKey('Secret', name, key) : missing('Secret', name);
   if (isNew && secret && spec.database.restoreFrom)
     return waiting(
       'Restoring',

@@ -1,29 +1,17 @@
 import type { AirflowCluster } from '../api/airflow/cluster.ts';
-import { labels } from '../api/labels.ts';
-import { keyOf, type Pod } from '../kube/objects.ts';
+import type { Pod } from '../kube/objects.ts';
+import { hasFinished } from '../kube/pod-state.ts';
 import { pods } from '../kube/resources.ts';
-import type { World } from './pass.ts';
+import { podsOf, type World } from './pass.ts';
 
 /** Long enough for the scheduler to see the result, and for a person to look at a failure. */
 const keptMs = ({ status }: Pod): number => (status?.phase === 'Failed' ? 10 : 1) * 60_000;
 
-export function hasFinished({ status }: Pod): boolean {
-  return status?.phase === 'Succeeded' || status?.phase === 'Failed';
-}
-
 /** Airflow keeps failed pods for good, and forgets others when it restarts. Returns the time until the next is due. */
-export async function removeFinishedTaskPods(
-  { client, clock, pods: cache }: World,
-  cluster: AirflowCluster,
-): Promise<number> {
-  const finished = cache
-    .indexed(keyOf(cluster.metadata))
-    .filter(
-      (pod) =>
-        pod.metadata.labels?.[labels.component] === 'task' &&
-        hasFinished(pod) &&
-        !pod.metadata.deletionTimestamp,
-    )
+export async function removeFinishedTaskPods(world: World, cluster: AirflowCluster): Promise<number> {
+  const { client, clock } = world;
+  const finished = podsOf(world, cluster, 'task')
+    .filter((pod) => hasFinished(pod) && !pod.metadata.deletionTimestamp)
     .map((pod) => ({
       pod,
       dueInMs: finishedAt(pod) + (cluster.status?.phase === 'Paused' ? 0 : keptMs(pod)) - clock.now(),

@@ -7,9 +7,9 @@ import { labels } from '../api/labels.ts';
 import type { SourceStatus } from '../dags/protocol.ts';
 import { findCondition } from '../kube/conditions.ts';
 import { keyOf } from '../kube/objects.ts';
+import { isServing } from '../kube/pod-state.ts';
 import type { Runtime } from '../kube/runtime.ts';
-import type { World } from './pass.ts';
-import { isServing } from './rollout.ts';
+import { podsOf, type World } from './pass.ts';
 
 interface Sample {
   /** Undefined if it isn't known, which leaves the sample out. */
@@ -93,12 +93,7 @@ const clusterMetrics: ClusterMetric[] = [
   {
     name: 'plenum_airflow_warm_pods_ready',
     help: 'Warm pods that could take a task now.',
-    samples({ metadata }, { pods }) {
-      const warm = pods
-        .indexed(keyOf(metadata))
-        .filter((pod) => pod.metadata.labels?.[labels.component] === 'warm');
-      return [{ value: warm.filter(isServing).length }];
-    },
+    samples: (cluster, world) => [{ value: podsOf(world, cluster, 'warm').filter(isServing).length }],
   },
   {
     name: 'plenum_airflow_backup_age_seconds',

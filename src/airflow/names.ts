@@ -1,7 +1,7 @@
 import type { AirflowCluster } from '../api/airflow/cluster.ts';
 import { mainSource } from '../api/airflow/dags.ts';
-import { labels, standardLabels } from '../api/labels.ts';
-import type { KubeObject, Metadata } from '../kube/objects.ts';
+import { componentOf, labels, standardLabels } from '../api/labels.ts';
+import { keyOf, type KubeObject, type Metadata } from '../kube/objects.ts';
 
 /** The values of `app.kubernetes.io/component`, by the key that the spec and the platform's defaults use. */
 export const airflowComponents = {
@@ -13,8 +13,8 @@ export const airflowComponents = {
 
 export type ComponentKey = keyof typeof airflowComponents;
 export const componentKeys = Object.keys(airflowComponents) as ComponentKey[];
-export type JobRole = 'migration' | 'admin' | 'cleanup';
-export type AirflowRole = (typeof airflowComponents)[ComponentKey] | JobRole | 'task' | 'worker';
+export type AirflowJob = 'migration' | 'admin' | 'cleanup';
+export type AirflowRole = (typeof airflowComponents)[ComponentKey] | AirflowJob | 'task' | 'worker';
 export type Component =
   AirflowRole | 'warm' | 'dag-server' | 'database' | 'broker' | 'backup' | 'restore' | 'config';
 export type ServedComponent = 'api-server' | 'dag-server' | 'database' | 'broker';
@@ -73,11 +73,16 @@ export function runsTasks(role: AirflowRole): boolean {
 }
 
 /** A bare pod that has a task, or waits for one. */
-export function isForTask({ metadata }: KubeObject): boolean {
-  const component = metadata.labels?.[labels.component];
+export function isForTask(pod: KubeObject): boolean {
+  const component = componentOf(pod);
   return component === 'task' || component === 'warm';
 }
 
 export function childMetadata(cluster: AirflowCluster, suffix: Suffix, component: Component): Metadata {
   return { name: childName(cluster, suffix), labels: labelsOf(cluster, component) };
+}
+
+/** The key of the cluster that a child belongs to. */
+export function clusterKeyOf({ metadata }: KubeObject): string {
+  return keyOf({ namespace: metadata.namespace, name: metadata.labels?.[labels.cluster] ?? '' });
 }

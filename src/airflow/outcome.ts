@@ -24,6 +24,16 @@ export const noted = outcome('noted');
 export const waiting = outcome('waiting');
 export const stalled = outcome('stalled');
 
+type Referenced = 'Secret' | 'ConfigMap';
+
+export function missing(kind: Referenced, name: string): Outcome {
+  return waiting(`${kind}NotFound`, `The ${kind} "${name}" does not exist. Create it in this namespace.`);
+}
+
+export function missingKey(kind: Referenced, name: string, key: string): Outcome {
+  return waiting(`${kind}KeyNotFound`, `The ${kind} "${name}" has no key "${key}". Add it.`);
+}
+
 /** Ends a step early, from any depth. */
 export class Halt extends Error {
   readonly outcome: Outcome;

@@ -1,6 +1,6 @@
 import type { AirflowImageCatalog } from '../api/airflow/catalog.ts';
 import type { AirflowCluster } from '../api/airflow/cluster.ts';
-import { labels } from '../api/labels.ts';
+import { componentOf } from '../api/labels.ts';
 import type { PlatformSettings } from '../api/platform.ts';
 import type { Children } from '../kube/children.ts';
 import type { KubeClient } from '../kube/client.ts';
@@ -10,6 +10,7 @@ import { keyOf, type ConfigMap, type KubeObject, type Pod, type Secret } from '.
 import type { References } from '../kube/references.ts';
 import { configMaps, secrets, type Resource } from '../kube/resources.ts';
 import type { Placement } from '../placement/placement.ts';
+import { secretReader } from '../storage/secrets.ts';
 import type { DagFeeds } from './dag-feeds.ts';
 import type { Declarations } from './declarations.ts';
 import type { Builds } from './dependencies/builds.ts';
@@ -38,6 +39,10 @@ export interface World {
   pythonPackage: Record<string, string>;
 }
 
+export function podsOf(world: Pick<World, 'pods'>, cluster: AirflowCluster, component: Component): Pod[] {
+  return world.pods.indexed(keyOf(cluster.metadata)).filter((pod) => componentOf(pod) === component);
+}
+
 const stepAnnotation = 'plenum.dev/step';
 
 /** One step's view of one cluster. It keeps an inventory of what the step applies, for pruning. */
@@ -58,14 +63,16 @@ export class Pass {
     return this.world.secrets.read(keyOf(this.cluster.metadata), { namespace, name });
   }
 
+  /** The same, decoded. */
+  readonly readSecret = secretReader((name) => this.secret(name));
+
   configMap(name: string): Promise<ConfigMap | undefined> {
     const { metadata } = this.cluster;
     return this.world.configMaps.read(keyOf(metadata), { namespace: metadata.namespace, name });
   }
 
   pods(component: Component): Pod[] {
-    const all = this.world.pods.indexed(keyOf(this.cluster.metadata));
-    return all.filter(({ metadata }) => metadata.labels?.[labels.component] === component);
+    return podsOf(this.world, this.cluster, component);
   }
 
   child<T extends KubeObject>(resource: Resource<T>, name: string): T | undefined {

@@ -1,6 +1,6 @@
 import type { Pod } from '../kube/objects.ts';
+import { hasFinished } from '../kube/pod-state.ts';
 import { pods } from '../kube/resources.ts';
-import { hasFinished } from './finished-pods.ts';
 import { airflowComponents, type Component, type ComponentKey } from './names.ts';
 import { waiting, type Outcome } from './outcome.ts';
 import type { Pass, World } from './pass.ts';

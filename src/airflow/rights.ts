@@ -1,4 +1,3 @@
-import type { AirflowCluster } from '../api/airflow/cluster.ts';
 import type { PolicyRule } from '../kube/objects.ts';
 import { coreRule } from './identity.ts';
 
@@ -9,21 +8,17 @@ const onTasks = (...verbs: string[]): PolicyRule => ({
 });
 
 /** What a task's code may do, in a pod of its own or on a Celery worker: TaskOperator's and KubernetesPodOperator's calls. */
-export function taskRules(_cluster: AirflowCluster): PolicyRule[] {
-  return [
-    onTasks('create', 'get', 'list', 'watch', 'patch'),
-    coreRule('pods', 'create', 'get', 'list', 'patch', 'delete'),
-    coreRule('pods/log', 'get'),
-    coreRule('events', 'list'),
-  ];
-}
+export const taskRules: PolicyRule[] = [
+  onTasks('create', 'get', 'list', 'watch', 'patch'),
+  coreRule('pods', 'create', 'get', 'list', 'patch', 'delete'),
+  coreRule('pods/log', 'get'),
+  coreRule('events', 'list'),
+];
 
 /** It follows what tasks have started and cancels abandoned Tasks, but creates nothing. */
-export function triggererRules(_cluster: AirflowCluster): PolicyRule[] {
-  return [
-    onTasks('get', 'list', 'watch', 'patch'),
-    coreRule('pods', 'get'),
-    coreRule('pods/log', 'get'),
-    coreRule('events', 'list', 'watch'),
-  ];
-}
+export const triggererRules: PolicyRule[] = [
+  onTasks('get', 'list', 'watch', 'patch'),
+  coreRule('pods', 'get'),
+  coreRule('pods/log', 'get'),
+  coreRule('events', 'list', 'watch'),
+];

@@ -1,7 +1,7 @@
 import { findCondition } from '../kube/conditions.ts';
 import type { Deployment, Pod, StatefulSet } from '../kube/objects.ts';
+import { hasFinished } from '../kube/pod-state.ts';
 import { podTrouble } from '../kube/pod-trouble.ts';
-import { hasFinished } from './finished-pods.ts';
 import { stalled, waiting, type Outcome } from './outcome.ts';
 
 /** The kubelet keeps trying these, but they seldom pass without a person. */
@@ -41,8 +41,4 @@ export function troubleAmong(pods: Pod[]): Outcome | undefined {
   return pullFailures.has(trouble.reason)
     ? stalled('ImagePullFailed', `${trouble.message} Check the image's name and imagePullSecrets.`)
     : waiting(trouble.reason, trouble.message);
-}
-
-export function isServing(pod: Pod): boolean {
-  return !pod.metadata.deletionTimestamp && findCondition(pod, 'Ready')?.status === 'True';
 }

@@ -1,9 +1,8 @@
 import type { AirflowCluster } from '../api/airflow/cluster.ts';
-import { NameTakenError } from '../kube/children.ts';
 import { findCondition } from '../kube/conditions.ts';
-import { hasStatus, isMisshapen, messageOf } from '../kube/errors.ts';
-import { isFault } from '../storage/fault.ts';
-import { done, Halt, noted, problem, stalled, waiting, type Outcome } from './outcome.ts';
+import { messageOf } from '../kube/errors.ts';
+import { explain } from './explain.ts';
+import { done, noted, waiting, type Outcome } from './outcome.ts';
 import { Pass, type World } from './pass.ts';
 
 export interface StepResult<Value = unknown> extends Outcome<Value> {
@@ -15,8 +14,6 @@ export interface StepResult<Value = unknown> extends Outcome<Value> {
 }
 
 type Running<Value> = Promise<StepResult<Value>>;
-
-const retryMs = 10_000;
 
 /** Runs steps side by side, each as soon as those that it needs have given their values. */
 export class StepRunner {
@@ -76,16 +73,4 @@ export class StepRunner {
     const phase = this.#cluster.status?.phase;
     return phase === 'Ready' || phase === 'Paused' ? noted(before.reason, before.message) : undefined;
   }
-}
-
-/** The failures that a person can mend, and that no watch would tell us are mended. */
-export function explain(error: unknown): Outcome | undefined {
-  if (error instanceof Halt) return error.outcome;
-  if (isFault(error)) return { ...problem(error), againInMs: retryMs };
-  if (error instanceof NameTakenError) return { ...stalled('NameTaken', error.message), againInMs: retryMs };
-  if (hasStatus(error, 400, 403, 422) || isMisshapen(error)) {
-    const message = `Kubernetes refused an object of this cluster. Mend the spec, or the quota or policy named here: ${error.message}`;
-    return { ...stalled('Refused', message), againInMs: retryMs };
-  }
-  return undefined;
 }

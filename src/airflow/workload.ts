@@ -3,7 +3,7 @@ import type { Deployment, Metadata, PodTemplate } from '../kube/objects.ts';
 import { deployments } from '../kube/resources.ts';
 import { onNetwork } from '../platform/network.ts';
 import { childMetadata, selectorOf, type Component } from './names.ts';
-import { Halt, waiting } from './outcome.ts';
+import { Halt, missing, missingKey } from './outcome.ts';
 import type { Pass } from './pass.ts';
 import { inputsOf, type Input } from './pods/inputs.ts';
 
@@ -30,14 +30,8 @@ async function read(pass: Pass, { kind, name, key, optional }: Input): Promise<u
     ...object?.data,
     ...(object && 'binaryData' in object && object.binaryData),
   };
-  if (!optional && !object) {
-    throw new Halt(
-      waiting(`${kind}NotFound`, `The ${kind} "${name}" does not exist. Create it in this namespace.`),
-    );
-  }
-  if (!optional && key && data[key] === undefined) {
-    throw new Halt(waiting(`${kind}KeyNotFound`, `The ${kind} "${name}" has no key "${key}". Add it.`));
-  }
+  if (!optional && !object) throw new Halt(missing(kind, name));
+  if (!optional && key && data[key] === undefined) throw new Halt(missingKey(kind, name, key));
   // The uid salts the digest, which people who can't read the Secret can see.
   return [kind === 'Secret' && object?.metadata.uid, key ? data[key] : data];
 }

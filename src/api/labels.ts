@@ -25,3 +25,7 @@ export function standardLabels(name: string, instance: string, component: string
     [labels.managedBy]: 'plenum',
   };
 }
+
+export function componentOf({ metadata }: { metadata: { labels?: Record<string, string> } }): string {
+  return metadata.labels?.[labels.component] ?? '';
+}

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { airflowClusters } from '../api/airflow/cluster.ts';
-import { annotations } from '../api/labels.ts';
+import { annotations, componentOf } from '../api/labels.ts';
 import { formatBytes } from '../dags/bytes.ts';
 import { findCondition } from '../kube/conditions.ts';
 import { podTrouble } from '../kube/pod-trouble.ts';
-import { componentOf, getCluster, podsOf, requireReconciliation, seeStatus } from './airflow/cluster.ts';
+import { getCluster, podsOf, requireReconciliation, seeStatus } from './airflow/cluster.ts';
 import type { WaitOptions } from './airflow/phase.ts';
 import { Failure } from './failure.ts';
 import type { Session } from './session.ts';

@@ -1,9 +1,10 @@
 import { createInterface } from 'node:readline';
+import { componentOf } from '../api/labels.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { Pod } from '../kube/objects.ts';
 import { pathOf, pods } from '../kube/resources.ts';
 import { buildLog } from './airflow/build-log.ts';
-import { componentOf, getCluster, podsOf, seeStatus } from './airflow/cluster.ts';
+import { getCluster, podsOf, seeStatus } from './airflow/cluster.ts';
 import { Failure } from './failure.ts';
 import type { Session } from './session.ts';
 

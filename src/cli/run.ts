@@ -1,7 +1,7 @@
 import { commandFor, getCluster } from './airflow/cluster.ts';
 import { triggerRun } from './airflow/dag-run.ts';
 import { failureOf, followRun } from './airflow/follow-run.ts';
-import { apiServerOf } from './airflow/forward.ts';
+import { requireUnpaused } from './airflow/forward.ts';
 import { AirflowApi } from './airflow/rest.ts';
 import type { Session } from './session.ts';
 
@@ -19,7 +19,7 @@ export async function run(session: Session, name: string, dagId: string, options
   const { output, progress } = session;
   await session.kubernetesToChange();
   const cluster = await getCluster(session, name);
-  if (cluster.status?.phase === 'Paused') throw apiServerOf(cluster).unavailable;
+  requireUnpaused(cluster);
 
   const startedAt = performance.now();
   const airflow = new AirflowApi(session, cluster);

@@ -1,24 +1,28 @@
 import type { AirflowCluster } from '../api/airflow/cluster.ts';
 import { dagSourcesOf, mainSource, type DagSource } from '../api/airflow/dags.ts';
-import { findCondition } from '../kube/conditions.ts';
+import { componentOf } from '../api/labels.ts';
 import { tolerate } from '../kube/errors.ts';
-import { withoutManagedFields, type Pod } from '../kube/objects.ts';
-import { podTrouble } from '../kube/pod-trouble.ts';
-import { commandFor, componentOf, getCluster, isObserved, podsOf } from './airflow/cluster.ts';
+import { withoutManagedFields } from '../kube/objects.ts';
+import { summarizePod, type PodSummary } from '../kube/pod-summary.ts';
+import { commandFor, getCluster, isObserved, podsOf } from './airflow/cluster.ts';
 import { paintedPhase, shortRevision } from './airflow/summary.ts';
 import { localContext } from './failure.ts';
 import { table } from './output.ts';
 import type { Session } from './session.ts';
 import { age, count, indent, plain, type Paint } from './terminal.ts';
 
-type PodSummary = ReturnType<typeof summarize>;
+type PodRow = PodSummary & { component: string; createdAt: string | undefined };
 
 export async function status(session: Session, name: string): Promise<void> {
   const { output, progress } = session;
   const cluster = await getCluster(session, name);
   const found = await podsOf(session, name).catch(tolerate(403));
   if (!found) progress.event('warning', 'You may not list pods here, so they are left out.');
-  const pods = (found ?? []).map(summarize);
+  const pods = (found ?? []).map((pod): PodRow => ({
+    ...summarizePod(pod),
+    component: componentOf(pod),
+    createdAt: pod.metadata.creationTimestamp,
+  }));
 
   await output.result({ ...withoutManagedFields(cluster), pods }, () => {
     const { paint } = output;
@@ -35,23 +39,6 @@ export async function status(session: Session, name: string): Promise<void> {
       ...remarks(cluster, session.connection?.context),
     ].join('\n\n');
   });
-}
-
-function summarize(pod: Pod) {
-  const { name, creationTimestamp, deletionTimestamp } = pod.metadata;
-  const { phase = 'Pending', reason, message = '', containerStatuses = [] } = pod.status ?? {};
-  // An evicted pod says why on itself, not on a container.
-  const trouble =
-    phase === 'Failed' && reason ? { reason, message: `Pod ${name}: ${message}` } : podTrouble(pod);
-  return {
-    name,
-    component: componentOf(pod),
-    phase: deletionTimestamp ? 'Terminating' : phase,
-    ready: findCondition(pod, 'Ready')?.status === 'True',
-    restarts: containerStatuses.reduce((sum, { restartCount }) => sum + restartCount, 0),
-    createdAt: creationTimestamp,
-    trouble,
-  };
 }
 
 function overview(cluster: AirflowCluster, paint: Paint): string {
@@ -96,7 +83,7 @@ function conditions({ status: observed }: AirflowCluster, paint: Paint): string 
   return lines.join('\n');
 }
 
-function podTable(pods: PodSummary[]): string {
+function podTable(pods: PodRow[]): string {
   if (pods.length === 0) return '';
   const rows = pods.map(({ name, component, phase, ready, restarts, createdAt, trouble }) => {
     const state = trouble?.reason ?? (phase === 'Running' && !ready ? 'NotReady' : phase);
@@ -105,7 +92,7 @@ function podTable(pods: PodSummary[]): string {
   return table([['NAME', 'COMPONENT', 'STATE', 'RESTARTS', 'AGE'], ...rows]);
 }
 
-function troubles(cluster: AirflowCluster, pods: PodSummary[], paint: Paint): string {
+function troubles(cluster: AirflowCluster, pods: PodRow[], paint: Paint): string {
   const lines = pods.flatMap(({ trouble, component, restarts }) => {
     if (!trouble) return [];
     const logs = commandFor(cluster, 'logs', component, ...(restarts > 0 ? ['--previous'] : []));

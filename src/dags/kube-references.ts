@@ -1,17 +1,14 @@
 import type { KubeClient } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
 import { configMaps, secrets } from '../kube/resources.ts';
-import { decodeData } from '../storage/secrets.ts';
+import { decodeData, secretReader } from '../storage/secrets.ts';
 import { SourceFault } from './fault.ts';
 import type { References } from './sources/source.ts';
 
 /** Asks the API server each time, so that a rotation takes effect at the next sync. */
 export function kubeReferences(kube: KubeClient, namespace: string): References {
   return {
-    async secret(name) {
-      const secret = await kube.get(secrets, { namespace, name }).catch(unreadable('Secret', name));
-      return secret && decodeData(secret.data);
-    },
+    secret: secretReader((name) => kube.get(secrets, { namespace, name }).catch(unreadable('Secret', name))),
     async configMap(name) {
       const configMap = await kube.get(configMaps, { namespace, name }).catch(unreadable('ConfigMap', name));
       if (!configMap) return undefined;

@@ -37,7 +37,7 @@ const s3 = z.object({
   caSecretRef: keyRef,
 });
 
-const common = {
+const anySource = {
   name: z.string().check(z.regex(BUNDLE_NAME_PATTERN)),
   intervalSeconds: z.number().check(z.positive()),
   maxBytes: z.number().check(z.nonnegative()),
@@ -45,9 +45,9 @@ const common = {
 
 const sourceList = z.array(
   z.union([
-    z.object({ ...common, git }),
-    z.object({ ...common, s3 }),
-    z.object({ ...common, configMap: nameRef }),
+    z.object({ ...anySource, git }),
+    z.object({ ...anySource, s3 }),
+    z.object({ ...anySource, configMap: nameRef }),
   ]),
 );
 

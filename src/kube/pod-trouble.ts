@@ -1,5 +1,6 @@
 import { findCondition } from './conditions.ts';
 import type { Pod } from './objects.ts';
+import { containerStatuses } from './pod-state.ts';
 
 export interface Trouble {
   reason: string;
@@ -15,10 +16,7 @@ export function podTrouble(pod: Pod): Trouble | undefined {
   if (scheduled?.reason === 'Unschedulable') {
     return { reason: 'Unschedulable', message: `Pod ${name} fits no node: ${scheduled.message ?? ''}` };
   }
-  for (const container of [
-    ...(pod.status?.initContainerStatuses ?? []),
-    ...(pod.status?.containerStatuses ?? []),
-  ]) {
+  for (const container of containerStatuses(pod)) {
     if (container.ready) continue;
     const where = `Container ${container.name} of pod ${name}`;
     const waiting = container.state?.waiting;

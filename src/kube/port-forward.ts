@@ -3,10 +3,10 @@ import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { WebSocket } from 'ws';
 import type { KubeClient } from './client.ts';
-import { findCondition } from './conditions.ts';
 import type { Connection } from './connection.ts';
 import { KubeError } from './errors.ts';
 import type { Ref } from './objects.ts';
+import { isServing } from './pod-state.ts';
 import { pathOf, pods, services } from './resources.ts';
 
 export interface PodPort {
@@ -70,10 +70,7 @@ export async function podBehind(
     .map((label) => label.join('='))
     .join(',');
   const candidates = await client.list(pods, { namespace: ref.namespace, labelSelector });
-  const pod = candidates.find(
-    (candidate) =>
-      !candidate.metadata.deletionTimestamp && findCondition(candidate, 'Ready')?.status === 'True',
-  );
+  const pod = candidates.find(isServing);
   const { targetPort = servicePort } = served;
   const declared = pod?.spec?.containers.flatMap((container) => container.ports ?? []);
   const port =

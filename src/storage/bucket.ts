@@ -4,6 +4,7 @@ import type { Duplex, Readable } from 'node:stream';
 import { classify } from './classify.ts';
 import { clientConfig } from './client-config.ts';
 import { Fault } from './fault.ts';
+import { inParallel } from './in-parallel.ts';
 import { keyPrefix, type BucketAccess } from './location.ts';
 
 /** The object that `check('write')` puts and then deletes. */
@@ -110,7 +111,7 @@ export class Bucket {
     // One request each: stores disagree about the checksum that a batch delete must carry.
     for await (const page of this.#pages(prefix)) {
       count += page.length;
-      while (page.length > 0) await Promise.all(page.splice(0, 16).map(({ key }) => this.delete(key)));
+      await inParallel(page, 16, ({ key }) => this.delete(key));
     }
     return count;
   }

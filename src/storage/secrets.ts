@@ -1,5 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { own } from '../kube/json.ts';
+import type { Secret } from '../kube/objects.ts';
 import { Fault } from './fault.ts';
 
 export type SecretData = Record<string, Buffer>;
@@ -16,6 +17,13 @@ export interface SecretKeyRef {
 /** Turns the base64 `data` of a Kubernetes object into bytes. */
 export function decodeData(data: Record<string, string> = {}): SecretData {
   return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, Buffer.from(value, 'base64')]));
+}
+
+export function secretReader(get: (name: string) => Promise<Secret | undefined>): SecretReader {
+  return async (name) => {
+    const secret = await get(name);
+    return secret && decodeData(secret.data);
+  };
 }
 
 export async function requireSecret(read: SecretReader, name: string): Promise<SecretData> {

@@ -6,6 +6,7 @@ import { onNetwork } from '../platform/network.ts';
 import { currentAttempt, type QueueCaches } from './caches.ts';
 import { needsOf } from './capacity/needs.ts';
 import { buildPod, type TaskPod } from './pod/build.ts';
+import { podSecurityOf } from './pod/security.ts';
 import { noNeeds, type Needs, type Wait } from './scheduling/model.ts';
 import { select } from './selection.ts';
 
@@ -56,12 +57,10 @@ export class Blueprints {
     });
     if ('reason' in selection) return { needs: noNeeds, obstacle: selection };
 
-    const enforced = namespaces.get({ name: namespace })?.metadata.labels?.[
-      'pod-security.kubernetes.io/enforce'
-    ];
-    const { namespace: operatorNamespace, assignedUserIds, network } = this.#settings;
+    const security = podSecurityOf(namespaces.get({ name: namespace }), this.#settings);
+    const { namespace: operatorNamespace, network } = this.#settings;
     try {
-      const context = { operatorNamespace, assignedUserIds, restricted: enforced === 'restricted' };
+      const context = { operatorNamespace, ...security };
       const built = buildPod(task, currentAttempt(task), selection, context);
       const pod = this.#placement.place(onNetwork(built, network), namespace);
       const needs = needsOf(pod.spec, quotas.indexed(namespace), limitRanges.indexed(namespace));

@@ -2,12 +2,14 @@ import { isFinished } from '../api/tasks/fields.ts';
 import type { Task } from '../api/tasks/task.ts';
 import { findCondition } from '../kube/conditions.ts';
 import { keyOf, type Pod } from '../kube/objects.ts';
+import { hasFinished } from '../kube/pod-state.ts';
 import { podName } from './addon-contract.ts';
 import type { Blueprint, Blueprints } from './blueprints.ts';
 import { currentAttempt, hasOpenAttempt, type QueueCaches } from './caches.ts';
 import { needsOf } from './capacity/needs.ts';
-import { suits, type SurveyedNode } from './capacity/node-survey.ts';
-import { isTerminal, isUnschedulable, mainState, stopOf } from './pod/outcome.ts';
+import { suits } from './capacity/node-fit.ts';
+import type { SurveyedNode } from './capacity/node-survey.ts';
+import { isUnschedulable, mainState, stopOf } from './pod/outcome.ts';
 import type { Refusal } from './pod/refusal.ts';
 import {
   noNeeds,
@@ -76,7 +78,7 @@ export class Observer {
   quotaInUse(): Amounts {
     return this.#caches.pods
       .all()
-      .filter((pod) => pod.metadata.namespace === this.#namespace && !isTerminal(pod))
+      .filter((pod) => pod.metadata.namespace === this.#namespace && !hasFinished(pod))
       .reduce<Amounts>((sum, pod) => plus(sum, this.#needsOf(pod).quota), {});
   }
 
@@ -143,12 +145,12 @@ export class Observer {
         ? [...nodes].filter(([, surveyed]) => suits(surveyed.node, spec)).map(([name]) => name)
         : [];
     return {
-      ...this.#entry(ticket, pod && !isTerminal(pod) ? this.#needsOf(pod) : noNeeds, task.status?.addon),
+      ...this.#entry(ticket, pod && !hasFinished(pod) ? this.#needsOf(pod) : noNeeds, task.status?.addon),
       node,
       podCreatedAt: Date.parse(pod?.metadata.creationTimestamp ?? '') || now,
       stopping:
         !pod ||
-        isTerminal(pod) ||
+        hasFinished(pod) ||
         Boolean(pod.metadata.deletionTimestamp ?? stopOf(pod) ?? mainState(pod)?.terminated),
       suitableNodes: unschedulable ? suitable(pod.spec) : undefined,
     };

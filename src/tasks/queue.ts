@@ -4,6 +4,7 @@ import type { Task } from '../api/tasks/task.ts';
 import type { Informer } from '../kube/informer.ts';
 import { sameJson } from '../kube/json.ts';
 import { keyOf, type KubeObject, type Pod } from '../kube/objects.ts';
+import { hasFinished } from '../kube/pod-state.ts';
 import type { Runtime } from '../kube/runtime.ts';
 import type { Placement } from '../placement/placement.ts';
 import { openAttachments } from './attachments.ts';
@@ -12,7 +13,6 @@ import { Dispatcher } from './dispatcher.ts';
 import { Archives } from './files/archives.ts';
 import { Lifecycle } from './lifecycle.ts';
 import { queueMetrics } from './metrics.ts';
-import { isTerminal } from './pod/outcome.ts';
 
 export interface QueueOptions {
   settings: PlatformSettings;
@@ -123,7 +123,7 @@ function phaseOf(task: Task | undefined): string {
 const isRetried = (before: Task | undefined, task: Task): boolean =>
   before !== undefined && currentAttempt(before) !== currentAttempt(task) && !isFinished(task.status?.state);
 
-const holdsNode = (pod: Pod): boolean => pod.spec?.nodeName !== undefined && !isTerminal(pod);
+const holdsNode = (pod: Pod): boolean => pod.spec?.nodeName !== undefined && !hasFinished(pod);
 const keepsNode = (pod: Pod): boolean => holdsNode(pod) && !pod.metadata.deletionTimestamp;
 
 /** Lets several work queues share one function, which then never runs twice at once for a key. */

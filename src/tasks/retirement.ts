@@ -1,11 +1,12 @@
 import type { Task } from '../api/tasks/task.ts';
 import type { Pod } from '../kube/objects.ts';
+import { hasFinished } from '../kube/pod-state.ts';
 import type { Runtime } from '../kube/runtime.ts';
 import type { QueueCaches } from './caches.ts';
 import { isUnderWay, type Archive } from './files/archive.ts';
 import type { Archives } from './files/archives.ts';
 import { resultFinalizer } from './pod/build.ts';
-import { isTerminal, stuckAt } from './pod/outcome.ts';
+import { stuckAt } from './pod/outcome.ts';
 import { deletePod, releasePod } from './pod/removal.ts';
 import { awaitsFiles } from './status-draft.ts';
 
@@ -36,7 +37,7 @@ export class Retirement {
     if (archive && !archive.captured) return Infinity;
 
     const { deletionGracePeriodSeconds: grace = Infinity } = pod.metadata;
-    if (!isTerminal(pod) && runtime.clock.now() < stuckAt(pod)) {
+    if (!hasFinished(pod) && runtime.clock.now() < stuckAt(pod)) {
       // Whatever still runs is of no more use. If it won't stop, the pod is removed by force.
       if (grace > 1) await deletePod(runtime.client, pod, 1);
       return stuckAt(pod);
@@ -71,6 +72,6 @@ export class Retirement {
     // A namespace that is being deleted waits for its pods before it removes anything else.
     if (pod.metadata.deletionTimestamp) return false;
     const quotas = this.#parts.caches.quotas.indexed(pod.metadata.namespace);
-    return isTerminal(pod) && !quotas.some(({ spec }) => spec?.hard?.['count/pods'] !== undefined);
+    return hasFinished(pod) && !quotas.some(({ spec }) => spec?.hard?.['count/pods'] !== undefined);
   }
 }

@@ -2,7 +2,7 @@ import type { Addon, Extension, Subject, TaskKind } from '../api/tasks/definitio
 import { jsonProblem, taskLimits } from '../api/tasks/limits.ts';
 import type { Task } from '../api/tasks/task.ts';
 import { tagsOf } from './addon-contract.ts';
-import type { Wait } from './scheduling/model.ts';
+import { postponed, type Wait } from './scheduling/model.ts';
 import { matches, parseSelector, SelectorError } from './selector.ts';
 
 /** What a namespace defines, and the task's own kind and subject if they exist. */
@@ -107,8 +107,6 @@ function missing(kind: string, name: string): Wait {
     `The ${kind} "${name}" does not exist. The task starts when it is created in this namespace.`,
   );
 }
-
-const postponed = (reason: string, message: string): Wait => ({ state: 'Postponed', reason, message });
 
 const byName = (a: Addon | Extension, b: Addon | Extension): number =>
   a.metadata.name < b.metadata.name ? -1 : 1;

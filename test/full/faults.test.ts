@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as outage } from 'node:timers/promises';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { isServing } from '../../src/airflow/rollout.ts';
+import { isServing } from '../../src/kube/pod-state.ts';
 import * as kube from '../../src/kube/resources.ts';
 import { soon } from '../support/airflow.ts';
 import { output } from '../support/kubernetes.ts';

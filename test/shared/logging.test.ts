@@ -1,6 +1,6 @@
 // A real shipper in every pod, and a collector that it sends to.
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { isServing } from '../../src/airflow/rollout.ts';
+import { isServing } from '../../src/kube/pod-state.ts';
 import { pods } from '../../src/kube/resources.ts';
 import { soon } from '../support/airflow.ts';
 import { output } from '../support/kubernetes.ts';

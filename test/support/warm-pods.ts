@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { isServing } from '../../src/airflow/rollout.ts';
+import { isServing } from '../../src/kube/pod-state.ts';
 import { probeDags, soon, type Airflow } from './airflow.ts';
 
 const starts = `

@@ -19,7 +19,7 @@ const clockSkewMs = 3_600_000;
 export async function createAuthority(validity: Validity): Promise<KeyPair> {
   const keys = await generateKeys();
   const certificate = await x509.X509CertificateGenerator.createSelfSigned({
-    ...common(validity),
+    ...termsOf(validity),
     name: `CN=Plenum CA ${randomBytes(4).toString('hex')}`,
     keys,
     extensions: [
@@ -36,7 +36,7 @@ export async function issue(authority: KeyPair, host: string, validity: Validity
   const issuerKey = createPrivateKey(authority.key).export({ type: 'pkcs8', format: 'der' });
   const keys = await generateKeys();
   const certificate = await x509.X509CertificateGenerator.create({
-    ...common(validity),
+    ...termsOf(validity),
     // A host may be too long for a common name, and clients read only the alternative name.
     subject: 'O=Plenum',
     issuer: issuer.subjectName,
@@ -56,7 +56,7 @@ function generateKeys(): Promise<webcrypto.CryptoKeyPair> {
   return webcrypto.subtle.generateKey(algorithm, true, ['sign', 'verify']);
 }
 
-function common({ now, lifetimeMs }: Validity): {
+function termsOf({ now, lifetimeMs }: Validity): {
   notBefore: Date;
   notAfter: Date;
   signingAlgorithm: typeof algorithm;

@@ -16,7 +16,6 @@ import { done, Halt, problem, stalled, waiting, type Outcome } from '../outcome.
 import type { Pass } from '../pass.ts';
 import { checkPod } from '../pods/database-jobs.ts';
 import { troubleAmong } from '../rollout.ts';
-import { secretReader } from '../storage/provide.ts';
 import { finishPod } from '../workload.ts';
 
 /** A failed check is deleted this soon, and so tried again. */
@@ -75,7 +74,7 @@ async function readLogin(
   pass: Pass,
   { secretRef, directSecretRef, caSecretRef }: ExternalDatabase,
 ): Promise<{ uri: string } & Record<string, string>> {
-  const read = secretReader(pass);
+  const read = pass.readSecret;
   const readUri = async ({ name, key }: typeof secretRef): Promise<DatabaseUri> => {
     const text = requireKey(await requireSecret(read, name), name, key);
     try {

@@ -7,7 +7,7 @@ import { waiting, type Outcome } from '../outcome.ts';
 import type { Pass } from '../pass.ts';
 import { fernetKeyRef } from '../pods/database-access.ts';
 import { restorePod } from '../pods/database-jobs.ts';
-import { provideBucket, secretReader } from '../storage/provide.ts';
+import { provideBucket } from '../storage/provide.ts';
 import { finishPod } from '../workload.ts';
 import { requireDirectConnection } from './external.ts';
 
@@ -16,7 +16,7 @@ export async function restore(pass: Pass, { storage, backup }: RestoreFrom): Pro
   const { cluster, world } = pass;
   await requireDirectConnection(pass);
   const bucket = await provideBucket(pass, 'backups', storage);
-  await resolveLocation(bucket, secretReader(pass));
+  await resolveLocation(bucket, pass.readSecret);
 
   const fernetKey = { ...fernetKeyRef(cluster), namespace: cluster.metadata.namespace ?? '' };
   const theirs = cluster.spec.fernetKeySecretRef;

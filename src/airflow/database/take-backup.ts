@@ -11,7 +11,7 @@ import { done, stalled, waiting, type Outcome } from '../outcome.ts';
 import type { Pass } from '../pass.ts';
 import { backupPod } from '../pods/database-jobs.ts';
 import { troubleAmong } from '../rollout.ts';
-import { provideBucket, secretReader } from '../storage/provide.ts';
+import { provideBucket } from '../storage/provide.ts';
 import { finishPod } from '../workload.ts';
 import { requireDirectConnection } from './external.ts';
 
@@ -65,7 +65,7 @@ export async function backupJobSpec(
   const { storage, keep } = cluster.spec.database.backup ?? defaultBackup;
   await requireDirectConnection(pass);
   const bucket = await provideBucket(pass, 'backups', storage);
-  await resolveLocation(bucket, secretReader(pass));
+  await resolveLocation(bucket, pass.readSecret);
   // Not in any step's inventory, since several steps take backups.
   await world.children.apply(cluster, serviceAccounts, {
     metadata: {

@@ -55,7 +55,7 @@ export class Builds {
   readonly #secrets: Informer<Secret>;
 
   constructor(runtime: Runtime, settings: PlatformSettings, namespace: string) {
-    const ours = { namespace, labelSelector: buildLabels.cluster, indexBy: clusterKeyOf };
+    const ours = { namespace, labelSelector: buildLabels.cluster, indexBy: builtFor };
     this.#client = runtime.client;
     this.#settings = settings;
     this.#namespace = namespace;
@@ -65,7 +65,7 @@ export class Builds {
 
   onChange(listener: (cluster: string) => void): void {
     for (const cache of [this.#tasks, this.#secrets])
-      cache.onChange(({ object }) => listener(clusterKeyOf(object)));
+      cache.onChange(({ object }) => listener(builtFor(object)));
   }
 
   /** The Task that built an image from these inputs, while it is kept. */
@@ -95,7 +95,7 @@ export class Builds {
     if (latest && !isSpent(latest)) return latest;
 
     const task = `${stem}${latest ? tryOf(latest) + 1 : 1}`;
-    const common = {
+    const filed = {
       namespace: this.#namespace,
       labels: {
         ...standardLabels('plenum-build', task, 'build'),
@@ -106,12 +106,12 @@ export class Builds {
     };
     for (const secret of buildSecrets(task, recipe)) {
       this.#secrets.remember(
-        await this.#client.apply(secrets, { ...secret, metadata: { ...secret.metadata, ...common } }),
+        await this.#client.apply(secrets, { ...secret, metadata: { ...secret.metadata, ...filed } }),
       );
     }
     const spec = tasks.spec.parse(buildSpec(task, recipe, this.#settings));
     return this.#tasks.remember(
-      await this.#client.create(tasks, { metadata: { name: task, ...common }, spec }),
+      await this.#client.create(tasks, { metadata: { name: task, ...filed }, spec }),
     );
   }
 
@@ -150,6 +150,6 @@ export function tryOf({ metadata }: Task): number {
   return Number(metadata.name.split('-').at(-1));
 }
 
-function clusterKeyOf({ metadata: { labels: own = {} } }: KubeObject): string {
+function builtFor({ metadata: { labels: own = {} } }: KubeObject): string {
   return keyOf({ namespace: own[buildLabels.namespace], name: own[buildLabels.cluster] ?? '' });
 }

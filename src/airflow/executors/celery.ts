@@ -51,7 +51,7 @@ export async function applyWorkers(
   if (!cluster.spec.executor?.celery) return [];
   await applyIdentity(pass, childMetadata(cluster, 'worker', 'worker'), {
     annotations: cluster.spec.serviceAccountAnnotations?.worker,
-    rules: taskRules(cluster),
+    rules: taskRules,
   });
   return Promise.all(Object.entries(groups).map(([name, group]) => applyGroup(pass, inputs, name, group)));
 }

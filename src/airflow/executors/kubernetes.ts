@@ -25,7 +25,7 @@ export async function applyKubernetesExecutor(pass: Pass, inputs: PodInputs): Pr
   const { cluster, world } = pass;
   await applyIdentity(pass, childMetadata(cluster, 'task', 'task'), {
     annotations: cluster.spec.serviceAccountAnnotations?.task,
-    rules: taskRules(cluster),
+    rules: taskRules,
   });
 
   const { metadata, spec } = await finishPod(pass, taskPod(inputs, publicUrl(cluster, world.settings)));

@@ -6,7 +6,7 @@ import {
   ports,
   selectorOf,
   type ComponentKey,
-  type JobRole,
+  type AirflowJob,
 } from '../names.ts';
 import { airflowPod, type PodInputs } from './airflow-pod.ts';
 import { authentication } from './authentication.ts';
@@ -67,7 +67,7 @@ export function componentPod(inputs: PodInputs, key: ComponentKey): PodTemplate 
   });
 }
 
-export function jobPod(inputs: PodInputs, role: JobRole): PodTemplate {
+export function jobPod(inputs: PodInputs, role: AirflowJob): PodTemplate {
   const { cluster, settings } = inputs;
   const admin = childName(cluster, 'admin');
   const env =

@@ -1,14 +1,14 @@
 import type { BackupsStatus } from '../../api/airflow/backups.ts';
-import { annotations, labels } from '../../api/labels.ts';
+import { annotations, componentOf, labels } from '../../api/labels.ts';
 import { findCondition } from '../../kube/conditions.ts';
 import type { CronJob, Job } from '../../kube/objects.ts';
 import { cronJobs, jobs, serviceAccounts } from '../../kube/resources.ts';
 import { backupJobSpec, latestReport, takeBackup, withReport } from '../database/take-backup.ts';
+import { explained } from '../explain.ts';
 import { jobFailure, jobState } from '../job.ts';
 import { childMetadata, childName } from '../names.ts';
 import { done, noted, type Outcome } from '../outcome.ts';
 import type { Pass } from '../pass.ts';
-import { explain } from '../step-runner.ts';
 import type { Volume } from './database.ts';
 
 /** Schedules backups, takes those that are asked for, and lists them. No failure here holds the cluster back. */
@@ -93,7 +93,7 @@ async function removeIdleAccount(pass: Pass): Promise<void> {
   await pass.remove(serviceAccounts, childName(cluster, 'backup'));
 }
 
-const isBackup = ({ metadata }: Job): boolean => metadata.labels?.[labels.component] === 'backup';
+const isBackup = (job: Job): boolean => componentOf(job) === 'backup';
 
 /** The last to fail, if no backup has succeeded since. */
 function lastFailedJob(
@@ -109,10 +109,4 @@ function lastFailedJob(
     .filter((job) => !lastSuccess || failedAt(job) > Date.parse(lastSuccess))
     .toSorted((a, b) => failedAt(a) - failedAt(b))
     .at(-1);
-}
-
-function explained(error: unknown): Outcome {
-  const outcome = explain(error);
-  if (!outcome) throw error;
-  return outcome;
 }

@@ -1,10 +1,10 @@
 import { timestamp } from '../../kube/clock.ts';
 import type { PolicyRule } from '../../kube/objects.ts';
+import { hasFinished, isServing } from '../../kube/pod-state.ts';
 import { services } from '../../kube/resources.ts';
 import { applyBudget } from '../disruption-budget.ts';
 import { applyBroker, applyWorkers } from '../executors/celery.ts';
 import { applyKubernetesExecutor, kubernetesSchedulerRules } from '../executors/kubernetes.ts';
-import { hasFinished } from '../finished-pods.ts';
 import { applyIdentity, coreRule } from '../identity.ts';
 import { airflowComponents, childMetadata, componentKeys, ports, type ComponentKey } from '../names.ts';
 import { serviceFor } from '../network.ts';
@@ -15,7 +15,7 @@ import type { PodInputs } from '../pods/airflow-pod.ts';
 import type { AirflowImage, PodPart } from '../pods/base.ts';
 import { componentPod } from '../pods/components.ts';
 import { triggererRules } from '../rights.ts';
-import { isServing, unfinishedRollout, type Rollout } from '../rollout.ts';
+import { unfinishedRollout, type Rollout } from '../rollout.ts';
 import { applyDeployment, finishPod } from '../workload.ts';
 
 /** Runs Airflow's four components and its executor. Its value says whether an API server answers. */
@@ -93,7 +93,7 @@ async function applyComponent(
 }
 
 function rulesFor({ cluster }: Pass, key: ComponentKey): PolicyRule[] {
-  if (key === 'triggerer') return triggererRules(cluster);
+  if (key === 'triggerer') return triggererRules;
   if (key === 'dagProcessor' || cluster.spec.executor?.celery) return [];
   return key === 'scheduler'
     ? kubernetesSchedulerRules(cluster)

@@ -7,16 +7,17 @@ import {
   type SourceSettings,
 } from '../../dags/protocol.ts';
 import type { PolicyRule } from '../../kube/objects.ts';
+import { isServing } from '../../kube/pod-state.ts';
 import { parseQuantity } from '../../kube/quantity.ts';
 import { networkPolicies, services } from '../../kube/resources.ts';
+import { explain } from '../explain.ts';
 import { applyIdentity } from '../identity.ts';
 import { childMetadata, dagBucketPurpose } from '../names.ts';
 import { privateTo, serviceFor } from '../network.ts';
 import { done, type Outcome } from '../outcome.ts';
 import type { Pass } from '../pass.ts';
 import { dagServerPod } from '../pods/dag-server.ts';
-import { isServing, unfinishedRollout } from '../rollout.ts';
-import { explain } from '../step-runner.ts';
+import { unfinishedRollout } from '../rollout.ts';
 import { provideBucket } from '../storage/provide.ts';
 import { applyDeployment, finishPod, revisionAnnotation } from '../workload.ts';
 import type { Volume } from './database.ts';

@@ -1,5 +1,6 @@
 import { hasStatus } from '../../kube/errors.ts';
 import type { Metadata } from '../../kube/objects.ts';
+import { isServing } from '../../kube/pod-state.ts';
 import { networkPolicies, pods, services, statefulSets, volumeClaims } from '../../kube/resources.ts';
 import { externalDatabase } from '../database/external.ts';
 import { restore } from '../database/restore.ts';
@@ -11,7 +12,7 @@ import { privateTo, serviceFor } from '../network.ts';
 import { done, noted, type Outcome } from '../outcome.ts';
 import type { Pass } from '../pass.ts';
 import { databaseName, databasePod } from '../pods/database.ts';
-import { isServing, unfinishedRollout } from '../rollout.ts';
+import { unfinishedRollout } from '../rollout.ts';
 import { finishPod, revisionAnnotation } from '../workload.ts';
 
 export interface Volume {

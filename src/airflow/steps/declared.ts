@@ -36,7 +36,7 @@ export async function declared(
   const { objections, againInMs } = answer;
   const outcome =
     absent[0] ??
-    explain(objections) ??
+    objected(objections) ??
     done('Applied', 'Airflow has the spec’s connections, variables and pools.');
   return { ...(any ? { ...outcome, againInMs } : nothing), status: { completed: { declared: any } } };
 }
@@ -69,7 +69,7 @@ async function read(pass: Pass): Promise<{ declaration: Declaration; absent: Out
   };
 }
 
-function explain(objections: Objection[]): Outcome | undefined {
+function objected(objections: Objection[]): Outcome | undefined {
   const listed = (reason: Objection['reason']): string =>
     objections
       .filter((objection) => objection.reason === reason)

@@ -9,12 +9,12 @@ import { installOrder } from '../dependencies/install-order.ts';
 import { architectureLabel, buildNodes } from '../dependencies/nodes.ts';
 import { progressOf, resultOf, retryAt } from '../dependencies/progress.ts';
 import { applyPullSecret, publishOrder, repositoryOf } from '../dependencies/registry-access.ts';
+import { explained } from '../explain.ts';
 import { childName } from '../names.ts';
 import { done, waiting, type Outcome } from '../outcome.ts';
 import type { Pass } from '../pass.ts';
 import type { AirflowImage } from '../pods/base.ts';
 import type { Release } from '../release.ts';
-import { explain } from '../step-runner.ts';
 
 /** Its value is the image that Airflow's pods run. Whatever happens to a build, that stays the last good one. */
 export async function dependencies(
@@ -35,6 +35,7 @@ export async function dependencies(
     return { ...outcome, value: plain, status: { dependencies: undefined } };
   }
 
+  // The runner would explain a failure too, but with no value, and so would hold up every step that needs an image.
   const outcome =
     builds && registry
       ? await build(pass, { builds, registry, wanted, base }).catch(explained)
@@ -82,13 +83,6 @@ async function build(pass: Pass, { builds, registry, wanted, base }: Parts): Pro
   }
   await builds.keepOnly(keyOf(cluster.metadata), task);
   return { ...outcome, status: { dependencies: { image, build: task && pointerTo(task) } } };
-}
-
-/** The runner would explain it too, but with no value, and so would hold up every step that needs an image. */
-function explained(error: unknown): Outcome {
-  const outcome = explain(error);
-  if (outcome) return outcome;
-  throw error;
 }
 
 function runnable({ cluster, world }: Pass, { reference, base, architecture }: BuiltImage): AirflowImage {

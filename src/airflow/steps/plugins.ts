@@ -1,7 +1,7 @@
 import { SourceFault } from '../../dags/fault.ts';
 import { parsePaths, PATHS_ANNOTATION } from '../../dags/folder-config-map.ts';
 import type { ConfigMap } from '../../kube/objects.ts';
-import { done, Halt, stalled, waiting, type Outcome } from '../outcome.ts';
+import { done, Halt, missing, stalled, type Outcome } from '../outcome.ts';
 import type { Pass } from '../pass.ts';
 import { configEnv } from '../pods/airflow-env.ts';
 import type { AirflowImage, PodPart } from '../pods/base.ts';
@@ -17,11 +17,7 @@ export async function plugins(
   const name = pass.cluster.spec.plugins?.configMapRef.name;
   if (!name) return { ...done('NoPlugins', 'No plugins are named.'), value: image };
   const configMap = await pass.configMap(name);
-  if (!configMap)
-    return waiting(
-      'ConfigMapNotFound',
-      `The ConfigMap "${name}" does not exist. Create it in this namespace.`,
-    );
+  if (!configMap) return missing('ConfigMap', name);
   return {
     ...done('PluginsReady', `The files of the ConfigMap "${name}" are in ${folder}.`),
     value: { ...image, plugins: mounted(configMap) },

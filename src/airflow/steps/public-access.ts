@@ -4,7 +4,7 @@ import { publicHost, publicUrl, refusedOverride } from '../access/address.ts';
 import { ensureCertificate } from '../access/certificate.ts';
 import { httpRouteFor, httpRoutes, ingressFor, signerFor } from '../access/routes.ts';
 import { childName } from '../names.ts';
-import { done, noted, type Outcome } from '../outcome.ts';
+import { done, missing, noted, type Outcome } from '../outcome.ts';
 import type { Pass } from '../pass.ts';
 
 /** Never holds a cluster back: its DAGs run whether or not it can be reached from outside. */
@@ -59,8 +59,7 @@ async function throughIngress(pass: Pass, host: string): Promise<Partial<Outcome
   await pass.apply(ingresses, ingressFor(cluster, host, world.settings.publicAccess));
 
   const secret = cluster.spec.ingress?.tlsSecretName ?? childName(cluster, 'tls');
-  if (signer === 'user' && !(await pass.secret(secret)))
-    return noted('SecretNotFound', `The Secret "${secret}" does not exist. Create it in this namespace.`);
+  if (signer === 'user' && !(await pass.secret(secret))) return { ...missing('Secret', secret), is: 'noted' };
   if (signer === 'cert-manager' && !(await pass.secret(secret))) {
     const look = `kubectl -n ${cluster.metadata.namespace} describe certificate ${secret}`;
     return noted(

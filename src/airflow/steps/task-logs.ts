@@ -5,7 +5,6 @@ import { secrets } from '../../kube/resources.ts';
 import { withBucket } from '../../storage/bucket.ts';
 import { isFault } from '../../storage/fault.ts';
 import { keyPrefix, resolveLocation, type BucketAccess } from '../../storage/location.ts';
-import { decodeData } from '../../storage/secrets.ts';
 import { childMetadata, childName } from '../names.ts';
 import { done, problem, type Outcome } from '../outcome.ts';
 import type { Pass } from '../pass.ts';
@@ -35,10 +34,7 @@ export async function taskLogs(pass: Pass): Promise<Outcome<PodPart>> {
 }
 
 async function applyConnection(pass: Pass, storage: Storage, lastGood: Secret | undefined): Promise<Secret> {
-  const access = await resolveLocation(await provideBucket(pass, 'logs', storage), async (name) => {
-    const secret = await pass.secret(name);
-    return secret && decodeData(secret.data);
-  });
+  const access = await resolveLocation(await provideBucket(pass, 'logs', storage), pass.readSecret);
   const data = secretData({
     connection: airflowConnection(access),
     folder: `s3://${access.bucket}/${keyPrefix(access.subPath)}`,

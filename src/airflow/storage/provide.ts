@@ -5,19 +5,11 @@ import { secretData, secretValue, type Metadata, type Secret } from '../../kube/
 import { secrets } from '../../kube/resources.ts';
 import { Fault } from '../../storage/fault.ts';
 import type { BucketLocation } from '../../storage/location.ts';
-import { decodeData, type SecretReader } from '../../storage/secrets.ts';
 import { childMetadata, type BucketPurpose } from '../names.ts';
 import type { Pass } from '../pass.ts';
 import { makeBucket } from './made-buckets.ts';
 
 const standardKeys = { accessKeyIdPath: 'access-key-id', secretAccessKeyPath: 'secret-access-key' };
-
-export function secretReader(pass: Pass): SecretReader {
-  return async (name) => {
-    const secret = await pass.secret(name);
-    return secret && decodeData(secret.data);
-  };
-}
 
 /** Says where a storage block points. On the platform's store it also writes that to `NAME-PURPOSE-bucket`, for people and the CLI. */
 export async function provideBucket(

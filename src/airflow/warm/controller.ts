@@ -1,8 +1,9 @@
-import { labels } from '../../api/labels.ts';
+import { componentOf } from '../../api/labels.ts';
 import { tasks } from '../../api/tasks/task.ts';
 import { keyOf, refOf, type KubeObject } from '../../kube/objects.ts';
 import { configMaps, events, limitRanges, resourceQuotas } from '../../kube/resources.ts';
 import type { Runtime } from '../../kube/runtime.ts';
+import { clusterKeyOf } from '../names.ts';
 import type { World } from '../pass.ts';
 import { Pool, type Demand } from './pool.ts';
 import { waitsForRoom, yieldUntil } from './quota.ts';
@@ -25,15 +26,13 @@ export function startWarmPools(runtime: Runtime, world: World): void {
     return pool.reconcile(cluster);
   });
 
-  const clusterKeyOf = ({ metadata }: KubeObject): string =>
-    keyOf({ namespace: metadata.namespace, name: metadata.labels?.[labels.cluster] ?? '' });
   const wakeNamespace = ({ metadata }: KubeObject): void =>
     world.clusters.indexed(metadata.namespace).forEach((cluster) => queue.add(keyOf(cluster.metadata)));
 
   world.clusters.onChange(({ object }) => queue.add(keyOf(object.metadata)));
   world.children.onChange((child) => child.kind === configMaps.kind && queue.add(clusterKeyOf(child)));
   world.pods.onChange(({ object, previous }) => {
-    const [was, is] = [previous, object].map((pod) => pod?.metadata.labels?.[labels.component]);
+    const [was, is] = [previous && componentOf(previous), componentOf(object)];
     if (was === 'warm' && is === 'task') pools.get(clusterKeyOf(object))?.noteClaim();
     if (was === 'warm' || is !== 'task') queue.add(clusterKeyOf(object));
   });

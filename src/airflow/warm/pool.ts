@@ -1,26 +1,18 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { warmPodsWanted } from '../../api/airflow/components.ts';
-import { labels } from '../../api/labels.ts';
 import type { Task } from '../../api/tasks/task.ts';
 import { backoffMs } from '../../kube/clock.ts';
 import { hasStatus, tolerate } from '../../kube/errors.ts';
 import type { Occurrence } from '../../kube/events.ts';
 import type { Informer } from '../../kube/informer.ts';
-import {
-  keyOf,
-  type Event,
-  type LimitRange,
-  type Pod,
-  type PodTemplate,
-  type ResourceQuota,
-} from '../../kube/objects.ts';
+import type { Event, LimitRange, Pod, PodTemplate, ResourceQuota } from '../../kube/objects.ts';
+import { isServing } from '../../kube/pod-state.ts';
 import { podTrouble } from '../../kube/pod-trouble.ts';
 import { rereadQuotas } from '../../kube/reread-quotas.ts';
 import { configMaps, pods } from '../../kube/resources.ts';
 import type { Runtime } from '../../kube/runtime.ts';
-import { childName, type Component } from '../names.ts';
-import type { World } from '../pass.ts';
-import { isServing } from '../rollout.ts';
+import { childName } from '../names.ts';
+import { podsOf, type World } from '../pass.ts';
 import { readPoolFiles, revisionLabel } from './pool-files.ts';
 import { roomFor, waitsForRoom, yieldUntil } from './quota.ts';
 import { restock } from './restock.ts';
@@ -72,7 +64,7 @@ export class Pool {
     const givesWay =
       quotas.indexed(namespace).length > 0 && (yieldMs > 0 || tasks.indexed(namespace).some(waitsForRoom));
     const { remove, add, crashed } = restock({
-      pods: this.#pods(cluster, 'warm'),
+      pods: podsOf(this.#world, cluster, 'warm'),
       wanted: template && !givesWay ? warmPodsWanted(cluster) : 0,
       revision,
       room: template ? roomFor(template.spec, quotas.indexed(namespace), limitRanges.indexed(namespace)) : 0,
@@ -95,13 +87,8 @@ export class Pool {
   /** Until then, warm pods would only take CPU from the components that are starting. */
   #runsTasks(cluster: AirflowCluster): boolean {
     return (['scheduler', 'api-server'] as const).every((component) =>
-      this.#pods(cluster, component).some(isServing),
+      podsOf(this.#world, cluster, component).some(isServing),
     );
-  }
-
-  #pods({ metadata }: AirflowCluster, component: Component): Pod[] {
-    const all = this.#world.pods.indexed(keyOf(metadata));
-    return all.filter((pod) => pod.metadata.labels?.[labels.component] === component);
   }
 
   async #add(

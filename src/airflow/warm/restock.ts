@@ -1,6 +1,5 @@
 import type { Pod } from '../../kube/objects.ts';
-import { hasFinished } from '../finished-pods.ts';
-import { isServing } from '../rollout.ts';
+import { hasFinished, isServing } from '../../kube/pod-state.ts';
 import { revisionLabel } from './pool-files.ts';
 
 export interface Stock {

@@ -28,10 +28,6 @@ export async function podsOf(session: Session, name: string): Promise<Pod[]> {
   return client.list(pods, { namespace, labelSelector: `${labels.cluster}=${name}` });
 }
 
-export function componentOf(pod: Pod): string {
-  return pod.metadata.labels?.[labels.component] ?? '';
-}
-
 export async function adminLogin(session: Session, cluster: AirflowCluster): Promise<Login> {
   const { client, namespace } = await session.kubernetes();
   const name = cluster.status?.adminSecretName;

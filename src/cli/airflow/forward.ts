@@ -41,8 +41,19 @@ export async function readyPod(session: Session, service: ServicePort): Promise<
 export function apiServerOf(cluster: AirflowCluster): ServicePort {
   const { namespace, name } = cluster.metadata;
   const unavailable =
-    cluster.status?.phase === 'Paused'
-      ? new Outage(`${name} is paused.`, `Start it with \`${commandFor(cluster, 'resume')}\`.`)
-      : new Outage(`${name} has no API server that is ready.`, seeStatus(cluster));
+    pauseOf(cluster) ?? new Outage(`${name} has no API server that is ready.`, seeStatus(cluster));
   return { namespace, name: childName(cluster, 'api-server'), port: ports.apiServer, unavailable };
+}
+
+export function requireUnpaused(cluster: AirflowCluster): void {
+  const pause = pauseOf(cluster);
+  if (pause) throw pause;
+}
+
+function pauseOf(cluster: AirflowCluster): Outage | undefined {
+  if (cluster.status?.phase !== 'Paused') return undefined;
+  return new Outage(
+    `${cluster.metadata.name} is paused.`,
+    `Start it with \`${commandFor(cluster, 'resume')}\`.`,
+  );
 }

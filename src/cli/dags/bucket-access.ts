@@ -4,7 +4,7 @@ import type { DagSource } from '../../api/airflow/dags.ts';
 import { secretValue } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
 import { resolveLocation, type BucketAccess } from '../../storage/location.ts';
-import { decodeData } from '../../storage/secrets.ts';
+import { secretReader } from '../../storage/secrets.ts';
 import { seeStatus } from '../airflow/cluster.ts';
 import { Failure } from '../failure.ts';
 import type { Session } from '../session.ts';
@@ -17,10 +17,7 @@ export async function dagBucketOf(
   source: DagSource,
 ): Promise<BucketAccess> {
   const { client, namespace } = await session.kubernetes();
-  const readSecret = async (name: string) => {
-    const secret = await client.get(secrets, { namespace, name });
-    return secret && decodeData(secret.data);
-  };
+  const readSecret = secretReader((name) => client.get(secrets, { namespace, name }));
   const { s3, stacklandStorage } = source.spec.s3 ?? {};
   if (s3) return resolveLocation(s3, readSecret);
 

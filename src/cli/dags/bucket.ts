@@ -5,6 +5,7 @@ import { dagSourcesOf, type DagSource } from '../../api/airflow/dags.ts';
 import type { Storage } from '../../api/airflow/storage.ts';
 import type { FolderFile } from '../../dags/folder.ts';
 import { ACCESS_PROBE_KEY, withBucket, type Bucket } from '../../storage/bucket.ts';
+import { inParallel } from '../../storage/in-parallel.ts';
 import { keyPrefix, type BucketAccess } from '../../storage/location.ts';
 import { forwardService } from '../airflow/forward.ts';
 import type { ProgressDisplay } from '../progress.ts';
@@ -48,11 +49,11 @@ async function mirror(
   const isMarker = (key: string) => key === '' || key.endsWith('/');
   const removed = [...etags.keys()].filter((key) => !wanted.has(key) && !isMarker(key) && !isSpared(key));
   // First, because in some stores a file stands in the way of a folder of its name.
-  await inParallel(removed, (key) => bucket.delete(key));
+  await inParallel(removed, parallelRequests, (key) => bucket.delete(key));
 
   const written: string[] = [];
   let seen = 0;
-  await inParallel(files, async ({ path, absolutePath }) => {
+  await inParallel(files, parallelRequests, async ({ path, absolutePath }) => {
     const content = await readFile(absolutePath);
     // An ETag that is no MD5, as in an encrypted bucket, only costs an upload.
     if (etags.get(path) !== createHash('md5').update(content).digest('hex')) {
@@ -96,16 +97,4 @@ async function fromOutside(session: Session, access: BucketAccess, onError: (err
     { onError },
   );
   return { ...access, endpointUrl: origin + path, forcePathStyle: true };
-}
-
-async function inParallel<T>(items: T[], work: (item: T) => Promise<void>): Promise<void> {
-  const queue = items.toReversed();
-  const worker = async () => {
-    try {
-      for (let item; (item = queue.pop()) !== undefined;) await work(item);
-    } finally {
-      queue.length = 0;
-    }
-  };
-  await Promise.all(Array.from({ length: parallelRequests }, worker));
 }

@@ -4,7 +4,7 @@ import { dagSourcesOf, type DagSource } from '../../api/airflow/dags.ts';
 import { annotations } from '../../api/labels.ts';
 import { findCondition } from '../../kube/conditions.ts';
 import { getCluster, requireReconciliation, seeStatus } from '../airflow/cluster.ts';
-import { apiServerOf } from '../airflow/forward.ts';
+import { requireUnpaused } from '../airflow/forward.ts';
 import { shortRevision } from '../airflow/summary.ts';
 import { Failure } from '../failure.ts';
 import type { Session } from '../session.ts';
@@ -40,7 +40,7 @@ export async function syncNow(
   const chosenOf = (state: AirflowCluster) => (only ? [sourceNamed(state, only)] : dagSourcesOf(state));
   if (only) sourceNamed(cluster, only);
   requireReconciliation(cluster);
-  if (cluster.status?.phase === 'Paused') throw apiServerOf(cluster).unavailable;
+  requireUnpaused(cluster);
 
   session.progress.step(`Syncing the DAGs of ${name}`);
   const request = { [annotations.syncRequest]: randomUUID() };

@@ -1,4 +1,5 @@
 import { ACCESS_PROBE_KEY, withBucket, type Bucket } from '../../storage/bucket.ts';
+import { inParallel } from '../../storage/in-parallel.ts';
 import { resolveLocation, type BucketLocation } from '../../storage/location.ts';
 import { foldersOf, MAX_FILES } from '../listing-checks.ts';
 import type { References, SaveFile, Source, SourceFile } from './source.ts';
@@ -32,14 +33,7 @@ async function listFiles(bucket: Bucket): Promise<SourceFile[]> {
 }
 
 async function download(bucket: Bucket, files: SourceFile[], save: SaveFile): Promise<void> {
-  const queue = [...files];
-  const failures: unknown[] = [];
-  const work = async () => {
-    for (let file; failures.length === 0 && (file = queue.pop());)
-      await save(file, contentOf(bucket, file.path)).catch((error: unknown) => failures.push(error));
-  };
-  await Promise.all(Array.from({ length: PARALLEL_DOWNLOADS }, work));
-  if (failures.length > 0) throw failures[0];
+  await inParallel(files, PARALLEL_DOWNLOADS, (file) => save(file, contentOf(bucket, file.path)));
 }
 
 async function* contentOf(bucket: Bucket, key: string): AsyncGenerator<Buffer> {

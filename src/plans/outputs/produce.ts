@@ -6,6 +6,7 @@ import { digest } from '../../kube/digest.ts';
 import { tolerate } from '../../kube/errors.ts';
 import type { KubeObject, Secret } from '../../kube/objects.ts';
 import { mainContainer } from '../../tasks/addon-contract.ts';
+import { podSecurityOf } from '../../tasks/pod/security.ts';
 import { outputResources, type Order, type OutputKind } from '../collector/order.ts';
 import { failed, PlanFault, running, succeeded, type Outcome } from '../outcome.ts';
 import { isLeaving, isOwnedBy, ownedBy, planLabel } from '../ownership.ts';
@@ -100,8 +101,7 @@ async function submit(
     { path, format, object: { ...object, type } },
     {
       image: settings.image,
-      assignedUserIds: settings.assignedUserIds,
-      restricted: namespace?.metadata.labels?.['pod-security.kubernetes.io/enforce'] === 'restricted',
+      ...podSecurityOf(namespace, settings),
       serviceAccountName: spec.serviceAccountName,
     },
   );

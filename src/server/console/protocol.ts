@@ -4,7 +4,7 @@ import type { Schema } from '../../api/crd.ts';
 import type { Plan } from '../../api/plans/plan.ts';
 import type { TaskState } from '../../api/tasks/fields.ts';
 import type { Task } from '../../api/tasks/task.ts';
-import type { Trouble } from '../../kube/pod-trouble.ts';
+import type { PodSummary } from '../../kube/pod-summary.ts';
 import type { Violation } from '../../validation/finding.ts';
 
 /** Whose rights the console has, and where. */
@@ -40,15 +40,10 @@ export interface TaskRow {
   total?: number | undefined;
 }
 
-export interface PodRow {
-  name: string;
+export interface PodRow extends PodSummary {
   component: string;
-  phase: string;
-  ready: boolean;
-  restarts: number;
   createdAt: number;
   containers: string[];
-  trouble?: Trouble | undefined;
 }
 
 export interface EventRow {

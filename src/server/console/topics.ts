@@ -1,9 +1,8 @@
 import { airflowClusters } from '../../api/airflow/cluster.ts';
-import { labels } from '../../api/labels.ts';
+import { componentOf, labels } from '../../api/labels.ts';
 import { plans } from '../../api/plans/plan.ts';
 import { tasks, type Task } from '../../api/tasks/task.ts';
 import type { Selection } from '../../kube/client.ts';
-import { findCondition } from '../../kube/conditions.ts';
 import {
   withoutManagedFields,
   type Event,
@@ -11,7 +10,7 @@ import {
   type Pod,
   type ResourceQuota,
 } from '../../kube/objects.ts';
-import { podTrouble } from '../../kube/pod-trouble.ts';
+import { summarizePod } from '../../kube/pod-summary.ts';
 import { parseQuantity } from '../../kube/quantity.ts';
 import { events, pods, resourceQuotas, type Resource } from '../../kube/resources.ts';
 import { awaitedTask } from '../../tasks/awaited.ts';
@@ -68,21 +67,12 @@ function taskRow(task: Task): TaskRow {
 }
 
 function podRow(pod: Pod): PodRow {
-  const {
-    metadata,
-    spec,
-    status: { phase = 'Pending', reason, message = '', containerStatuses = [] } = {},
-  } = pod;
+  const { containers = [], initContainers = [] } = pod.spec ?? {};
   return {
-    name: metadata.name,
-    component: metadata.labels?.[labels.component] ?? '',
-    phase: metadata.deletionTimestamp ? 'Terminating' : phase,
-    ready: findCondition(pod, 'Ready')?.status === 'True',
-    restarts: containerStatuses.reduce((sum, { restartCount }) => sum + restartCount, 0),
-    createdAt: instant(metadata.creationTimestamp) ?? 0,
-    containers: [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])].map(({ name }) => name),
-    // An evicted pod says why on itself, not on a container.
-    trouble: phase === 'Failed' && reason ? { reason, message } : podTrouble(pod),
+    ...summarizePod(pod),
+    component: componentOf(pod),
+    createdAt: instant(pod.metadata.creationTimestamp) ?? 0,
+    containers: [...containers, ...initContainers].map(({ name }) => name),
   };
 }
 

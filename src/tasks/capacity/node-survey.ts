@@ -1,7 +1,7 @@
 import { labels } from '../../api/labels.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { Clock } from '../../kube/clock.ts';
-import type { Node, Pod, PodSpec, Toleration } from '../../kube/objects.ts';
+import type { Node, Pod } from '../../kube/objects.ts';
 import { nodes, pods } from '../../kube/resources.ts';
 import { isUnschedulable } from '../pod/outcome.ts';
 import { minus, type Amounts } from '../scheduling/model.ts';
@@ -68,48 +68,4 @@ async function surveyNode(
       amountsOf(node.status?.allocatable),
     );
   return { node, room };
-}
-
-/** Whether a pod's selector, required affinity and tolerations let it onto a node. */
-export function suits({ metadata, spec: node }: Node, pod: PodSpec): boolean {
-  const has = metadata.labels ?? {};
-  const terms = pod.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
-  const taints = node?.taints?.filter(({ effect }) => effect !== 'PreferNoSchedule') ?? [];
-  return (
-    Object.entries(pod.nodeSelector ?? {}).every(([key, value]) => has[key] === value) &&
-    taints.every((taint) => pod.tolerations?.some((toleration) => tolerates(toleration, taint))) &&
-    (terms?.some(
-      ({ matchExpressions = [], matchFields = [] }) =>
-        matchExpressions.every((requirement) => meets(has[requirement.key], requirement)) &&
-        matchFields.every((requirement) => meets(metadata.name, requirement)),
-    ) ??
-      true)
-  );
-}
-
-function tolerates(
-  { key, operator, value = '', effect }: Toleration,
-  taint: { key: string; value?: string; effect: string },
-): boolean {
-  return (
-    (!effect || effect === taint.effect) &&
-    (!key || key === taint.key) &&
-    (operator === 'Exists' || value === (taint.value ?? ''))
-  );
-}
-
-function meets(
-  value: string | undefined,
-  { operator, values = [] }: { operator: string; values?: string[] },
-): boolean {
-  const listed = value !== undefined && values.includes(value);
-  const outcomes: Record<string, boolean> = {
-    In: listed,
-    NotIn: !listed,
-    Exists: value !== undefined,
-    DoesNotExist: value === undefined,
-    Gt: Number(value) > Number(values[0]),
-    Lt: Number(value) < Number(values[0]),
-  };
-  return outcomes[operator] ?? false;
 }

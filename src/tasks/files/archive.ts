@@ -3,10 +3,10 @@ import type { Attached } from '../../api/tasks/task.ts';
 import { backoffMs } from '../../kube/clock.ts';
 import { messageOf } from '../../kube/errors.ts';
 import type { Event, Pod } from '../../kube/objects.ts';
+import { containerStatuses } from '../../kube/pod-state.ts';
 import { events } from '../../kube/resources.ts';
 import type { Runtime } from '../../kube/runtime.ts';
 import { noStoreMessage, type Attachments } from '../attachments.ts';
-import { containerStatuses } from '../pod/outcome.ts';
 import { ContainerLog } from './container-log.ts';
 
 /** What has become of an attempt's files. */

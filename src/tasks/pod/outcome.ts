@@ -2,6 +2,7 @@ import { durationMs } from '../../api/fields.ts';
 import type { Task } from '../../api/tasks/task.ts';
 import { findCondition } from '../../kube/conditions.ts';
 import type { Pod } from '../../kube/objects.ts';
+import { containerStatuses, hasFinished, type ContainerStatus } from '../../kube/pod-state.ts';
 import { podTrouble } from '../../kube/pod-trouble.ts';
 import { mainContainer } from '../addon-contract.ts';
 
@@ -29,19 +30,11 @@ const stuckAfterMs = 15_000;
 
 export const canceled: Outcome = { is: 'canceled', reason: 'Canceled', message: 'It was canceled.' };
 
-type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
 type Termination = NonNullable<NonNullable<ContainerStatus['state']>['terminated']>;
-
-export function containerStatuses({ status }: Pod): ContainerStatus[] {
-  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
-}
 
 export function mainState(pod: Pod): ContainerStatus['state'] {
   return pod.status?.containerStatuses?.find(({ name }) => name === mainContainer)?.state;
 }
-
-export const isTerminal = ({ status }: Pod): boolean =>
-  status?.phase === 'Succeeded' || status?.phase === 'Failed';
 
 export const isUnschedulable = (pod: Pod): boolean =>
   !pod.spec?.nodeName && findCondition(pod, 'PodScheduled')?.reason === 'Unschedulable';
@@ -64,7 +57,7 @@ export function stuckAt({ metadata: { deletionTimestamp }, spec }: Pod): number 
 /** Undefined while the main container may still run. The sidecars' ends are not waited for. */
 export function outcomeOf(pod: Pod, now: number): Outcome | undefined {
   const main = mainState(pod)?.terminated;
-  if (!main && !isTerminal(pod) && now < stuckAt(pod)) return undefined;
+  if (!main && !hasFinished(pod) && now < stuckAt(pod)) return undefined;
 
   const finishedAt = main?.finishedAt ? Date.parse(main.finishedAt) : Infinity;
   const interruption = stopOf(pod) ?? disruptionOf(pod);
@@ -130,7 +123,7 @@ function disruptionOf(pod: Pod): Stop | undefined {
   if (!deletionTimestamp) return undefined;
   const at = Date.parse(deletionTimestamp) - deletionGracePeriodSeconds * 1000;
   // A pod that has already ended is deleted with no grace period.
-  return { ...podDeleted, at: deletionGracePeriodSeconds === 0 && isTerminal(pod) ? Infinity : at };
+  return { ...podDeleted, at: deletionGracePeriodSeconds === 0 && hasFinished(pod) ? Infinity : at };
 }
 
 export const podDeleted: Outcome = {

@@ -1,4 +1,5 @@
-import type { Container, PodSpec } from '../../kube/objects.ts';
+import type { PlatformSettings } from '../../api/platform.ts';
+import type { Container, Namespace, PodSpec } from '../../kube/objects.ts';
 
 /** What the namespace lets a pod do. */
 export interface PodSecurity {
@@ -6,6 +7,14 @@ export interface PodSecurity {
   restricted: boolean;
   /** The cluster assigns user ids, and refuses pods that name their own. */
   assignedUserIds: boolean;
+}
+
+export function podSecurityOf(
+  namespace: Namespace | undefined,
+  { assignedUserIds }: PlatformSettings,
+): PodSecurity {
+  const enforced = namespace?.metadata.labels?.['pod-security.kubernetes.io/enforce'];
+  return { restricted: enforced === 'restricted', assignedUserIds };
 }
 
 const unprivilegedId = 65532;

@@ -1,6 +1,7 @@
 import {
   fits,
   isActive,
+  postponed,
   type Active,
   type Decision,
   type Entry,
@@ -31,8 +32,6 @@ const noNode: Wait = {
   message:
     'An earlier pod that asks for the same resources and nodes fits no node. It starts when that one can.',
 };
-
-const postponed = (reason: string, message: string): Wait => ({ state: 'Postponed', reason, message });
 
 /** One walk down the line. Each task takes what it needs, or sets it aside, before the next is looked at. */
 class Pass {

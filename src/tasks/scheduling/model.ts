@@ -39,6 +39,8 @@ export interface Wait {
 }
 
 /** A submitted task with no pod. */
+export const postponed = (reason: string, message: string): Wait => ({ state: 'Postponed', reason, message });
+
 export interface Waiting extends Entry {
   /** Why it can't start, whatever the other tasks do. */
   obstacle?: Wait | undefined;
