@@ -5,10 +5,10 @@ import { tasks } from '../../src/api/tasks/task.ts';
 import { systemClock as clock, timestamp } from '../../src/kube/clock.ts';
 import type { Metadata } from '../../src/kube/objects.ts';
 import { Runtime } from '../../src/kube/runtime.ts';
-import { unplaced } from '../../src/placement/placement.ts';
 import { queueCaches } from '../../src/tasks/caches.ts';
 import { Dispatcher } from '../../src/tasks/dispatcher.ts';
 import { queueMetrics } from '../../src/tasks/metrics.ts';
+import { unplaced } from '../../test/support/unplaced.ts';
 import type { Bench } from '../benchmark.ts';
 
 const namespace = 'bench-scheduling';

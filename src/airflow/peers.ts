@@ -1,9 +1,4 @@
-import {
-  DAG_SERVER_PORT,
-  dagServerPaths,
-  STATUS_POLL_SECONDS,
-  type DagServerStatus,
-} from '../dags/protocol.ts';
+import { dagServerPort, dagServerPaths, statusPollSeconds, type DagServerStatus } from '../dags/protocol.ts';
 import { declareOverHttp, type Declare } from './declarations.ts';
 import { ports } from './names.ts';
 
@@ -42,7 +37,7 @@ export const networkPeers: Peers = {
   },
   declare: declareOverHttp,
   dagStatus: (server, after, signal) =>
-    ask(server, 'GET', dagServerPaths.status(after), STATUS_POLL_SECONDS + 10, signal),
+    ask(server, 'GET', dagServerPaths.status(after), statusPollSeconds + 10, signal),
   syncDags: (server, request, signal) => ask(server, 'POST', dagServerPaths.sync(request), 290, signal),
 };
 
@@ -59,7 +54,7 @@ async function ask(
   const timer = setTimeout(abort, seconds * 1000);
   signal.addEventListener('abort', abort);
   try {
-    const response = await fetch(`http://${ip.includes(':') ? `[${ip}]` : ip}:${DAG_SERVER_PORT}${path}`, {
+    const response = await fetch(`http://${ip.includes(':') ? `[${ip}]` : ip}:${dagServerPort}${path}`, {
       method,
       headers: { authorization: `Bearer ${token}` },
       redirect: 'error',

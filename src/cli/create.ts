@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { airflowClusters, type AirflowCluster } from '../api/airflow/cluster.ts';
-import { folderToConfigMap, PATHS_ANNOTATION } from '../dags/folder-config-map.ts';
+import { folderToConfigMap, pathsAnnotation } from '../dags/folder-config-map.ts';
 import { withoutManagedFields } from '../kube/objects.ts';
 import { configMaps } from '../kube/resources.ts';
 import { fieldName } from '../validation/finding.ts';
@@ -93,7 +93,7 @@ async function requireVacancy({ client, namespace }: Kubernetes, manifest: Manif
     );
   }
   const taken = !existing && filesName && (await client.get(configMaps, { namespace, name: filesName }));
-  if (taken && !taken.metadata.annotations?.[PATHS_ANNOTATION]) {
+  if (taken && !taken.metadata.annotations?.[pathsAnnotation]) {
     throw new Failure(`The ConfigMap ${filesName} exists, and holds something else.`, 'Choose another name.');
   }
 }

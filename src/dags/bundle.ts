@@ -22,9 +22,9 @@ export interface BundleParts {
   onVersion: (version: string) => void;
 }
 
-const SYNC_TIMEOUT_MS = 30 * 60_000;
+const syncTimeoutMs = 30 * 60_000;
 /** Longer than two servers overlap in a rollout. */
-const GIVE_WAY_MS = 2 * 60_000;
+const giveWayMs = 2 * 60_000;
 
 /** One source, and the Airflow bundle of the same name: keeps the store's pointer on the source's latest state. */
 export class Bundle {
@@ -99,7 +99,7 @@ export class Bundle {
   async sync(signal: AbortSignal): Promise<number> {
     const { clock, log, networkHint, onStatus } = this.#parts;
     try {
-      await withDeadline(signal, SYNC_TIMEOUT_MS, async (bounded) => {
+      await withDeadline(signal, syncTimeoutMs, async (bounded) => {
         while (!(await this.#publishLatest(bounded))) bounded.throwIfAborted();
       });
       [this.#problem, this.#failures, this.#lastSuccessAt] = [undefined, 0, clock.now()];
@@ -151,7 +151,7 @@ export class Bundle {
   #givesWayTo(pointer: Pointer | undefined): boolean {
     if (!this.#ownedPointer || !pointer || pointer.origin === this.#origin) return false;
     const now = this.#parts.clock.now();
-    return now - (this.#displacedAt ??= now) < GIVE_WAY_MS;
+    return now - (this.#displacedAt ??= now) < giveWayMs;
   }
 }
 

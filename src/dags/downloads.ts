@@ -1,7 +1,7 @@
 import { writeFile, type FileHandle } from 'node:fs/promises';
 import { writeArchive } from './archive.ts';
 import type { DiskCache } from './disk-cache.ts';
-import { MAX_BYTECODE_BYTES } from './protocol.ts';
+import { maxBytecodeBytes } from './protocol.ts';
 import { spool, type Content } from './spool.ts';
 import { readBlobs } from './store/blobs.ts';
 import { findBytecode, putBytecode } from './store/bytecode.ts';
@@ -41,8 +41,8 @@ export class Downloads {
   /** Returns false, and stores nothing, if the content is over the limit. */
   saveBytecode(key: string, content: Content): Promise<boolean> {
     return this.#cache.withScratchFile(async (path) => {
-      const blob = await spool(content, path, MAX_BYTECODE_BYTES);
-      if (blob.size > MAX_BYTECODE_BYTES) return false;
+      const blob = await spool(content, path, maxBytecodeBytes);
+      if (blob.size > maxBytecodeBytes) return false;
       await putBytecode(this.#database, key, blob, path);
       return true;
     });

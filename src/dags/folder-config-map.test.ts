@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { folderToConfigMap, PATHS_ANNOTATION } from './folder-config-map.ts';
+import { folderToConfigMap, pathsAnnotation } from './folder-config-map.ts';
 
 async function folderWith(files) {
   const folder = await mkdtemp(join(tmpdir(), 'plenum-folder-'));
@@ -27,7 +27,7 @@ test('every path gets a valid key of its own, and a plain name stays as it is', 
   const { data, annotations } = await folderToConfigMap(
     await folderWith(Object.fromEntries(paths.map((path) => [path, path]))),
   );
-  const pathByKey = JSON.parse(annotations[PATHS_ANNOTATION]);
+  const pathByKey = JSON.parse(annotations[pathsAnnotation]);
   expect(data['a_b.py']).toBe('a_b.py');
   expect(Object.keys(data)).toHaveLength(paths.length);
   for (const [key, content] of Object.entries(data)) {

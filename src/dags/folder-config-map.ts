@@ -8,23 +8,23 @@ import { SourceFault } from './fault.ts';
 import { listFolder } from './folder.ts';
 
 /** Keys can't hold `/`, so this annotation maps keys to paths, as a JSON object. Other keys are their own path. */
-export const PATHS_ANNOTATION = 'plenum.dev/paths';
+export const pathsAnnotation = 'plenum.dev/paths';
 
 // Kubernetes' limits. Annotations get 256 KiB in all, of which a little is left for other tools.
-const MAX_DATA_BYTES = 2 ** 20;
-const MAX_ANNOTATION_BYTES = 250 * 2 ** 10;
+const maxDataBytes = 2 ** 20;
+const maxAnnotationBytes = 250 * 2 ** 10;
 
 export interface FolderConfigMap {
   data: Record<string, string>;
   /** Base64. */
   binaryData: Record<string, string>;
-  annotations: Record<typeof PATHS_ANNOTATION, string>;
+  annotations: Record<typeof pathsAnnotation, string>;
 }
 
 export async function folderToConfigMap(folder: string): Promise<FolderConfigMap> {
   const files = await listFolder(folder);
   const total = files.reduce((sum, file) => sum + file.size, 0);
-  if (total > MAX_DATA_BYTES) {
+  if (total > maxDataBytes) {
     const largest = files.reduce((a, b) => (b.size > a.size ? b : a));
     throw new SourceFault(
       'SourceTooLarge',
@@ -44,12 +44,12 @@ export async function folderToConfigMap(folder: string): Promise<FolderConfigMap
   }
 
   const annotation = JSON.stringify(paths);
-  if (Buffer.byteLength(annotation) > MAX_ANNOTATION_BYTES)
+  if (Buffer.byteLength(annotation) > maxAnnotationBytes)
     throw new SourceFault(
       'SourceTooLarge',
       `${folder} holds ${files.length} files, whose paths don't fit in a ConfigMap's 256 KiB of annotations. Remove files, or use a git or s3 source.`,
     );
-  return { data, binaryData, annotations: { [PATHS_ANNOTATION]: annotation } };
+  return { data, binaryData, annotations: { [pathsAnnotation]: annotation } };
 }
 
 export function parsePaths(name: string, annotation = '{}'): Map<string, string> {
@@ -64,7 +64,7 @@ export function parsePaths(name: string, annotation = '{}'): Map<string, string>
   }
   throw new SourceFault(
     'InvalidSource',
-    `The annotation ${PATHS_ANNOTATION} of the ConfigMap "${name}" must be a JSON object from keys to paths, such as {"q.sql": "sql/q.sql"}. Correct or remove it.`,
+    `The annotation ${pathsAnnotation} of the ConfigMap "${name}" must be a JSON object from keys to paths, such as {"q.sql": "sql/q.sql"}. Correct or remove it.`,
   );
 }
 

@@ -8,9 +8,9 @@ import type { Logger } from 'pino';
 import { matchesSecret } from '../kube/digest.ts';
 import { formatBytes } from './bytes.ts';
 import { quote, SourceFault } from './fault.ts';
-import { BUNDLE_NAME_PATTERN, BYTECODE_KEY_PATTERN, MAX_BYTECODE_BYTES } from './protocol.ts';
+import { bundleNamePattern, bytecodeKeyPattern, maxBytecodeBytes } from './protocol.ts';
 import type { DagService } from './service.ts';
-import { VERSION_PATTERN } from './snapshot.ts';
+import { versionPattern } from './snapshot.ts';
 
 type Env = { Bindings: HttpBindings };
 
@@ -43,7 +43,7 @@ export function routes(service: DagService, { readToken, controlToken }: Tokens,
     .get('/bundles/:name/versions/:version', read, async (c) => {
       const { name, version } = c.req.param();
       // Of a removed source too, so that a task that was on its way still gets its code.
-      const wellFormed = BUNDLE_NAME_PATTERN.test(name) && VERSION_PATTERN.test(version);
+      const wellFormed = bundleNamePattern.test(name) && versionPattern.test(version);
       const archive = wellFormed && (await service.downloads.openArchive(name, version));
       if (!archive) throw refusal(404, `The bundle ${quote(name)} has no version ${quote(version)}.`);
       return send(c, archive, 'application/gzip');
@@ -56,10 +56,10 @@ export function routes(service: DagService, { readToken, controlToken }: Tokens,
       return send(c, file, 'application/octet-stream');
     })
     .put('/bytecode/:key', control, async (c) => {
-      const fits = Number(c.req.header('content-length') ?? 0) <= MAX_BYTECODE_BYTES;
+      const fits = Number(c.req.header('content-length') ?? 0) <= maxBytecodeBytes;
       const body = c.env.incoming.iterator({ destroyOnReturn: false });
       if (fits && (await service.downloads.saveBytecode(bytecodeKey(c), body))) return c.body(null, 204);
-      throw refusal(413, `Bytecode may take at most ${formatBytes(MAX_BYTECODE_BYTES)}.`);
+      throw refusal(413, `Bytecode may take at most ${formatBytes(maxBytecodeBytes)}.`);
     })
     .onError((error, c) => {
       if (error instanceof HTTPException) return c.json({ message: error.message }, error.status);
@@ -82,7 +82,7 @@ function bearerOf(tokens: string[]): MiddlewareHandler<Env> {
 
 function bytecodeKey(c: Context<Env>): string {
   const key = c.req.param('key') ?? '';
-  if (BYTECODE_KEY_PATTERN.test(key)) return key;
+  if (bytecodeKeyPattern.test(key)) return key;
   throw refusal(
     400,
     'A key is 1 to 128 letters, digits, dots, dashes or underscores, and starts with a letter or digit.',

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { checkListing, MAX_FILES } from './listing-checks.ts';
+import { checkListing, maxFiles } from './listing-checks.ts';
 
 const file = (path) => ({ path, size: 1, executable: false, fingerprint: path });
 const check = (paths, links = {}) => {
@@ -54,7 +54,7 @@ test('links may climb, chain and dangle inside the folder', () => {
 });
 
 test('the number of files has a stated limit', () => {
-  const paths = Array.from({ length: MAX_FILES + 1 }, (_, n) => String(n));
+  const paths = Array.from({ length: maxFiles + 1 }, (_, n) => String(n));
   expect(check(paths)).toThrow(refusal('SourceTooLarge', '100000 files'));
   expect(check(paths.slice(1))).not.toThrow();
 });

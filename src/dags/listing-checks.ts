@@ -4,10 +4,10 @@ import { quote, SourceFault } from './fault.ts';
 import type { Listing, SourceFile, SourceLink } from './sources/source.ts';
 
 /** Listings are held in memory, which this bounds. */
-export const MAX_FILES = 100_000;
-const MAX_NAME_BYTES = 255;
-const MAX_PATH_BYTES = 2048;
-const MAX_LINK_HOPS = 40;
+export const maxFiles = 100_000;
+const maxNameBytes = 255;
+const maxPathBytes = 2048;
+const maxLinkHops = 40;
 
 export function checkListing({ files, links }: Pick<Listing, 'files' | 'links'>, maxBytes: number): void {
   const entries = [...files, ...links];
@@ -35,10 +35,10 @@ export function checkListing({ files, links }: Pick<Listing, 'files' | 'links'>,
 }
 
 export function checkCount(count: number): void {
-  if (count > MAX_FILES)
+  if (count > maxFiles)
     throw new SourceFault(
       'SourceTooLarge',
-      `The source holds more than ${MAX_FILES} files. Set subPath to the folder with the DAGs, or remove files.`,
+      `The source holds more than ${maxFiles} files. Set subPath to the folder with the DAGs, or remove files.`,
     );
 }
 
@@ -69,12 +69,11 @@ function checkPath(path: string): void {
       `The path ${quote(path)} could lead outside the DAG folder: no part of it may be empty, "." or "..". Rename or remove it.`,
     );
   const tooLong =
-    Buffer.byteLength(path) > MAX_PATH_BYTES ||
-    names.some((name) => Buffer.byteLength(name) > MAX_NAME_BYTES);
+    Buffer.byteLength(path) > maxPathBytes || names.some((name) => Buffer.byteLength(name) > maxNameBytes);
   if (tooLong || !isText(path))
     throw new SourceFault(
       'UnsafePath',
-      `The path ${quote(path)} can't be a file's name: it must be UTF-8, of at most ${MAX_NAME_BYTES} bytes a part and ${MAX_PATH_BYTES} in all. Rename or remove it.`,
+      `The path ${quote(path)} can't be a file's name: it must be UTF-8, of at most ${maxNameBytes} bytes a part and ${maxPathBytes} in all. Rename or remove it.`,
     );
 }
 
@@ -94,8 +93,7 @@ function staysInside(link: SourceLink, targets: Map<string, string>): boolean {
     }
     const target = targets.get([...here, name].join('/'));
     if (target === undefined) here.push(name);
-    else if (target === '' || target.startsWith('/') || !isText(target) || ++hops > MAX_LINK_HOPS)
-      return false;
+    else if (target === '' || target.startsWith('/') || !isText(target) || ++hops > maxLinkHops) return false;
     else ahead.unshift(...target.split('/'));
   }
   return true;

@@ -6,7 +6,7 @@ import { KubeClient } from '../kube/client.ts';
 import { systemClock } from '../kube/clock.ts';
 import { inClusterConnection } from '../kube/connection.ts';
 import { kubeReferences } from './kube-references.ts';
-import { DAG_SERVER_PORT } from './protocol.ts';
+import { dagServerPort } from './protocol.ts';
 import { startDagServer } from './server.ts';
 import { readSettings } from './settings.ts';
 
@@ -28,7 +28,7 @@ try {
   await mkdir(folder, { mode: 0o700 });
 
   const surroundings = { references, folder, env, clock: systemClock, log, signal };
-  const { port, stopped } = await startDagServer(settings, surroundings, { port: DAG_SERVER_PORT });
+  const { port, stopped } = await startDagServer(settings, surroundings, { port: dagServerPort });
   log.info({ port, sources: settings.sources.map(({ name }) => name) }, 'The DAG server is listening');
   await stopped;
 } catch (error) {

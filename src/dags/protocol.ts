@@ -3,7 +3,7 @@ import type { StorageReason } from '../storage/fault.ts';
 import type { BucketLocation } from '../storage/location.ts';
 import type { SecretKeyRef } from '../storage/secrets.ts';
 
-export const DAG_SERVER_PORT = 8080;
+export const dagServerPort = 8080;
 
 /** The environment variables that the server reads. */
 export const dagServerEnv = {
@@ -32,14 +32,14 @@ export const dagServerPaths = {
 } as const;
 
 /** `GET /status?after=ETAG` answers within this time, changed or not. */
-export const STATUS_POLL_SECONDS = 25;
-export const MAX_IMPORT_ERRORS = 5;
+export const statusPollSeconds = 25;
+export const maxImportErrors = 5;
 /** A longer message loses its beginning, since a traceback ends with what matters. */
-export const MAX_IMPORT_ERROR_LENGTH = 1000;
-export const MAX_BYTECODE_BYTES = 128 * 2 ** 20;
+export const maxImportErrorLength = 1000;
+export const maxBytecodeBytes = 128 * 2 ** 20;
 /** It becomes a folder's name, and part of a URL. */
-export const BUNDLE_NAME_PATTERN = /^\w[\w.-]*$/;
-export const BYTECODE_KEY_PATTERN = /^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$/;
+export const bundleNamePattern = /^\w[\w.-]*$/;
+export const bytecodeKeyPattern = /^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$/;
 
 export interface GitSettings {
   repo: string;

@@ -6,7 +6,7 @@ import { routes } from './http.ts';
 import { DagService, type Surroundings } from './service.ts';
 import type { Settings } from './settings.ts';
 
-const DRAIN_MS = 10_000;
+const drainMs = 10_000;
 
 /** Resolves once it listens. `stopped` follows after the signal aborts and the downloads under way have ended. */
 export async function startDagServer(
@@ -25,7 +25,7 @@ export async function startDagServer(
     const closed = once(server.close(), 'close');
     // A connection that was busy at close() would otherwise be kept alive.
     const sweep = setInterval(() => server.closeIdleConnections(), 50);
-    const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
+    const deadline = setTimeout(() => server.closeAllConnections(), drainMs);
     await closed;
     clearInterval(sweep);
     clearTimeout(deadline);

@@ -26,12 +26,12 @@ export interface Surroundings {
   signal: AbortSignal;
 }
 
-const CACHE_BYTES = 512 * 2 ** 20;
-const GRACE_SECONDS = 3600;
-const RETIRE_EVERY_MS = 5000;
-const PRUNE_EVERY_MS = 10 * 60_000;
+const cacheBytes = 512 * 2 ** 20;
+const graceSeconds = 3600;
+const retireEveryMs = 5000;
+const pruneEveryMs = 10 * 60_000;
 /** Airflow parses a new snapshot soon after it arrives, so its tables are read more often for a while. */
-const LOOK = { keenForMs: 120_000, keenlyEveryMs: 1000, calmlyEveryMs: 10_000 };
+const lookPace = { keenForMs: 120_000, keenlyEveryMs: 1000, calmlyEveryMs: 10_000 };
 
 /** All that the DAG server does but HTTP: it syncs each source, follows Airflow's parsing, and prunes. */
 export class DagService {
@@ -56,12 +56,12 @@ export class DagService {
     this.#database = new Database(settings.databaseUri);
     this.#store = new SnapshotStore(this.#database, {
       maxBytes: settings.storeMaxBytes,
-      graceSeconds: GRACE_SECONDS,
+      graceSeconds,
     });
     this.downloads = new Downloads(
       this.#database,
       this.#store,
-      new DiskCache(join(folder, 'cache'), CACHE_BYTES),
+      new DiskCache(join(folder, 'cache'), cacheBytes),
     );
     this.bundles = settings.sources.map((source) => this.#bundleFor(source, settings.networkHint));
     this.board = new StatusBoard(() => this.bundles.map((bundle) => bundle.status), clock, signal);
@@ -135,7 +135,7 @@ export class DagService {
   }
 
   #lookKeenly(): void {
-    this.#keenUntil = this.#surroundings.clock.now() + LOOK.keenForMs;
+    this.#keenUntil = this.#surroundings.clock.now() + lookPace.keenForMs;
     void this.#looks.runNow();
   }
 
@@ -147,7 +147,7 @@ export class DagService {
     );
     // A database may come back empty, or restored from a backup.
     if (answers && (wasAway || emptied)) for (const sync of this.#syncs.values()) void sync.runNow();
-    return this.#surroundings.clock.now() < this.#keenUntil ? LOOK.keenlyEveryMs : LOOK.calmlyEveryMs;
+    return this.#surroundings.clock.now() < this.#keenUntil ? lookPace.keenlyEveryMs : lookPace.calmlyEveryMs;
   }
 
   async #readStoredState(): Promise<boolean> {
@@ -174,7 +174,7 @@ export class DagService {
     } catch (error) {
       if (!this.#lookFailed) log.warn({ err: error }, 'Could not look for the DAGs of removed sources');
     }
-    return RETIRE_EVERY_MS;
+    return retireEveryMs;
   }
 
   async #prune(): Promise<number> {
@@ -186,6 +186,6 @@ export class DagService {
     } catch (error) {
       log.warn({ err: error }, 'Could not prune snapshots');
     }
-    return PRUNE_EVERY_MS;
+    return pruneEveryMs;
   }
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { BUNDLE_NAME_PATTERN, dagServerEnv as names, type SourceSettings } from './protocol.ts';
+import { bundleNamePattern, dagServerEnv as names, type SourceSettings } from './protocol.ts';
 
 export interface Settings {
   namespace: string;
@@ -38,7 +38,7 @@ const s3 = z.object({
 });
 
 const anySource = {
-  name: z.string().check(z.regex(BUNDLE_NAME_PATTERN)),
+  name: z.string().check(z.regex(bundleNamePattern)),
   intervalSeconds: z.number().check(z.positive()),
   maxBytes: z.number().check(z.nonnegative()),
 };

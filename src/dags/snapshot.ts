@@ -27,9 +27,9 @@ export interface Snapshot extends Manifest {
  * A snapshot that holds more than the DAG folder has a link of this name at its top, which leads there. Being one of
  * its entries, it counts in the version. python/plenum_airflow/snapshots.py reads it.
  */
-export const DAG_FOLDER_LINK = '.plenum-dag-folder';
+export const dagFolderLink = '.plenum-dag-folder';
 
-export const VERSION_PATTERN = /^[0-9a-f]{64}$/;
+export const versionPattern = /^[0-9a-f]{64}$/;
 
 /** Names a set of files by its content alone: equal files have one version, from any source and in any release. */
 export function toSnapshot(manifest: Manifest): Snapshot {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Clock } from '../kube/clock.ts';
-import { STATUS_POLL_SECONDS, type DagServerStatus, type SourceStatus } from './protocol.ts';
+import { statusPollSeconds, type DagServerStatus, type SourceStatus } from './protocol.ts';
 
 /** The status of all sources, and a way to wait for it to change. */
 export class StatusBoard {
@@ -27,7 +27,7 @@ export class StatusBoard {
     if (etag !== this.read().etag) return this.read();
     const watcher = new AbortController();
     this.#watchers.set(watcher, etag);
-    await this.#clock.sleep(STATUS_POLL_SECONDS * 1000, watcher.signal);
+    await this.#clock.sleep(statusPollSeconds * 1000, watcher.signal);
     this.#watchers.delete(watcher);
     return this.read();
   }

@@ -1,16 +1,14 @@
-import { placementPolicies, type PlacementPolicy, type PlacementRule } from '../api/placement/policy.ts';
+import { placementPolicies, type PlacementPolicy } from '../api/placement/policy.ts';
 import { NameTakenError } from '../kube/children.ts';
-import { digest } from '../kube/digest.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 import type { Informer } from '../kube/informer.ts';
 import { readyCondition, recordReadiness } from '../kube/readiness.ts';
 import type { Runtime } from '../kube/runtime.ts';
 import { updateStatus } from '../kube/status.ts';
 import { Admission, servedAdmissionApi } from './admission.ts';
-import { judge, rulesInForce, type Verdict } from './conflicts.ts';
+import { judge, type Verdict } from './conflicts.ts';
 import { byAdmission, byOperator, inConflict, refused, type Outcome } from './outcome.ts';
-import type { Placement } from './placement.ts';
-import { applyRules } from './rule.ts';
+import { placeByAdmission, placeByOperator, type Placement } from './placement.ts';
 
 /** API servers reload admission policies once a second, and have no status that says when they did. */
 const reloadMs = 2000;
@@ -77,41 +75,4 @@ async function report(
   if (await updateStatus(runtime.client, policies, policy, status)) {
     recordReadiness(runtime.events, policy, readiness);
   }
-}
-
-/** Tells of new rules only once the API server acts on them, so that a pod made in answer meets no old one. */
-function placeByAdmission(
-  policies: Informer<PlacementPolicy>,
-): Placement & { settle(enforced: PlacementPolicy[]): void } {
-  const listeners: (() => void)[] = [];
-  let rules: PlacementRule[] | undefined;
-  const admissionRules = (): PlacementRule[] => (rules ??= rulesInForce(policies.all()));
-  return {
-    place: (pod) => pod,
-    foresee: (pod, namespace) => applyRules(admissionRules(), pod, namespace),
-    admissionRules,
-    onChange: (listener) => void listeners.push(listener),
-    settle(enforced) {
-      const before = rules;
-      rules = rulesInForce(enforced);
-      if (before && digest(rules) !== digest(before)) for (const listener of listeners) listener();
-    },
-  };
-}
-
-/** Follows the cache, not the controller's work, so it is right before any reconcile has run. */
-function placeByOperator(policies: Informer<PlacementPolicy>): Placement {
-  const listeners: (() => void)[] = [];
-  let rules = rulesInForce([]);
-  policies.onChange(() => {
-    const before = digest(rules);
-    rules = rulesInForce(policies.all());
-    if (digest(rules) !== before) for (const listener of listeners) listener();
-  });
-  return {
-    place: (pod, namespace) => applyRules(rules, pod, namespace),
-    foresee: (pod, namespace) => applyRules(rules, pod, namespace),
-    admissionRules: () => [],
-    onChange: (listener) => void listeners.push(listener),
-  };
 }

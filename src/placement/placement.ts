@@ -1,11 +1,8 @@
-import type { PlacementRule } from '../api/placement/policy.ts';
-import type { PodSpec } from '../kube/objects.ts';
-
-/** A pod, or a template of pods. */
-export interface Placeable {
-  metadata?: { labels?: Record<string, string>; annotations?: Record<string, string> };
-  spec: PodSpec;
-}
+import type { PlacementPolicy, PlacementRule } from '../api/placement/policy.ts';
+import { digest } from '../kube/digest.ts';
+import type { Informer } from '../kube/informer.ts';
+import { rulesInForce } from './conflicts.ts';
+import { applyRules, type Placeable } from './rule.ts';
 
 /** Applies the cluster's PlacementPolicies to the pods that the operator builds. */
 export interface Placement {
@@ -19,10 +16,39 @@ export interface Placement {
   onChange(listener: () => void): void;
 }
 
-/** Leaves every pod as it is. */
-export const unplaced: Placement = {
-  place: (pod) => pod,
-  foresee: (pod) => pod,
-  admissionRules: () => [],
-  onChange: () => {},
-};
+/** Tells of new rules only once the API server acts on them, so that a pod made in answer meets no old one. */
+export function placeByAdmission(
+  policies: Informer<PlacementPolicy>,
+): Placement & { settle(enforced: PlacementPolicy[]): void } {
+  const listeners: (() => void)[] = [];
+  let rules: PlacementRule[] | undefined;
+  const admissionRules = (): PlacementRule[] => (rules ??= rulesInForce(policies.all()));
+  return {
+    place: (pod) => pod,
+    foresee: (pod, namespace) => applyRules(admissionRules(), pod, namespace),
+    admissionRules,
+    onChange: (listener) => void listeners.push(listener),
+    settle(enforced) {
+      const before = rules;
+      rules = rulesInForce(enforced);
+      if (before && digest(rules) !== digest(before)) for (const listener of listeners) listener();
+    },
+  };
+}
+
+/** Follows the cache, not the controller's work, so it is right before any reconcile has run. */
+export function placeByOperator(policies: Informer<PlacementPolicy>): Placement {
+  const listeners: (() => void)[] = [];
+  let rules = rulesInForce([]);
+  policies.onChange(() => {
+    const before = digest(rules);
+    rules = rulesInForce(policies.all());
+    if (digest(rules) !== before) for (const listener of listeners) listener();
+  });
+  return {
+    place: (pod, namespace) => applyRules(rules, pod, namespace),
+    foresee: (pod, namespace) => applyRules(rules, pod, namespace),
+    admissionRules: () => [],
+    onChange: (listener) => void listeners.push(listener),
+  };
+}

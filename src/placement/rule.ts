@@ -1,7 +1,12 @@
 import type { PlacementRule } from '../api/placement/policy.ts';
 import type { PodSpec, Toleration } from '../kube/objects.ts';
-import type { Placeable } from './placement.ts';
 import { displacedDefaults, distinct, identityOf } from './tolerations.ts';
+
+/** A pod, or a template of pods. */
+export interface Placeable {
+  metadata?: { labels?: Record<string, string>; annotations?: Record<string, string> };
+  spec: PodSpec;
+}
 
 export const untouchedNamespace = 'kube-system';
 

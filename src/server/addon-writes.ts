@@ -1,9 +1,7 @@
 // What an addon may change. Each write is conditional on what was read, and is tried again if another came between.
-import { Readable } from 'node:stream';
-import type { ReadableStream } from 'node:stream/web';
 import { subjects } from '../api/tasks/definitions.ts';
 import { taskLimits } from '../api/tasks/limits.ts';
-import { tasks, type Attached, type Task, type TaskReport } from '../api/tasks/task.ts';
+import { tasks, type Task, type TaskReport } from '../api/tasks/task.ts';
 import { ApiError } from '../client/error.ts';
 import type { ReportChange, TagChange } from '../client/wire.ts';
 import type { KubeClient } from '../kube/client.ts';
@@ -12,11 +10,9 @@ import { tolerate } from '../kube/errors.ts';
 import type { Pod } from '../kube/objects.ts';
 import { pathOf } from '../kube/resources.ts';
 import { tagsOf } from '../tasks/addon-contract.ts';
-import { uploadNameProblem, type Attachments } from '../tasks/attachments.ts';
 import { taskOf } from './addon-identity.ts';
 import { checkJson } from './admission.ts';
-import { tooLarge } from './errors.ts';
-import { fetchObject } from './routing.ts';
+import { fetchObject } from './fetch-object.ts';
 
 export interface Attempt {
   operator: KubeClient;
@@ -25,8 +21,6 @@ export interface Attempt {
   /** As it was when the request arrived. */
   task: Task;
 }
-
-const uploadLimits = { bytes: 2 ** 30, files: 200 };
 
 const rounds = 20;
 
@@ -86,38 +80,4 @@ export async function tag(
     const patch = { metadata: { resourceVersion: metadata.resourceVersion }, status: { tags } };
     return tagsOf(await operator.patch(subjects, metadata, patch, 'status'));
   });
-}
-
-export async function upload(
-  store: Attachments,
-  task: Task,
-  name: string,
-  request: Request,
-): Promise<Attached> {
-  const problem = uploadNameProblem(name);
-  if (problem) throw new ApiError(422, 'Invalid', problem);
-  const length = request.headers.get('content-length');
-  if (length === null) {
-    throw new ApiError(411, 'LengthRequired', 'Send Content-Length: upload a file, not a pipe.');
-  }
-  const size = Number(length);
-  if (size > uploadLimits.bytes) throw tooLarge('A file may hold at most 1 GiB. Compress or split it.');
-
-  const uid = task.metadata.uid ?? '';
-  const others = (await store.list(uid)).filter((file) => file.name !== name);
-  if (others.length >= uploadLimits.files) {
-    const message = `This task has ${uploadLimits.files} files, which is the limit. Put the rest in an archive.`;
-    throw new ApiError(422, 'TooManyFiles', message);
-  }
-
-  if (size === 0 || !request.body) await store.put(uid, name, new Uint8Array());
-  else {
-    const stream = Readable.fromWeb(request.body as ReadableStream<Uint8Array>);
-    // The SDK doesn't notice a source that fails. The store drops the part that it got.
-    const brokenOff = new Promise<never>((_, reject) =>
-      stream.on('error', () => reject(new ApiError(400, 'BadRequest', 'The upload broke off.'))),
-    );
-    await Promise.race([store.put(uid, name, { stream, size }), brokenOff]);
-  }
-  return { name, size };
 }

@@ -25,3 +25,14 @@ export function bearerCallers(connection: Connection): CallerOf {
     return new KubeClient({ server: connection.server, credentials });
   };
 }
+
+/** Whom Kubernetes takes the caller for. */
+export async function usernameOf(caller: KubeClient): Promise<string> {
+  const body = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
+  const review = await caller.request<{ status: { userInfo: { username: string } } }>({
+    method: 'POST',
+    path: `/apis/${body.apiVersion}/selfsubjectreviews`,
+    body,
+  });
+  return review.status.userInfo.username;
+}

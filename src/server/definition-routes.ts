@@ -5,8 +5,9 @@ import * as wire from '../client/wire.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { withoutManagedFields, type KubeObject } from '../kube/objects.ts';
 import type { Resource } from '../kube/resources.ts';
+import { fetchObject } from './fetch-object.ts';
 import { listPage } from './paging.ts';
-import { answers, byName, fetchObject, inNamespace, pageOf, router } from './routing.ts';
+import { answers, byName, inNamespace, pageOf, router } from './routing.ts';
 
 export const definitionRoutes = router();
 

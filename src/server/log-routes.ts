@@ -8,7 +8,8 @@ import { hasStatus, tolerate } from '../kube/errors.ts';
 import { pathOf, pods } from '../kube/resources.ts';
 import { mainContainer, podName } from '../tasks/addon-contract.ts';
 import { notFound } from './errors.ts';
-import { answers, byName, fetchObject, router } from './routing.ts';
+import { fetchObject } from './fetch-object.ts';
+import { answers, byName, router } from './routing.ts';
 import { plainText, streamed } from './streams.ts';
 import type { TaskFiles } from './task-files.ts';
 

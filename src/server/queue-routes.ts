@@ -5,8 +5,9 @@ import * as wire from '../client/wire.ts';
 import { isRecord } from '../kube/json.ts';
 import { controllerOf } from '../kube/objects.ts';
 import type { TaskSpecs } from './admission.ts';
+import { fetchObject } from './fetch-object.ts';
 import { listPage } from './paging.ts';
-import { answers, byName, fetchObject, inNamespace, pageOf, router } from './routing.ts';
+import { answers, byName, inNamespace, pageOf, router } from './routing.ts';
 import { workRoutes } from './work-routes.ts';
 
 export const queueRoutes = router();

@@ -3,9 +3,8 @@ import type { Env, MiddlewareHandler } from 'hono';
 import { z } from 'zod';
 import { dnsLabel, objectName } from '../api/fields.ts';
 import type { KubeClient } from '../kube/client.ts';
-import type { KubeObject, Ref } from '../kube/objects.ts';
-import { pathOf, type Resource } from '../kube/resources.ts';
 import { readDocument } from './body.ts';
+import { usernameOf } from './caller.ts';
 import { invalid } from './errors.ts';
 import type { TaskFiles } from './task-files.ts';
 
@@ -57,16 +56,6 @@ export function pageOf(item: z.ZodType): z.ZodType {
 
 /** Parsing takes time, so only a caller whom Kubernetes knows may have it done. */
 export const readCallersDocument: MiddlewareHandler<CallerEnv> = async (c, next) => {
-  const body = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
-  await c.var.caller.request({ method: 'POST', path: `/apis/${body.apiVersion}/selfsubjectreviews`, body });
+  await usernameOf(c.var.caller);
   await readDocument(c, next);
 };
-
-/** Unlike the client's `get`, this passes on the API server's 404, which tells a missing object from a missing CRD. */
-export function fetchObject<T extends KubeObject>(
-  client: KubeClient,
-  kind: Resource<T>,
-  ref: Ref,
-): Promise<T> {
-  return client.request<T>({ path: pathOf(kind, ref) });
-}

@@ -7,15 +7,8 @@ import { withoutManagedFields, type Metadata } from '../kube/objects.ts';
 import { pathOf, type Resource } from '../kube/resources.ts';
 import { admit, type TaskSpecs } from './admission.ts';
 import { documentOf } from './body.ts';
-import {
-  answers,
-  byName,
-  fetchObject,
-  inNamespace,
-  readCallersDocument,
-  router,
-  type CallerEnv,
-} from './routing.ts';
+import { fetchObject } from './fetch-object.ts';
+import { answers, byName, inNamespace, readCallersDocument, router, type CallerEnv } from './routing.ts';
 import { watch } from './watch.ts';
 
 type Fields = Record<string, unknown>;

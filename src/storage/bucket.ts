@@ -8,7 +8,7 @@ import { inParallel } from './in-parallel.ts';
 import { keyPrefix, type BucketAccess } from './location.ts';
 
 /** The object that `check('write')` puts and then deletes. */
-export const ACCESS_PROBE_KEY = '.plenum-access-check';
+export const accessProbeKey = '.plenum-access-check';
 
 export interface StoredObject {
   /** Relative to the location's subPath. A folder marker ends in `/`, and is empty for subPath itself. */
@@ -51,8 +51,8 @@ export class Bucket {
       s3.listObjectsV2({ Bucket, Prefix: this.#prefix, MaxKeys: 1 }, this.#options),
     );
     if (need === 'read') return;
-    await this.put(ACCESS_PROBE_KEY, Buffer.from(randomUUID()));
-    await this.delete(ACCESS_PROBE_KEY).catch((error: unknown) => {
+    await this.put(accessProbeKey, Buffer.from(randomUUID()));
+    await this.delete(accessProbeKey).catch((error: unknown) => {
       // A key that may write but not delete is a sound choice for logs.
       if (!(error instanceof Fault && error.reason === 'AccessDenied')) throw error;
     });

@@ -15,7 +15,6 @@ import { annotations } from '../../src/api/labels.ts';
 import { tasks } from '../../src/api/tasks/task.ts';
 import { KubeClient } from '../../src/kube/client.ts';
 import { pods, roleBindings, roles, serviceAccounts } from '../../src/kube/resources.ts';
-import { unplaced } from '../../src/placement/placement.ts';
 import { startPlans } from '../../src/plans/controller.ts';
 import { serveConsole } from '../../src/server/console/serve.ts';
 import { startTaskQueue } from '../../src/tasks/queue.ts';
@@ -24,6 +23,7 @@ import { eventually } from '../support/eventually.ts';
 import { faultyProxy } from '../support/faulty-proxy.ts';
 import { everything, plansIn } from '../support/plans.ts';
 import { kubeletFor, queueIn, toolbox } from '../support/tasks.ts';
+import { unplaced } from '../support/unplaced.ts';
 import { git, startPlatform } from './airflow-fixture.ts';
 
 let platform, plane, queueControllers;

@@ -9,7 +9,6 @@ import { KubeClient } from '../../src/kube/client.ts';
 import { systemClock, timestamp } from '../../src/kube/clock.ts';
 import { secretValue } from '../../src/kube/objects.ts';
 import { configMaps, deployments, events, jobs, secrets } from '../../src/kube/resources.ts';
-import { unplaced } from '../../src/placement/placement.ts';
 import { collect } from '../../src/plans/collector/collect.ts';
 import { startPlans } from '../../src/plans/controller.ts';
 import { startTaskQueue } from '../../src/tasks/queue.ts';
@@ -18,6 +17,7 @@ import { startControlPlane, type ControlPlane, type RunningControllers } from '.
 import { eventually } from '../support/eventually.ts';
 import { everything, plansIn } from '../support/plans.ts';
 import { kubeletFor, queueIn, toolbox } from '../support/tasks.ts';
+import { unplaced } from '../support/unplaced.ts';
 
 let plane: ControlPlane;
 let operator: RunningControllers;

@@ -3,13 +3,13 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { tasks } from '../../src/api/tasks/task.ts';
 import { secretData } from '../../src/kube/objects.ts';
 import { pods, secrets } from '../../src/kube/resources.ts';
-import { unplaced } from '../../src/placement/placement.ts';
 import { openAttachments, opensAttachments, uploadNameProblem } from '../../src/tasks/attachments.ts';
 import { startTaskQueue } from '../../src/tasks/queue.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { eventually } from '../support/eventually.ts';
 import { startSeaweedFs } from '../support/seaweedfs.ts';
 import { kubeletFor, queueIn } from '../support/tasks.ts';
+import { unplaced } from '../support/unplaced.ts';
 
 let plane, store, operator, files, queue, kubelet;
 

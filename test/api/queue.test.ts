@@ -3,7 +3,6 @@ import { subjects } from '../../src/api/tasks/definitions.ts';
 import { tasks } from '../../src/api/tasks/task.ts';
 import { systemClock } from '../../src/kube/clock.ts';
 import { limitRanges, namespaces, nodes, pathOf, pods, resourceQuotas } from '../../src/kube/resources.ts';
-import { unplaced } from '../../src/placement/placement.ts';
 import { resolvedAddonOf } from '../../src/tasks/addon-contract.ts';
 import { unreleasedPods } from '../../src/tasks/pod/removal.ts';
 import { startTaskQueue } from '../../src/tasks/queue.ts';
@@ -11,6 +10,7 @@ import { startControlPlane, type ControlPlane, type RunningControllers } from '.
 import { eventually } from '../support/eventually.ts';
 import { ManualClock } from '../support/manual-clock.ts';
 import { kubeletFor, queueIn, shell, toolbox } from '../support/tasks.ts';
+import { unplaced } from '../support/unplaced.ts';
 
 let plane: ControlPlane;
 let operator: RunningControllers;

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { folderToConfigMap } from '../../src/dags/folder-config-map.ts';
-import { MAX_BYTECODE_BYTES, MAX_IMPORT_ERROR_LENGTH } from '../../src/dags/protocol.ts';
+import { maxBytecodeBytes, maxImportErrorLength } from '../../src/dags/protocol.ts';
 import { Database } from '../../src/dags/store/database.ts';
 import { SnapshotStore } from '../../src/dags/store/snapshots.ts';
 import { systemClock } from '../../src/kube/clock.ts';
@@ -148,7 +148,7 @@ describe('HTTP', () => {
     expect(importErrorCount).toBe(9);
     expect(importErrors.map(({ file }) => file)).toEqual(['1.py', '2.py', '3.py', '4.py', '5.py']);
     expect(importErrors[0].message).toMatch(/^\.\.\..*frame NameError: é$/);
-    expect(importErrors[0].message).toHaveLength(MAX_IMPORT_ERROR_LENGTH);
+    expect(importErrors[0].message).toHaveLength(maxImportErrorLength);
   });
 
   test('bytecode outlasts a restart, and only the newest two keys are kept', async () => {
@@ -171,7 +171,7 @@ describe('HTTP', () => {
     const { server } = await cluster();
     const mebibyte = Buffer.alloc(2 ** 20);
     async function* body() {
-      for (let sent = 0; sent <= MAX_BYTECODE_BYTES; sent += mebibyte.length) yield mebibyte;
+      for (let sent = 0; sent <= maxBytecodeBytes; sent += mebibyte.length) yield mebibyte;
     }
     expect(
       (await server.request('/bytecode/big', { method: 'PUT', body: body(), duplex: 'half' })).status,

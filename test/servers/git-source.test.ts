@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { DAG_FOLDER_LINK } from '../../src/dags/snapshot.ts';
+import { dagFolderLink } from '../../src/dags/snapshot.ts';
 import { GitSource } from '../../src/dags/sources/git/source.ts';
 import { findProgram } from '../../src/local/programs.ts';
 import { nssWrapperFolder, startGitHost } from '../support/loopback-git.ts';
@@ -174,7 +174,7 @@ describe('more folders and submodules', () => {
     await expectSynced(server, {
       'team/dags/a.py': 'a',
       'dbt/model.sql': 'select',
-      [DAG_FOLDER_LINK]: { link: 'team/dags' },
+      [dagFolderLink]: { link: 'team/dags' },
     });
   });
 

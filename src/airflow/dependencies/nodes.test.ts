@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { unplaced } from '../../../test/support/unplaced.ts';
 import { airflowClusters } from '../../api/airflow/cluster.ts';
-import { unplaced } from '../../placement/placement.ts';
 import { buildNodes } from './nodes.ts';
 
 const nodesOf = (spec: object) =>

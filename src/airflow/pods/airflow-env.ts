@@ -1,6 +1,6 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { dagSourcesOf } from '../../api/airflow/dags.ts';
-import { DAG_SERVER_PORT } from '../../dags/protocol.ts';
+import { dagServerPort } from '../../dags/protocol.ts';
 import { digest } from '../../kube/digest.ts';
 import type { EnvVar } from '../../kube/objects.ts';
 import { childName, ports, serviceHost, type AirflowRole } from '../names.ts';
@@ -71,7 +71,7 @@ export function ownedEnv(cluster: AirflowCluster, role: AirflowRole, image: stri
     literal('PLENUM_CLUSTER', cluster.metadata.name),
     literal('PLENUM_PULSE_FILE', pulseFile),
     literal('PLENUM_BYTECODE_KEY', digest(image)),
-    literal('PLENUM_DAG_SERVER_URL', `http://${serviceHost(cluster, 'dag-server')}:${DAG_SERVER_PORT}`),
+    literal('PLENUM_DAG_SERVER_URL', `http://${serviceHost(cluster, 'dag-server')}:${dagServerPort}`),
     ...secretEnv(cluster, role),
   ];
 }

@@ -1,6 +1,6 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
-import { DAG_SERVER_PORT, dagServerEnv, dagServerPaths, type SourceSettings } from '../../dags/protocol.ts';
+import { dagServerPort, dagServerEnv, dagServerPaths, type SourceSettings } from '../../dags/protocol.ts';
 import type { PodTemplate, Resources } from '../../kube/objects.ts';
 import { parseQuantity } from '../../kube/quantity.ts';
 import { childName } from '../names.ts';
@@ -17,7 +17,7 @@ export function dagServerPod(
 ): PodTemplate {
   const keys = childName(cluster, 'keys');
   const { volumes, volumeMounts } = databaseAuthority(cluster);
-  const live = { httpGet: { path: dagServerPaths.live, port: DAG_SERVER_PORT }, timeoutSeconds: 10 };
+  const live = { httpGet: { path: dagServerPaths.live, port: dagServerPort }, timeoutSeconds: 10 };
   return restrictedPod(
     cluster,
     'dag-server',
@@ -34,12 +34,12 @@ export function dagServerPod(
         fromSecret(dagServerEnv.readToken, keys, 'dag-read-token'),
         fromSecret(dagServerEnv.controlToken, keys, 'dag-control-token'),
       ],
-      ports: [{ name: 'http', containerPort: DAG_SERVER_PORT }],
+      ports: [{ name: 'http', containerPort: dagServerPort }],
       resources: settings.resources.dagServer as Resources | undefined,
       startupProbe: { ...live, periodSeconds: 1, failureThreshold: 300 },
       readinessProbe: {
         ...live,
-        httpGet: { path: dagServerPaths.ready, port: DAG_SERVER_PORT },
+        httpGet: { path: dagServerPaths.ready, port: dagServerPort },
         periodSeconds: 2,
       },
       livenessProbe: { ...live, failureThreshold: 6 },

@@ -1,7 +1,7 @@
 import { dagSourcesOf, mainSource, type DagSource } from '../../api/airflow/dags.ts';
 import { durationMs } from '../../api/fields.ts';
 import {
-  DAG_SERVER_PORT,
+  dagServerPort,
   referencedNames,
   type SourceOrigin,
   type SourceSettings,
@@ -38,11 +38,11 @@ export async function dagServer(pass: Pass, { volume }: { volume: Volume }): Pro
       annotations: cluster.spec.serviceAccountAnnotations?.dagServer,
       rules: readRules(sources),
     }),
-    pass.apply(services, serviceFor(cluster, 'dag-server', { http: DAG_SERVER_PORT })),
+    pass.apply(services, serviceFor(cluster, 'dag-server', { http: dagServerPort })),
     pass.apply(
       networkPolicies,
       privateTo(cluster, 'dag-server', {
-        port: DAG_SERVER_PORT,
+        port: dagServerPort,
         operatorNamespace: world.settings.namespace,
       }),
     ),

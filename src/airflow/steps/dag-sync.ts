@@ -1,6 +1,6 @@
 import { dagSourcesOf, type DagSource, type DagsStatus } from '../../api/airflow/dags.ts';
 import { annotations } from '../../api/labels.ts';
-import { DAG_SERVER_PORT, wasTried, type SourceStatus } from '../../dags/protocol.ts';
+import { dagServerPort, wasTried, type SourceStatus } from '../../dags/protocol.ts';
 import { keyOf } from '../../kube/objects.ts';
 import { done, noted, problem, waiting, type Outcome } from '../outcome.ts';
 import type { Pass } from '../pass.ts';
@@ -36,7 +36,7 @@ export async function dagSync(
     : undefined;
 
   if (world.dagFeeds.isSilent(key)) {
-    const message = `The operator can't reach the DAG server. Look for a NetworkPolicy or firewall that keeps the namespace ${world.settings.namespace} from its port ${DAG_SERVER_PORT}.`;
+    const message = `The operator can't reach the DAG server. Look for a NetworkPolicy or firewall that keeps the namespace ${world.settings.namespace} from its port ${dagServerPort}.`;
     return (cluster.status?.dags?.revision ? noted : waiting)('DagServerUnreachable', message);
   }
 

@@ -1,5 +1,5 @@
 import { SourceFault } from '../../dags/fault.ts';
-import { parsePaths, PATHS_ANNOTATION } from '../../dags/folder-config-map.ts';
+import { parsePaths, pathsAnnotation } from '../../dags/folder-config-map.ts';
 import type { ConfigMap } from '../../kube/objects.ts';
 import { done, Halt, missing, stalled, type Outcome } from '../outcome.ts';
 import type { Pass } from '../pass.ts';
@@ -41,7 +41,7 @@ function mounted(configMap: ConfigMap): PodPart {
 
 function filesOf({ metadata, data, binaryData }: ConfigMap): { key: string; path: string }[] {
   try {
-    const paths = parsePaths(metadata.name, metadata.annotations?.[PATHS_ANNOTATION]);
+    const paths = parsePaths(metadata.name, metadata.annotations?.[pathsAnnotation]);
     const files = Object.keys({ ...data, ...binaryData }).map((key) => ({
       key,
       path: paths.get(key) ?? key,
@@ -54,7 +54,7 @@ function filesOf({ metadata, data, binaryData }: ConfigMap): { key: string; path
     if (!unfit) return files;
     throw new SourceFault(
       'InvalidSource',
-      `The annotation ${PATHS_ANNOTATION} of the ConfigMap "${metadata.name}" puts ${unfit.key} at "${unfit.path}". Give it a relative path of its own.`,
+      `The annotation ${pathsAnnotation} of the ConfigMap "${metadata.name}" puts ${unfit.key} at "${unfit.path}". Give it a relative path of its own.`,
     );
   } catch (error) {
     throw error instanceof SourceFault ? new Halt(stalled('InvalidPlugins', error.message)) : error;

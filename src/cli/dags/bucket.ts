@@ -4,7 +4,7 @@ import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { dagSourcesOf, type DagSource } from '../../api/airflow/dags.ts';
 import type { Storage } from '../../api/airflow/storage.ts';
 import type { FolderFile } from '../../dags/folder.ts';
-import { ACCESS_PROBE_KEY, withBucket, type Bucket } from '../../storage/bucket.ts';
+import { accessProbeKey, withBucket, type Bucket } from '../../storage/bucket.ts';
 import { inParallel } from '../../storage/in-parallel.ts';
 import { keyPrefix, type BucketAccess } from '../../storage/location.ts';
 import { forwardService } from '../airflow/forward.ts';
@@ -25,8 +25,7 @@ export async function pushToBucket(
 ): Promise<Changes> {
   const access = await dagBucketOf(session, cluster, source);
   const others = foreignPrefixes(access, cluster);
-  const isSpared = (key: string) =>
-    key === ACCESS_PROBE_KEY || others.some((prefix) => key.startsWith(prefix));
+  const isSpared = (key: string) => key === accessProbeKey || others.some((prefix) => key.startsWith(prefix));
 
   let tunnelFault: unknown;
   const reachable = await fromOutside(session, access, (error) => (tunnelFault = error));

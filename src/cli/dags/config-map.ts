@@ -1,5 +1,5 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
-import { PATHS_ANNOTATION, type FolderConfigMap } from '../../dags/folder-config-map.ts';
+import { pathsAnnotation, type FolderConfigMap } from '../../dags/folder-config-map.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { controlledBy, type ConfigMap, type Metadata } from '../../kube/objects.ts';
 import { configMaps } from '../../kube/resources.ts';
@@ -43,7 +43,7 @@ export async function pushToConfigMap(
 }
 
 function contentsOf(configMap: ConfigMap | undefined): Map<string, string> {
-  const paths = pathsOf(configMap?.metadata.annotations?.[PATHS_ANNOTATION]);
+  const paths = pathsOf(configMap?.metadata.annotations?.[pathsAnnotation]);
   const entries = Object.entries({ ...configMap?.data, ...configMap?.binaryData });
   return new Map(entries.map(([key, content]) => [paths.get(key) ?? key, content]));
 }

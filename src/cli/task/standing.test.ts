@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { explanation, standingOf } from './standing.ts';
+import { explanation } from './explanation.ts';
+import { standingOf } from './standing.ts';
 
 const task = (name, state, status = {}) => ({
   metadata: { name, namespace: 'default', creationTimestamp: '2030-01-01T00:00:00Z' },

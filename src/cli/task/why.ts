@@ -1,7 +1,8 @@
 import type { QueueClient, Task } from '../../client/index.ts';
 import { tolerate } from '../../kube/errors.ts';
 import type { Session } from '../session.ts';
-import { explanation, isWaiting, standingOf } from './standing.ts';
+import { explanation } from './explanation.ts';
+import { isWaiting, standingOf } from './standing.ts';
 import { queueOf } from './queue.ts';
 
 export async function why(session: Session, name: string): Promise<void> {

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { parsePaths, PATHS_ANNOTATION } from '../folder-config-map.ts';
+import { parsePaths, pathsAnnotation } from '../folder-config-map.ts';
 import { SourceFault } from '../fault.ts';
 import type { ConfigMapContent, References, Source } from './source.ts';
 
@@ -7,7 +7,7 @@ export function configMapSource(name: string, references: References): Source {
   return {
     async list() {
       const { data, annotations } = await requireConfigMap(references, name);
-      const paths = parsePaths(name, annotations[PATHS_ANNOTATION]);
+      const paths = parsePaths(name, annotations[pathsAnnotation]);
       const contents = new Map(
         Object.entries(data).map(([key, content]) => [
           {

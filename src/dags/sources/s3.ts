@@ -1,10 +1,10 @@
-import { ACCESS_PROBE_KEY, withBucket, type Bucket } from '../../storage/bucket.ts';
+import { accessProbeKey, withBucket, type Bucket } from '../../storage/bucket.ts';
 import { inParallel } from '../../storage/in-parallel.ts';
 import { resolveLocation, type BucketLocation } from '../../storage/location.ts';
-import { foldersOf, MAX_FILES } from '../listing-checks.ts';
+import { foldersOf, maxFiles } from '../listing-checks.ts';
 import type { References, SaveFile, Source, SourceFile } from './source.ts';
 
-const PARALLEL_DOWNLOADS = 8;
+const parallelDownloads = 8;
 
 export function s3Source(location: BucketLocation, references: References): Source {
   return {
@@ -23,9 +23,9 @@ export function s3Source(location: BucketLocation, references: References): Sour
 async function listFiles(bucket: Bucket): Promise<SourceFile[]> {
   const files: SourceFile[] = [];
   for await (const { key, size, etag, modifiedAt } of bucket.list()) {
-    if (key === '' || key.endsWith('/') || key === ACCESS_PROBE_KEY) continue;
+    if (key === '' || key.endsWith('/') || key === accessProbeKey) continue;
     const fingerprint = `${etag} ${size} ${modifiedAt?.getTime()} ${key}`;
-    if (files.push({ path: key, size, executable: false, fingerprint }) > MAX_FILES) return files;
+    if (files.push({ path: key, size, executable: false, fingerprint }) > maxFiles) return files;
   }
   // Some tools mark a folder with an empty object of the folder's own name.
   const folders = foldersOf(files);
@@ -33,7 +33,7 @@ async function listFiles(bucket: Bucket): Promise<SourceFile[]> {
 }
 
 async function download(bucket: Bucket, files: SourceFile[], save: SaveFile): Promise<void> {
-  await inParallel(files, PARALLEL_DOWNLOADS, (file) => save(file, contentOf(bucket, file.path)));
+  await inParallel(files, parallelDownloads, (file) => save(file, contentOf(bucket, file.path)));
 }
 
 async function* contentOf(bucket: Bucket, key: string): AsyncGenerator<Buffer> {

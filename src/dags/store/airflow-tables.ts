@@ -1,10 +1,5 @@
 // Airflow's own tables, which don't exist before its first migration.
-import {
-  MAX_IMPORT_ERROR_LENGTH,
-  MAX_IMPORT_ERRORS,
-  type ImportError,
-  type SourceStatus,
-} from '../protocol.ts';
+import { maxImportErrorLength, maxImportErrors, type ImportError, type SourceStatus } from '../protocol.ts';
 import type { Queryable } from './database.ts';
 
 export type ParseResults = Pick<SourceStatus, 'count' | 'importErrors' | 'importErrorCount'>;
@@ -29,7 +24,7 @@ export async function readParseResults(db: Queryable, bundle: string): Promise<P
             CASE WHEN length(trace) > $2 THEN '...' || right(trace, $2 - 3) ELSE trace END AS message
      FROM import_error, rtrim(coalesce(stacktrace, ''), E'\\n') AS trace
      WHERE bundle_name = $1 ORDER BY filename, id LIMIT $3`,
-    [bundle, MAX_IMPORT_ERROR_LENGTH, MAX_IMPORT_ERRORS],
+    [bundle, maxImportErrorLength, maxImportErrors],
   );
   return { count: 0, ...counts, importErrors };
 }

@@ -12,9 +12,9 @@ interface Chunk extends Blob {
 }
 
 /** Part of the store's format: a blob's size says which chunks it has. */
-const CHUNK_BYTES = 2 ** 18;
-const BATCH_BYTES = 2 ** 20;
-const BATCH_CHUNKS = 500;
+const chunkBytes = 2 ** 18;
+const batchBytes = 2 ** 20;
+const batchChunks = 500;
 
 /** Those of these blobs that the store lacks, each once. */
 export async function missingBlobs(db: Queryable, blobs: Blob[]): Promise<Blob[]> {
@@ -70,10 +70,10 @@ export async function dropUnusedBlobs(db: Queryable): Promise<void> {
 function* batches(blobs: Blob[]): Generator<Chunk[]> {
   let [batch, bytes]: [Chunk[], number] = [[], 0];
   for (const { digest, size } of blobs)
-    for (let offset = 0; offset < size; offset += CHUNK_BYTES) {
-      const chunk = { digest, position: offset / CHUNK_BYTES, size: Math.min(CHUNK_BYTES, size - offset) };
+    for (let offset = 0; offset < size; offset += chunkBytes) {
+      const chunk = { digest, position: offset / chunkBytes, size: Math.min(chunkBytes, size - offset) };
       bytes += chunk.size;
-      if (batch.push(chunk) < BATCH_CHUNKS && bytes < BATCH_BYTES) continue;
+      if (batch.push(chunk) < batchChunks && bytes < batchBytes) continue;
       yield batch;
       [batch, bytes] = [[], 0];
     }
@@ -83,7 +83,7 @@ function* batches(blobs: Blob[]): Generator<Chunk[]> {
 async function readChunk(path: string, { position, size }: Chunk): Promise<Buffer> {
   const file = await open(path);
   try {
-    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(size), 0, size, position * CHUNK_BYTES);
+    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(size), 0, size, position * chunkBytes);
     if (bytesRead !== size) throw new Error(`${path} is shorter than it was`);
     return buffer;
   } finally {

@@ -2,7 +2,7 @@ import { dropUnusedBlobs, insertBlobs, missingBlobs, type Blob } from './blobs.t
 import type { Database, Queryable } from './database.ts';
 
 /** One for the image in use, and one for the image before it, whose pods run on during a rollout. */
-const KEPT_KEYS = 2;
+const keptKeys = 2;
 
 export function putBytecode(database: Database, key: string, blob: Blob, path: string): Promise<void> {
   return database.write(async (db) => {
@@ -14,7 +14,7 @@ export function putBytecode(database: Database, key: string, blob: Blob, path: s
     );
     await db.query(
       'DELETE FROM plenum.bytecode WHERE key IN (SELECT key FROM plenum.bytecode ORDER BY stored_at DESC OFFSET $1)',
-      [KEPT_KEYS],
+      [keptKeys],
     );
     await dropUnusedBlobs(db);
   });

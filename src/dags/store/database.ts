@@ -9,11 +9,11 @@ export interface Queryable {
 }
 
 // "plenum" in ASCII. Airflow's own advisory locks are small numbers.
-const WRITE_LOCK = 0x706c656e756d;
+const writeLock = 0x706c656e756d;
 // A database that vanished sends no goodbye. Writers wait longer, since they queue for the lock.
-const READ_TIMEOUT_MS = 20_000;
-const WRITE_TIMEOUT_MS = 300_000;
-const MISSING_SCHEMA_OR_TABLE = new Set(['3F000', '42P01']);
+const readTimeoutMs = 20_000;
+const writeTimeoutMs = 300_000;
+const missingSchemaOrTable = new Set(['3F000', '42P01']);
 
 /** The cluster's PostgreSQL, which may come and go. The schema is made on first use, and again if it vanishes. */
 export class Database implements Queryable {
@@ -33,7 +33,7 @@ export class Database implements Queryable {
 
   async query<Row extends object>(text: string, values?: unknown[]): Promise<Row[]> {
     await this.#ensureSchema();
-    return this.#onConnection(READ_TIMEOUT_MS, (db) => db.query<Row>(text, values));
+    return this.#onConnection(readTimeoutMs, (db) => db.query<Row>(text, values));
   }
 
   /** A transaction that excludes every other writer, on any server. Readers never wait for it. */
@@ -58,11 +58,11 @@ export class Database implements Queryable {
 
   /** Nothing outlasts the transaction, so this works behind PgBouncer in transaction mode. */
   #transact<T>(work: (db: Queryable) => Promise<T>): Promise<T> {
-    return this.#onConnection(WRITE_TIMEOUT_MS, async (db) => {
+    return this.#onConnection(writeTimeoutMs, async (db) => {
       // The timeout frees the lock if our node vanishes while we hold it.
       await db.query(`BEGIN ISOLATION LEVEL READ COMMITTED;
         SET LOCAL idle_in_transaction_session_timeout = '60s';
-        SELECT pg_advisory_xact_lock(${WRITE_LOCK})`);
+        SELECT pg_advisory_xact_lock(${writeLock})`);
       const result = await work(db);
       await db.query('COMMIT');
       return result;
@@ -98,7 +98,7 @@ export class Database implements Queryable {
 
   #fail(cause: unknown): never {
     const code = cause instanceof pg.DatabaseError ? cause.code : undefined;
-    if (code && MISSING_SCHEMA_OR_TABLE.has(code)) this.#migrated = undefined;
+    if (code && missingSchemaOrTable.has(code)) this.#migrated = undefined;
     if (code === '53100')
       throw new SourceFault('StoreFull', "The database's disk is full. Raise database.storage.size.", {
         cause,

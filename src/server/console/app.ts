@@ -7,6 +7,7 @@ import type { KubeClient } from '../../kube/client.ts';
 import { tolerate } from '../../kube/errors.ts';
 import { namespaces } from '../../kube/resources.ts';
 import { packagePath } from '../../package-root.ts';
+import { usernameOf } from '../caller.ts';
 import { notFound } from '../errors.ts';
 import { apiRoot, queueApi } from '../queue-api.ts';
 import type { CallerEnv } from '../routing.ts';
@@ -68,18 +69,10 @@ export async function consoleApp(user: ConsoleUser, gate: Gate): Promise<Hono<Ca
 }
 
 export async function identityOf({ client, context, namespace }: ConsoleUser): Promise<Identity> {
-  const body = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
-  const [review, listed] = await Promise.all([
-    client
-      .request<{ status: { userInfo: { username: string } } }>({
-        method: 'POST',
-        path: `/apis/${body.apiVersion}/selfsubjectreviews`,
-        body,
-      })
-      .catch(tolerate(403)),
+  const [user, listed] = await Promise.all([
+    usernameOf(client).catch(tolerate(403)),
     client.list(namespaces, { metadataOnly: true }).catch(tolerate(403)),
   ]);
-  const user = review?.status.userInfo.username;
   return { context, namespace, user, namespaces: listed?.map(({ metadata }) => metadata.name) };
 }
 

@@ -9,8 +9,8 @@ export interface Tip {
 }
 
 /** Each fetch adds packs, so a clone is begun anew after this many. */
-const FETCHES_PER_CLONE = 50;
-const FETCHED_REF = 'refs/plenum/fetched';
+const fetchesPerClone = 50;
+const fetchedRef = 'refs/plenum/fetched';
 const fetchCommand = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--recurse-submodules=no'];
 
 /** Servers that speak only the old protocol hand out nothing but what their refs point at. */
@@ -36,15 +36,15 @@ export class Clone {
   async fetchCommit(online: GitContext, tip: Tip): Promise<string> {
     if (this.#fetched?.tip.id === tip.id) return this.#fetched.commit;
     try {
-      await this.#fetch(online, ['--depth=1', ...this.#filter, 'origin', `+${tip.name}:${FETCHED_REF}`]);
+      await this.#fetch(online, ['--depth=1', ...this.#filter, 'origin', `+${tip.name}:${fetchedRef}`]);
     } catch (error) {
       if (!isCommitId(tip.name) || !refusesIds(error)) throw error;
       await this.#fetch(online, ['origin', '+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*']);
       // With the commit at hand this takes nothing from the server; without it, it fails as before.
-      await runGit(online, [...fetchCommand, 'origin', `+${tip.name}:${FETCHED_REF}`]);
+      await runGit(online, [...fetchCommand, 'origin', `+${tip.name}:${fetchedRef}`]);
     }
     // Read back, since the ref may have moved again since the remote was asked.
-    const ids = await runGit(offline(online), ['rev-parse', FETCHED_REF, `${FETCHED_REF}^{commit}`]);
+    const ids = await runGit(offline(online), ['rev-parse', fetchedRef, `${fetchedRef}^{commit}`]);
     const [id = '', commit = ''] = ids.split('\n');
     this.#fetched = { tip: { name: tip.name, id }, commit };
     return commit;
@@ -76,7 +76,7 @@ export class Clone {
       if (this.#fetchesLeft-- <= 0) {
         await rm(this.gitDir, { recursive: true, force: true });
         await runGit(offline(online), ['init', '--quiet', '--bare', '--template=']);
-        this.#fetchesLeft = FETCHES_PER_CLONE;
+        this.#fetchesLeft = fetchesPerClone;
       }
       await runGit(online, [...fetchCommand, ...args]);
     } catch (error) {

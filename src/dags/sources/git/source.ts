@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { quote, SourceFault } from '../../fault.ts';
 import { checkCount } from '../../listing-checks.ts';
 import type { GitSettings } from '../../protocol.ts';
-import { DAG_FOLDER_LINK } from '../../snapshot.ts';
+import { dagFolderLink } from '../../snapshot.ts';
 import type { Listing, References, Source } from '../source.ts';
 import { prepareAccess } from './access.ts';
 import { readBlobs } from './blobs.ts';
@@ -35,7 +35,7 @@ interface Part extends FolderContent {
 }
 
 /** Submodules can multiply at each level. */
-const MAX_SUBMODULES = 100;
+const maxSubmodules = 100;
 
 /** Reads subPath and the included folders, with the submodules in them. It keeps a clone of each repository. */
 export class GitSource implements Source {
@@ -104,10 +104,10 @@ export class GitSource implements Source {
     // The loop also meets the parts that it adds.
     for (const parent of parts)
       for (const { commit, url, folders, ...pin } of parent.pins) {
-        if (parts.length > MAX_SUBMODULES)
+        if (parts.length > maxSubmodules)
           throw new SourceFault(
             'SourceTooLarge',
-            `The source holds more than ${MAX_SUBMODULES} submodules. Narrow subPath and include, or remove some.`,
+            `The source holds more than ${maxSubmodules} submodules. Narrow subPath and include, or remove some.`,
           );
         const path = below(parent.path, pin.path);
         const address = addressOf(path, url, parent.remote, source);
@@ -191,7 +191,7 @@ function requireFolder({ revision, files, links }: Listing, folder: string, fiel
 /** A snapshot starts at the DAG folder, unless it holds more: then it has the repository's own layout. */
 function layOut(listing: Listing, subPath: string, included: string[]): Listing {
   if (included.some((folder) => !contains(subPath, folder)))
-    return { ...listing, links: [...listing.links, { path: DAG_FOLDER_LINK, target: subPath }] };
+    return { ...listing, links: [...listing.links, { path: dagFolderLink, target: subPath }] };
   const lifted = <T extends { path: string }>(entry: T) => ({
     ...entry,
     path: seenFrom(subPath, entry.path),

@@ -7,7 +7,7 @@ import { readBlobs } from './blobs.ts';
 import { GitError, runGit, type GitContext } from './command.ts';
 import { below } from './paths.ts';
 
-const MAX_LINK_BYTES = 4095;
+const maxLinkBytes = 4095;
 
 export interface TreeEntry {
   /** A `commit` is a submodule. */
@@ -87,7 +87,7 @@ export async function listTree(context: GitContext, tree: TreeEntry): Promise<Tr
 
   const links: SourceLink[] = [];
   await readBlobs(context, linkBlobs, blobId, async ({ path, size }, content) => {
-    if (size > MAX_LINK_BYTES)
+    if (size > maxLinkBytes)
       throw new SourceFault(
         'UnsafePath',
         `The target of the link ${quote(path)} is too long for a path. Remove it.`,

@@ -1,0 +1,9 @@
+import type { Placement } from '../../src/placement/placement.ts';
+
+/** Leaves every pod as it is. */
+export const unplaced: Placement = {
+  place: (pod) => pod,
+  foresee: (pod) => pod,
+  admissionRules: () => [],
+  onChange: () => {},
+};
