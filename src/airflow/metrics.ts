@@ -3,7 +3,6 @@ import { airflowClusters, type AirflowCluster } from '../api/airflow/cluster.ts'
 import { warmPodsWanted } from '../api/airflow/components.ts';
 import { dagSourcesOf, type DagSource } from '../api/airflow/dags.ts';
 import { durationMs } from '../api/fields.ts';
-import { labels } from '../api/labels.ts';
 import type { SourceStatus } from '../dags/protocol.ts';
 import { findCondition } from '../kube/conditions.ts';
 import { keyOf } from '../kube/objects.ts';

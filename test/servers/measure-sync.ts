@@ -1,7 +1,8 @@
 // Measures the DAG server on a large Git source, beside plain git and tar: npx tsx test/servers/measure-sync.ts
 import { build } from 'esbuild';
 import { randomBytes } from 'node:crypto';
-import { readFile, rm } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { startGitHost } from '../support/loopback-git.ts';
 import { startPostgres } from '../support/postgres.ts';
@@ -63,18 +64,34 @@ await repo.commit({ 'dag.py': '0' });
 const server = await startDaemon([process.execPath, join(folder, 'server.cjs')], {
   ready: async () => (await call('/readyz')).ok,
 });
-const memory = async (when: string) => {
-  const status = await readFile(`/proc/${server.pid}/status`, 'utf8');
+/** A process's peak resident memory in MiB, alone or with that of all that it runs just now. */
+function peakOf(pid: number | string, { withChildren = false } = {}): number {
+  try {
+    const own = Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) / 1024;
+    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
+    return withChildren ? children.reduce((sum, child) => sum + peakOf(child, { withChildren }), own) : own;
+  } catch (error) {
+    if (pid === server.pid) throw error;
+    return 0;
+  }
+}
+
+// The container's limit counts git too, whose processes come and go.
+let peakWithGit = 0;
+const sampling = setInterval(
+  () => (peakWithGit = Math.max(peakWithGit, peakOf(server.pid, { withChildren: true }))),
+  10,
+);
+const memory = (when: string) =>
   console.log(
-    `peak resident memory ${when}: ${Math.round(Number(/VmHWM:\s+(\d+)/.exec(status)[1]) / 1024)} MiB`,
+    `peak resident memory ${when}: ${peakOf(server.pid).toFixed(0)} MiB, and ${peakWithGit.toFixed(0)} MiB with git`,
   );
-};
 
 try {
   await sync();
   await repo.commit({ 'dag.py': '1' });
   await time('one file: sync of an edit, and download', async () => download(await sync()));
-  await memory('with one file');
+  memory('with one file');
 
   const files = Array.from({ length: 9998 }, (_, n) => [
     `${n % 100}/${n}.py`,
@@ -102,8 +119,9 @@ try {
   await repo.commit({ 'dag.py': '2' });
   const edited = await time('sync of one edit', sync);
   await time('its first download', () => download(edited));
-  await memory('after all this');
+  memory('after all this');
 } finally {
+  clearInterval(sampling);
   await server.stop();
   await Promise.all([postgres.stop(), host.stop(), rm(folder, { recursive: true })]);
 }

@@ -1,5 +1,5 @@
 import type { BackupsStatus } from '../../api/airflow/backups.ts';
-import { annotations, componentOf, labels } from '../../api/labels.ts';
+import { annotations, componentOf } from '../../api/labels.ts';
 import { findCondition } from '../../kube/conditions.ts';
 import type { CronJob, Job } from '../../kube/objects.ts';
 import { cronJobs, jobs, serviceAccounts } from '../../kube/resources.ts';
