@@ -63,8 +63,7 @@ spec:
       imagePullSecrets: {{ include "plenum.imagePullSecrets" . }}
       securityContext:
         runAsNonRoot: true
-        {{- /* OpenShift assigns these itself, and refuses a pod that picks its own. */}}
-        {{- if not (.Capabilities.APIVersions.Has "security.openshift.io/v1") }}
+        {{- if not (include "plenum.assignedUserIds" .) }}
         runAsUser: 1000
         runAsGroup: 1000
         fsGroup: 1000

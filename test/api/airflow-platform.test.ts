@@ -66,6 +66,17 @@ describe('pods', () => {
     await admit(templates.database);
   });
 
+  test.each(['--set=assignedUserIds=true', '--api-versions=security.openshift.io/v1'])(
+    'nor does a pod of the chart, with %s',
+    async (flag) => {
+      const render = (...flags) =>
+        output(platform.plane.helm(['template', 'plenum', packagePath('chart'), ...flags]));
+      const namesAnId = /(runAsUser|runAsGroup|fsGroup): \d/;
+      expect(await render()).toMatch(namesAnId);
+      expect(namesAnId.exec(await render(flag))?.[0]).toBeUndefined();
+    },
+  );
+
   test('a PlacementPolicy that the operator applies reaches every template, and leaves with the policy', async () => {
     const pools = async () =>
       Object.values(await cluster.templates()).map(({ spec }) => spec.nodeSelector?.pool);
