@@ -1,6 +1,6 @@
 import { airflowClusters, type AirflowCluster } from '../../src/api/airflow/cluster.ts';
 import { warmPodsWanted } from '../../src/api/airflow/components.ts';
-import { labels } from '../../src/api/labels.ts';
+import { componentOf } from '../../src/api/labels.ts';
 import { findCondition } from '../../src/kube/conditions.ts';
 import { secretValue } from '../../src/kube/objects.ts';
 import { isServing } from '../../src/kube/pod-state.ts';
@@ -61,7 +61,7 @@ export async function bringUpPlenum(bench: Bench, namespace: string): Promise<Pl
 
     settle: ({ signal }) =>
       until(() => {
-        const warm = cache.all().filter(({ metadata }) => metadata.labels?.[labels.component] === 'warm');
+        const warm = cache.all().filter((pod) => componentOf(pod) === 'warm');
         return warm.length === wanted && warm.every(isServing) && !cache.all().some(runsTask);
       }, signal),
 

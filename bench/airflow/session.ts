@@ -1,11 +1,12 @@
 import { systemClock } from '../../src/kube/clock.ts';
 import { messageOf } from '../../src/kube/errors.ts';
+import { plenumNamespace } from '../../src/local/local-cluster.ts';
 import type { Bench } from '../benchmark.ts';
 import { within } from '../waiting.ts';
 import { usage, type Usage } from './idle.ts';
 import { dagSync, taskStart, wholeRun } from './runs.ts';
 import { columns, type Measure, type Samples } from './samples.ts';
-import { operatorNamespace, type System } from './system.ts';
+import type { System } from './system.ts';
 
 type Timed = Exclude<Measure, 'idle'>;
 
@@ -66,7 +67,7 @@ export class Session {
     await this.#attempt('idle', column, async (bench) => {
       const seconds = bench.size ?? idleSeconds;
       const operatorPods = {
-        namespace: operatorNamespace,
+        namespace: plenumNamespace,
         labelSelector: 'app.kubernetes.io/component=operator',
       };
       const [pods, operators] = await Promise.all([

@@ -1,4 +1,4 @@
-import { labels } from '../../src/api/labels.ts';
+import { componentOf } from '../../src/api/labels.ts';
 import type { Pod } from '../../src/kube/objects.ts';
 import { isServing } from '../../src/kube/pod-state.ts';
 import { pods } from '../../src/kube/resources.ts';
@@ -19,7 +19,7 @@ export interface StockSystem extends System {
 type Health = Record<string, { status: string; latest_scheduler_heartbeat?: string }>;
 
 const healthPath = '/api/v2/monitor/health';
-const is = (component: string) => (pod: Pod) => pod.metadata.labels?.[labels.component] === component;
+const is = (component: string) => (pod: Pod) => componentOf(pod) === component;
 
 /** The bare sequence: the database, the migration, then the components, each as soon as the last is done. */
 export async function bringUpStock(bench: Bench, namespace: string): Promise<StockSystem> {

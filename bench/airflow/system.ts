@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { resources } from '../../src/api/fields.ts';
 import type { Pod } from '../../src/kube/objects.ts';
 import { hasFinished } from '../../src/kube/pod-state.ts';
+import { plenumNamespace } from '../../src/local/local-cluster.ts';
 import { run } from '../../src/local/run.ts';
 import type { Bench } from '../benchmark.ts';
 import type { AirflowApi } from './api.ts';
@@ -17,8 +18,6 @@ export interface System {
   /** What a user does to have a commit read now. */
   requestSync(bench: Bench): Promise<unknown>;
 }
-
-export const operatorNamespace = 'plenum-system';
 
 export function runsTask(pod: Pod): boolean {
   return pod.metadata.labels?.dag_id !== undefined && !hasFinished(pod);
@@ -41,7 +40,7 @@ export interface Equipment {
 }
 
 export async function readEquipment({ cluster }: Bench): Promise<Equipment> {
-  const command = ['helm', 'get', 'values', 'plenum', '--all', '--output=json', '-n', operatorNamespace];
+  const command = ['helm', 'get', 'values', 'plenum', '--all', '--output=json', '-n', plenumNamespace];
   const printed = await run([...command, `--kubeconfig=${cluster.kubeconfig}`], { path: cluster.path });
   const { catalog, database, resources } = chartValues.parse(JSON.parse(printed));
   const airflowImage = catalog.images.find(({ version }) => version === catalog.default)?.image;

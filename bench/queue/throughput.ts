@@ -1,4 +1,5 @@
-import type { KubeObject, Pod } from '../../src/kube/objects.ts';
+import type { KubeObject } from '../../src/kube/objects.ts';
+import { hasFinished } from '../../src/kube/pod-state.ts';
 import { pods } from '../../src/kube/resources.ts';
 import type { Bench } from '../benchmark.ts';
 import { against, series, type Figure } from '../figures.ts';
@@ -58,7 +59,7 @@ async function run<T extends KubeObject>(
   const began = performance.now();
   for (let made = 0; made < count; made++) {
     if (limit === 'pace')
-      await theirPods.until(() => made - theirPods.cache.all().filter(hasEnded).length < concurrency);
+      await theirPods.until(() => made - theirPods.cache.all().filter(hasFinished).length < concurrency);
     await bench.client.create(resource, workload.build({ namespace, name: `work-${made}` }));
   }
   await objects.until(() => {
@@ -69,5 +70,3 @@ async function run<T extends KubeObject>(
   });
   return { name, count, seconds: (performance.now() - began) / 1000 };
 }
-
-const hasEnded = (pod: Pod): boolean => barePods.succeeded(pod) || barePods.failed(pod);
