@@ -1,7 +1,5 @@
-import type { Logger } from 'pino';
-import type { KubeClient, Selection } from './client.ts';
-import { backoffMs, type Clock } from './clock.ts';
-import { hasStatus, messageOf } from './errors.ts';
+import type { KubeClient, Selection, WatchEvent } from './client.ts';
+import { follow, type FollowContext } from './follow.ts';
 import { keyOf, withoutManagedFields, type KubeObject, type Ref } from './objects.ts';
 import type { Resource } from './resources.ts';
 import { shareText } from './shared-text.ts';
@@ -53,37 +51,25 @@ export class Informer<T extends KubeObject> {
   }
 
   /** Resolves once the copy is complete (or `signal` aborts), and keeps it current from then on. */
-  start(context: { client: KubeClient; clock: Clock; log: Logger; signal: AbortSignal }): Promise<void> {
-    return new Promise((synced) => void this.#follow(context, synced).then(synced));
+  start(context: FollowContext): Promise<void> {
+    return new Promise((synced) => {
+      const begin = async (): Promise<string | undefined> => {
+        await this.#list(context.client);
+        synced();
+        return this.#version;
+      };
+      void follow(context, this.resource, this.#selection, {
+        begin,
+        hear: (event) => this.#hear(event),
+      }).then(synced);
+    });
   }
 
-  async #follow(
-    { client, clock, log, signal }: Parameters<typeof this.start>[0],
-    synced: () => void,
-  ): Promise<void> {
-    let listed = false;
-    let failures = 0;
-    while (!signal.aborted) {
-      const began = clock.now();
-      try {
-        if (!listed) await this.#list(client);
-        listed = true;
-        synced();
-        const from = { ...this.#selection, resourceVersion: this.#version };
-        for await (const { type, object } of client.watch(this.resource, from, signal)) {
-          if (type === 'DELETED')
-            this.#forget(keyOf(object.metadata), object.metadata.resourceVersion, object);
-          else if (type !== 'BOOKMARK') this.#store(object);
-          this.#version = object.metadata.resourceVersion;
-        }
-      } catch (error) {
-        if (hasStatus(error, 410)) listed = false;
-        else if (!signal.aborted)
-          log.warn({ kind: this.resource.kind, error: messageOf(error) }, 'watch failed');
-      }
-      failures = clock.now() - began > 30_000 ? 1 : failures + 1;
-      await clock.sleep(backoffMs(failures, { longestMs: 10_000 }), signal);
-    }
+  #hear({ type, object }: WatchEvent<T>): void {
+    const { resourceVersion } = object.metadata;
+    if (type === 'DELETED') this.#forget(keyOf(object.metadata), resourceVersion, object);
+    else if (type !== 'BOOKMARK') this.#store(object);
+    this.#version = resourceVersion;
   }
 
   async #list(client: KubeClient): Promise<void> {

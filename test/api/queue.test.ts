@@ -2,7 +2,15 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { subjects } from '../../src/api/tasks/definitions.ts';
 import { tasks } from '../../src/api/tasks/task.ts';
 import { systemClock } from '../../src/kube/clock.ts';
-import { limitRanges, namespaces, nodes, pathOf, pods, resourceQuotas } from '../../src/kube/resources.ts';
+import {
+  events,
+  limitRanges,
+  namespaces,
+  nodes,
+  pathOf,
+  pods,
+  resourceQuotas,
+} from '../../src/kube/resources.ts';
 import { resolvedAddonOf } from '../../src/tasks/addon-contract.ts';
 import { unreleasedPods } from '../../src/tasks/pod/removal.ts';
 import { startTaskQueue } from '../../src/tasks/queue.ts';
@@ -587,4 +595,37 @@ test('a pod that finishes and is deleted while the operator is down gives its re
   await queue.until('a', { state: 'Succeeded', attempts: 1 });
   await eventually(async () => expect(await queue.pods()).toHaveLength(1));
   expect(writes().filter((write) => /^POST|steady/.test(write))).toEqual([]);
+});
+
+test.each([
+  ['heard as they come', false],
+  ['asked for, if the operator has restarted meanwhile', true],
+])('a task keeps its pod’s Events: %s', async (_, restarts) => {
+  const { queue, kubelet, namespace } = await newQueue();
+  await queue.task('a');
+  const { metadata } = await kubelet.run('a');
+  const tell = (reason: string, uid = metadata.uid) =>
+    plane.client.create(events, {
+      metadata: { namespace, name: reason.toLowerCase() },
+      involvedObject: { kind: 'Pod', namespace, name: metadata.name, uid },
+      reason,
+    });
+  const pulled = await tell('Pulled');
+  await plane.client.patch(events, pulled.metadata, { count: 3 });
+  await tell('OfANamesake', 'another-uid');
+  if (restarts) {
+    await operator.stop();
+    operator = await startOperator();
+  } else {
+    // Only the watch can know of it now.
+    await plane.client.delete(events, pulled.metadata);
+  }
+  await queue.until('a', { state: 'Running' });
+  await kubelet.exit('a');
+  const { status } = await queue.until('a', { state: 'Succeeded' });
+  expect(status.events.map(({ kind, count }) => `${kind} ${count}`).toSorted()).toEqual([
+    'Pulled 3',
+    'Running 1',
+    'Succeeded 1',
+  ]);
 });

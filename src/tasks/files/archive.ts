@@ -4,10 +4,10 @@ import { backoffMs } from '../../kube/clock.ts';
 import { messageOf } from '../../kube/errors.ts';
 import type { Event, Pod } from '../../kube/objects.ts';
 import { containerStatuses } from '../../kube/pod-state.ts';
-import { events } from '../../kube/resources.ts';
 import type { Runtime } from '../../kube/runtime.ts';
 import { noStoreMessage, type Attachments } from '../attachments.ts';
 import { ContainerLog } from './container-log.ts';
+import type { PodEvents } from './pod-events.ts';
 
 /** What has become of an attempt's files. */
 export interface Filing {
@@ -24,6 +24,12 @@ export const interrupted: Filing = {
   message: 'The operator stopped before it could store the files, and the pod is gone.',
 };
 
+export interface ArchiveParts {
+  runtime: Runtime;
+  store: Attachments | undefined;
+  events: PodEvents;
+}
+
 const storeRetryMs = 30 * 60_000;
 
 /** The files of one attempt, from its pod's start until they are in the store. It works in the background. */
@@ -36,14 +42,16 @@ export class Archive {
   captured = false;
   readonly #runtime: Runtime;
   readonly #store: Attachments | undefined;
+  readonly #events: PodEvents;
   readonly #onChange: () => void;
   readonly #logs = new Map<string, ContainerLog>();
   readonly #discarded = new AbortController();
   #closing: Promise<void> | undefined;
 
-  constructor(runtime: Runtime, store: Attachments | undefined, onChange: () => void) {
+  constructor({ runtime, store, events }: ArchiveParts, onChange: () => void) {
     this.#runtime = runtime;
     this.#store = store;
+    this.#events = events;
     this.#onChange = onChange;
   }
 
@@ -68,10 +76,11 @@ export class Archive {
   async #close(pod: Pod, { uid, attempt }: { uid: string; attempt: number }): Promise<void> {
     const { clock } = this.#runtime;
     const store = this.#store;
-    const [lost] = await Promise.all([
+    const [lost, podEvents] = await Promise.all([
       store ? this.#finishLogs(pod) : ([] as string[]),
-      this.#readEvents(pod),
+      this.#events.of(pod),
     ]);
+    this.podEvents = podEvents;
     this.captured = true;
     this.#onChange();
     if (!store) return this.#report({ reason: 'NoObjectStore', message: noStoreMessage });
@@ -115,11 +124,6 @@ export class Archive {
       return (await this.#logOf(pod, name).finish(run)) ? [] : [name];
     });
     return (await Promise.all(lost)).flat();
-  }
-
-  async #readEvents({ metadata: { namespace, uid } }: Pod): Promise<void> {
-    const fieldSelector = `involvedObject.uid=${uid}`;
-    this.podEvents = await this.#runtime.client.list(events, { namespace, fieldSelector }).catch(() => []);
   }
 
   #logOf({ metadata }: Pod, container: string): ContainerLog {

@@ -1,10 +1,8 @@
 import type { Task } from '../../api/tasks/task.ts';
 import type { Informer } from '../../kube/informer.ts';
 import { keyOf } from '../../kube/objects.ts';
-import type { Runtime } from '../../kube/runtime.ts';
 import type { WorkQueue } from '../../kube/work-queue.ts';
-import type { Attachments } from '../attachments.ts';
-import { Archive, isUnderWay } from './archive.ts';
+import { Archive, isUnderWay, type ArchiveParts } from './archive.ts';
 
 const sweep = 'sweep';
 const sweepEveryMs = 60 * 60_000;
@@ -14,21 +12,15 @@ const patienceMs = 10_000;
 
 /** The archives of attempts in progress, and the removal of deleted tasks' files. */
 export class Archives {
-  readonly #runtime: Runtime;
-  readonly #store: Attachments | undefined;
+  readonly #parts: ArchiveParts;
   readonly #onChange: (taskKey: string) => void;
   /** By the task's uid, then by attempt. */
   readonly #open = new Map<string, Map<number, Archive>>();
   readonly #removals: WorkQueue;
 
-  constructor(
-    runtime: Runtime,
-    tasks: Informer<Task>,
-    store: Attachments | undefined,
-    onChange: (taskKey: string) => void,
-  ) {
-    this.#runtime = runtime;
-    this.#store = store;
+  constructor(parts: ArchiveParts, tasks: Informer<Task>, onChange: (taskKey: string) => void) {
+    const { runtime } = parts;
+    this.#parts = parts;
     this.#onChange = onChange;
 
     // Tasks have no finalizer, so no outage can block a deletion. The sweep finds what was deleted unseen.
@@ -55,8 +47,7 @@ export class Archives {
   of({ metadata }: Task, attempt: number): Archive {
     const uid = metadata.uid ?? '';
     const attempts = this.#open.get(uid) ?? new Map<number, Archive>();
-    const archive =
-      attempts.get(attempt) ?? new Archive(this.#runtime, this.#store, () => this.#onChange(keyOf(metadata)));
+    const archive = attempts.get(attempt) ?? new Archive(this.#parts, () => this.#onChange(keyOf(metadata)));
     this.#open.set(uid, attempts.set(attempt, archive));
     return archive;
   }
@@ -64,7 +55,7 @@ export class Archives {
   /** Until when to wait for an archive. While the store keeps others waiting, there is no point. */
   worthWaitingUntil({ closedAt = 0, filing, captured }: Archive): number {
     if (filing.reason !== 'Storing') return 0;
-    const now = this.#runtime.clock.now();
+    const now = this.#parts.runtime.clock.now();
     const stalled = (other: Archive): boolean =>
       other.filing.reason === 'StoreUnavailable' ||
       (other.captured && isUnderWay(other.filing.reason) && (other.closedAt ?? now) + patienceMs <= now);
@@ -91,11 +82,11 @@ export class Archives {
     const archives = [...(this.#open.get(uid)?.values() ?? [])];
     this.#open.delete(uid);
     await Promise.all(archives.map((archive) => archive.discard()));
-    await this.#store?.remove(uid);
+    await this.#parts.store?.remove(uid);
   }
 
   async #sweep(tasks: Informer<Task>): Promise<{ againInMs: number }> {
-    const owners = (await this.#store?.owners()) ?? new Set<string>();
+    const owners = (await this.#parts.store?.owners()) ?? new Set<string>();
     for (const { metadata } of tasks.all()) owners.delete(metadata.uid ?? '');
     for (const uid of owners) this.#removals.add(uid);
     return { againInMs: sweepEveryMs };

@@ -1,0 +1,45 @@
+import type { Logger } from 'pino';
+import type { KubeClient, Selection, WatchEvent } from './client.ts';
+import { backoffMs, type Clock } from './clock.ts';
+import { hasStatus, messageOf } from './errors.ts';
+import type { KubeObject } from './objects.ts';
+import type { Resource } from './resources.ts';
+
+export interface FollowContext {
+  client: KubeClient;
+  clock: Clock;
+  log: Logger;
+  signal: AbortSignal;
+}
+
+export interface Follower<T> {
+  /** Returns the version to watch from. It is called again whenever the server has lost changes that were not heard. */
+  begin(): Promise<string | undefined>;
+  hear(event: WatchEvent<T>): void;
+}
+
+/** Watches a collection until `signal` aborts, through any failure. */
+export async function follow<T extends KubeObject>(
+  { client, clock, log, signal }: FollowContext,
+  resource: Resource<T>,
+  selection: Selection,
+  follower: Follower<T>,
+): Promise<void> {
+  let resourceVersion: string | undefined;
+  let failures = 0;
+  while (!signal.aborted) {
+    const began = clock.now();
+    try {
+      resourceVersion ??= await follower.begin();
+      for await (const event of client.watch(resource, { ...selection, resourceVersion }, signal)) {
+        follower.hear(event);
+        ({ resourceVersion } = event.object.metadata);
+      }
+    } catch (error) {
+      if (hasStatus(error, 410)) resourceVersion = undefined;
+      else if (!signal.aborted) log.warn({ kind: resource.kind, error: messageOf(error) }, 'watch failed');
+    }
+    failures = clock.now() - began > 30_000 ? 1 : failures + 1;
+    await clock.sleep(backoffMs(failures, { longestMs: 10_000 }), signal);
+  }
+}

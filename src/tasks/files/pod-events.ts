@@ -1,0 +1,64 @@
+import { follow, type FollowContext } from '../../kube/follow.ts';
+import type { Informer } from '../../kube/informer.ts';
+import { withoutManagedFields, type Event, type Pod } from '../../kube/objects.ts';
+import { events } from '../../kube/resources.ts';
+
+/** A pod's first Events may overtake the news of the pod, by this many others at most. */
+const longestLead = 200;
+
+/**
+ * The Events of task pods, gathered from one watch. The API server has no index of Events, so to ask for each
+ * pod's would have it read all those of the namespace, once for every task.
+ */
+export class PodEvents {
+  readonly #context: FollowContext;
+  /** By the pod's uid, then by name. It has only the pods whose whole life the watch has covered. */
+  readonly #heard = new Map<string | undefined, Map<string, Event>>();
+  /** The latest that are of no such pod. Absent until the watch has begun. */
+  #strays: Event[] | undefined;
+
+  constructor(context: FollowContext, pods: Informer<Pod>) {
+    this.#context = context;
+    pods.onChange(({ previous, current }) => {
+      if (previous?.metadata.uid === current?.metadata.uid) return;
+      if (previous) this.#heard.delete(previous.metadata.uid);
+      if (current && isUntouched(current)) this.#listenFor(current);
+    });
+    const selection = { fieldSelector: 'involvedObject.kind=Pod' };
+    void follow(context, events, selection, {
+      begin: () => this.#begin(),
+      hear: ({ type, object }) => (type === 'ADDED' || type === 'MODIFIED') && this.#hear(object),
+    });
+  }
+
+  async of({ metadata: { namespace, uid } }: Pod): Promise<Event[]> {
+    const heard = this.#heard.get(uid);
+    if (heard) return [...heard.values()];
+    const fieldSelector = `involvedObject.uid=${uid}`;
+    return this.#context.client.list(events, { namespace, fieldSelector }).catch(() => []);
+  }
+
+  async #begin(): Promise<string> {
+    this.#heard.clear();
+    this.#strays = undefined;
+    const { metadata } = await this.#context.client.listPage(events, { limit: 1 });
+    this.#strays = [];
+    return metadata.resourceVersion;
+  }
+
+  #listenFor({ metadata: { uid } }: Pod): void {
+    if (!this.#strays) return;
+    const early = this.#strays.filter(({ involvedObject }) => involvedObject.uid === uid);
+    this.#heard.set(uid, new Map(early.map((event) => [event.metadata.name, event])));
+  }
+
+  #hear(received: Event): void {
+    const event = withoutManagedFields(received);
+    const heard = this.#heard.get(event.involvedObject.uid);
+    if (heard) heard.set(event.metadata.name, event);
+    else if (this.#strays && this.#strays.push(event) > longestLead) this.#strays.shift();
+  }
+}
+
+/** No scheduler has looked at it, so it has no Events from before. */
+const isUntouched = ({ spec, status }: Pod): boolean => !spec?.nodeName && !status?.conditions?.length;
