@@ -15,7 +15,7 @@ export interface Operator {
   stop(): Promise<void>;
 }
 
-/** Bundled as in the image, and with the heap that Node allows itself under the chart's memory limit. */
+/** Bundled as in the image, and with the heap that Node has under the chart's flag and memory limit. */
 export async function startOperator({ operatorConnection, settings }: ControlPlane): Promise<Operator> {
   const root = await mkdtemp(join(tmpdir(), 'plenum-bench-'));
   await symlink(packagePath('python'), join(root, 'python'));
@@ -31,7 +31,9 @@ export async function startOperator({ operatorConnection, settings }: ControlPla
       js: "import { createRequire as __r } from 'node:module'; const require = __r(import.meta.url);",
     },
   });
-  const child = fork(join(root, 'dist/operator.mjs'), { execArgv: ['--expose-gc', '--max-heap-size=262'] });
+  const child = fork(join(root, 'dist/operator.mjs'), {
+    execArgv: ['--expose-gc', '--max-old-space-size=256', '--max-semi-space-size=8'],
+  });
   const exited = once(child, 'exit');
   const died = exited.then(() => Promise.reject(new Error('The operator died.')));
   async function ask<Answer>(message: object): Promise<Answer> {

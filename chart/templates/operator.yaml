@@ -27,7 +27,8 @@ spec:
       containers:
         - name: operator
           {{- include "plenum.operatorContainer" . | nindent 10 }}
-          args: [node, dist/operator.js]
+          # Under this memory limit Node would keep 1 MiB for new objects, and spend a third of a busy minute collecting them.
+          args: [node, --max-semi-space-size=8, dist/operator.js]
           env:
             - name: PLENUM_LOG_LEVEL
               value: {{ .Values.operator.logLevel | quote }}

@@ -22,6 +22,10 @@ import type { Decision, Entry, Eviction } from './scheduling/model.ts';
 /** How long a pass waits for a write. A slower one, held up by a webhook perhaps, finishes on its own. */
 const writePatienceMs = 1000;
 
+const shortLine = 100;
+/** A line that is moving, through `startNext`, has little need of a pass. */
+const restMsPerTask = { standing: 1 / 40, moving: 1 / 4 };
+
 export interface DispatcherParts {
   runtime: Runtime;
   caches: QueueCaches;
@@ -45,7 +49,9 @@ export class Dispatcher {
   readonly #ledger = new QuotaLedger();
   readonly #creating = new Set<string>();
   readonly #survey: NodeSurvey;
-  #upNext: Iterator<string, undefined> | undefined;
+  /** The tasks that only wait their turn, the next one last. */
+  #upNext: string[] = [];
+  #passedAt = -Infinity;
 
   constructor(namespace: string, parts: DispatcherParts) {
     this.#namespace = namespace;
@@ -53,6 +59,13 @@ export class Dispatcher {
     this.#blueprints = new Blueprints(parts.caches, parts.settings, parts.placement);
     this.#survey = new NodeSurvey(parts.runtime, namespace);
     this.observer = new Observer(namespace, parts.caches, this.#blueprints);
+  }
+
+  /** A long line is walked less often, so that a stream of changes can't take all of the processor. */
+  get restsUntil(): number {
+    const { size } = this.observer.tickets;
+    if (size <= shortLine) return -Infinity;
+    return this.#passedAt + size * (this.#upNext.length > 0 ? restMsPerTask.moving : restMsPerTask.standing);
   }
 
   /** Returns when time alone calls for the next pass. */
@@ -81,22 +94,23 @@ export class Dispatcher {
       maxUnscheduledPods: settings.queue.maxUnscheduledPods,
     });
 
-    this.#upNext = decision.upNext.values();
+    this.#upNext = decision.upNext.toReversed();
     const acting = this.#act(decision, now);
     this.#publish([...active, ...waiting], decision, now);
     await acting;
+    this.#passedAt = runtime.clock.now();
     return Math.min(reviewAt, quota.reviewAt, decision.reviewAt, surveyAgainAt);
   }
 
   /** A pod has been given a node, so one more may be made. In a long line, that can't wait for the next pass. */
   startNext(): void {
-    const name = this.#upNext?.next().value;
+    const name = this.#upNext.pop();
     if (name) void this.#start(name);
   }
 
   /** Someone has changed what the last pass went by. */
   forgetOrder(): void {
-    this.#upNext = undefined;
+    this.#upNext = [];
   }
 
   async #act({ start, evict }: Decision, now: number): Promise<void> {

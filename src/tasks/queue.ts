@@ -11,8 +11,10 @@ import { openAttachments } from './attachments.ts';
 import { currentAttempt, queueCaches, taskKeyOf, type QueueCaches } from './caches.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Archives } from './files/archives.ts';
+import { PodEvents } from './files/pod-events.ts';
 import { Lifecycle } from './lifecycle.ts';
 import { queueMetrics } from './metrics.ts';
+import { isUnschedulable } from './pod/outcome.ts';
 
 export interface QueueOptions {
   settings: PlatformSettings;
@@ -34,11 +36,10 @@ export function startTaskQueue(runtime: Runtime, { settings, placement }: QueueO
 
   const passes = runtime.queue('task-queue', async (namespace) => {
     const dispatcher = dispatchers.get(namespace);
-    const dueAt = (await dispatcher?.pass()) ?? Infinity;
-    if (dispatcher?.observer.tickets.size === 0) dispatchers.delete(namespace);
-    // A long line is walked less often, so that a stream of changes can't take all of the processor.
-    const size = dispatcher?.observer.tickets.size ?? 0;
-    if (size > 100) await clock.sleep(size / 40, runtime.signal);
+    if (!dispatcher) return;
+    if (clock.now() < dispatcher.restsUntil) return again(dispatcher.restsUntil);
+    const dueAt = await dispatcher.pass();
+    if (dispatcher.observer.tickets.size === 0) dispatchers.delete(namespace);
     return again(dueAt);
   });
 
@@ -48,11 +49,12 @@ export function startTaskQueue(runtime: Runtime, { settings, placement }: QueueO
   const notices = runtime.queue('task-notices', step, { concurrency: 4 });
 
   const store = openAttachments(runtime.client, settings, runtime.signal);
+  const events = new PodEvents(runtime, caches.pods);
   const lifecycle = new Lifecycle({
     runtime,
     caches,
     metrics,
-    archives: new Archives(runtime, caches.tasks, store, (key) => steps.add(key)),
+    archives: new Archives({ runtime, store, events }, caches.tasks, (key) => steps.add(key)),
     verdictOf: ({ metadata }) =>
       dispatchers.get(metadata.namespace)?.observer.tickets.get(metadata.name)?.verdict,
   });
@@ -95,6 +97,7 @@ export function startTaskQueue(runtime: Runtime, { settings, placement }: QueueO
     if (dispatcher && previous && holdsNode(previous) && !(current && keepsNode(current)))
       dispatcher.lastReleaseAt = clock.now();
     if (previous && !previous.spec?.nodeName && current?.spec?.nodeName) dispatcher?.startNext();
+    if (current && isUnschedulable(current)) dispatcher?.forgetOrder();
     steps.add(taskKeyOf(object));
     wake(object.metadata.namespace);
   });
