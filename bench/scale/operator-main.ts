@@ -22,6 +22,8 @@ export interface Usage {
   residentMB: number;
   /** After a full collection. */
   heapMB: number;
+  /** Of all its threads. */
+  cpuMs: number;
   /** Events apart. */
   writes: number;
   events: number;
@@ -51,6 +53,7 @@ await runtime.start();
 
 process.on('disconnect', () => process.exit());
 process.on('message', () => {
+  const { user, system } = process.cpuUsage();
   const residentMB = process.memoryUsage.rss() / 1e6;
   globalThis.gc?.();
   const peakMB = (process.resourceUsage().maxRSS * 1024) / 1e6;
@@ -58,6 +61,7 @@ process.on('message', () => {
     peakMB,
     residentMB,
     heapMB: process.memoryUsage().heapUsed / 1e6,
+    cpuMs: (user + system) / 1000,
     ...counts,
   } satisfies Usage);
 });

@@ -64,9 +64,13 @@ function drain(bench: Basics, count: number) {
     const seconds = elapsed();
     queue.stop();
 
-    const { writes, events, peakMB } = await operator.usage();
+    const { writes, events, cpuMs, peakMB } = await operator.usage();
     const each = (total: number): number => total / (count + busy.length);
-    const perTask = { writes: each(writes - before.writes), events: each(events - before.events) };
+    const perTask = {
+      writes: each(writes - before.writes),
+      events: each(events - before.events),
+      cpuMs: each(cpuMs - before.cpuMs),
+    };
     const [sample] = queue.cache.all() as [Task];
     return { name: `${count} tasks`, count, seconds, peakMB, perTask, idle, busy, sample };
   });
@@ -79,7 +83,7 @@ export async function* manyTasks(bench: Basics, count: number): AsyncIterable<Fi
   const [ofFew, ofMany] = [few.seconds / few.count, many.seconds / many.count];
   const costs = [few, many].map(
     ({ name, perTask }) =>
-      `${perTask.writes.toFixed(2)} writes and ${perTask.events.toFixed(2)} Events with ${name}`,
+      `${perTask.writes.toFixed(2)} writes, ${perTask.events.toFixed(2)} Events and ${perTask.cpuMs.toFixed(1)} ms of the operator's CPU with ${name}`,
   );
   yield {
     title:
