@@ -4,10 +4,10 @@ metadata:
   name: plenum-groups
   labels: {{- include "plenum.labels" . | nindent 4 }}
 rules:
-  # Patch is for the annotation that records the members; delete, for the TTL.
+  # Delete is for the TTL.
   - apiGroups: [plenum.dev]
     resources: [taskgroups]
-    verbs: [list, watch, patch, delete]
+    verbs: [get, list, watch, delete]
   # A group's members. Patch holds, submits and cancels them.
   - apiGroups: [plenum.dev]
     resources: [tasks]

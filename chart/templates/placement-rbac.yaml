@@ -6,7 +6,7 @@ metadata:
 rules:
   - apiGroups: [plenum.dev]
     resources: [placementpolicies]
-    verbs: [list, watch]
+    verbs: [get, list, watch]
   - apiGroups: [plenum.dev]
     resources: [placementpolicies/status]
     verbs: [patch]

@@ -13,11 +13,11 @@ metadata:
 rules:
   - apiGroups: [plenum.dev]
     resources: [airflowimagecatalogs]
-    verbs: [list, watch, create, patch]
+    verbs: [get, list, watch, create, patch]
   # Patch is for the finalizer; the operator never writes a spec.
   - apiGroups: [plenum.dev]
     resources: [airflowclusters]
-    verbs: [list, watch, patch]
+    verbs: [get, list, watch, patch]
   - apiGroups: [plenum.dev]
     resources: [airflowclusters/status, airflowimagecatalogs/status]
     verbs: [patch]

@@ -167,11 +167,12 @@ export class KubeClient {
     });
   }
 
-  /** Replaces the whole status. A concurrent edit of the spec is no conflict; a namesake of the object is refused (422). */
+  /** Replaces the whole status. A namesake of the object is refused (422), and so is any version but `ifVersion` (409). */
   async setStatus<T extends KubeObject & { status?: unknown }>(
     resource: Resource<T>,
     { metadata }: KubeObject,
     status: T['status'],
+    ifVersion?: string,
   ): Promise<T> {
     return this.request({
       method: 'PATCH',
@@ -180,6 +181,7 @@ export class KubeClient {
       headers: { 'content-type': 'application/json-patch+json' },
       body: [
         { op: 'test', path: '/metadata/uid', value: metadata.uid },
+        ...(ifVersion ? [{ op: 'replace', path: '/metadata/resourceVersion', value: ifVersion }] : []),
         { op: 'add', path: '/status', value: status },
       ],
     });

@@ -1,10 +1,13 @@
 import type { KubeClient } from './client.ts';
-import { tolerate } from './errors.ts';
+import { hasStatus, tolerate } from './errors.ts';
 import type { Informer } from './informer.ts';
 import { sameJson } from './json.ts';
 import type { KubeObject } from './objects.ts';
 
-/** Writes the status only if it differs, and says whether it did. */
+/**
+ * Writes the status only if it differs, and says whether it did. An edit of the spec is no conflict, but a newer
+ * status is (409): after a write whose answer was lost, the cache is behind, and must not take the status back.
+ */
 export async function updateStatus<T extends KubeObject & { status?: unknown }>(
   client: KubeClient,
   cache: Informer<T>,
@@ -12,7 +15,20 @@ export async function updateStatus<T extends KubeObject & { status?: unknown }>(
   status: NonNullable<T['status']>,
 ): Promise<boolean> {
   if (sameJson(object.status ?? {}, status)) return false;
-  const updated = await client.setStatus(cache.resource, object, status).catch(tolerate(404));
+  const writeOver = async ({ metadata }: T): Promise<T | undefined> => {
+    try {
+      return await client.setStatus(cache.resource, object, status, metadata.resourceVersion);
+    } catch (error) {
+      if (!hasStatus(error, 409)) throw error;
+      const live = await client.get(cache.resource, metadata);
+      if (!live) return undefined;
+      const isNewer = live.metadata.resourceVersion !== metadata.resourceVersion;
+      if (isNewer && sameJson(live.status ?? {}, object.status ?? {})) return writeOver(live);
+      cache.remember(live);
+      throw error;
+    }
+  };
+  const updated = await writeOver(object).catch(tolerate(404));
   if (updated) cache.remember(updated);
   return updated !== undefined;
 }

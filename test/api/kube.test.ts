@@ -8,8 +8,9 @@ import { Informer } from '../../src/kube/informer.ts';
 import { fenced, LeaderElection } from '../../src/kube/leader-election.ts';
 import { secretData, secretValue, type Ref } from '../../src/kube/objects.ts';
 import { References } from '../../src/kube/references.ts';
-import { configMaps, deployments, events, leases, secrets } from '../../src/kube/resources.ts';
+import { configMaps, deployments, events, leases, secrets, services } from '../../src/kube/resources.ts';
 import { Runtime } from '../../src/kube/runtime.ts';
+import { updateStatus } from '../../src/kube/status.ts';
 import { startApiServer, type ApiServer } from '../support/api-server.ts';
 import { eventually } from '../support/eventually.ts';
 import { faultyProxy } from '../support/faulty-proxy.ts';
@@ -448,5 +449,35 @@ describe('references', () => {
     const { references, read } = await startReferences();
     references.remember(await putSecret('login', 'one'));
     expect(await read('reader', 'login')).toBe('one');
+  });
+});
+
+describe('a status', () => {
+  const serving = (hostname: string) => ({ loadBalancer: { ingress: [{ hostname }] } });
+  async function start() {
+    const spec = { type: 'LoadBalancer', ports: [{ port: 80 }] };
+    const service = await admin.create(services, { metadata: { namespace, name: 'web' }, spec });
+    // It is never started, like one whose watch is broken.
+    const cache = new Informer(services);
+    const live = () => admin.get(services, service.metadata);
+    return { service: cache.remember(service), cache, live };
+  }
+
+  test('is written though the rest of the object was edited meanwhile', async () => {
+    const { service, cache, live } = await start();
+    await admin.patch(services, service.metadata, { spec: { sessionAffinity: 'ClientIP' } });
+    expect(await updateStatus(client, cache, service, serving('new'))).toBe(true);
+    expect(await live()).toMatchObject({ spec: { sessionAffinity: 'ClientIP' }, status: serving('new') });
+  });
+
+  test('whose answer was lost is not taken back by a pass that never saw it', async () => {
+    const { service, cache, live } = await start();
+    proxy.beforeAnswer = async (_request, response) => response.destroy();
+    await expect(updateStatus(client, cache, service, serving('new'))).rejects.toThrow(/./);
+    proxy.beforeAnswer = async () => {};
+
+    await expect(updateStatus(client, cache, service, serving('old'))).rejects.toMatchObject({ status: 409 });
+    expect((await live()).status).toEqual(serving('new'));
+    expect(cache.get(service.metadata).status).toEqual(serving('new'));
   });
 });

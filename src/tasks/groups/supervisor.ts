@@ -61,6 +61,7 @@ export class Supervisor {
     }
 
     const steps = isFinished(group.status?.state) ? [] : nextSteps(group.spec, this.#roster(group));
+    let saved = group;
     try {
       for (const step of steps.slice(0, stepsPerTurn)) {
         if (this.#isOutdated(group)) return now;
@@ -68,11 +69,11 @@ export class Supervisor {
       }
     } finally {
       // A member that was made is recorded at once, whatever became of the others.
-      if (steps.some(({ is }) => is === 'make')) await this.#saveLedger(group);
+      if (steps.some(({ is }) => is === 'make')) saved = await this.#saveLedger(group);
     }
 
     const roster = this.#roster(group);
-    const reportAt = await this.#report(group, roster);
+    const reportAt = await this.#report(saved, roster);
     const expiry = expiryOf(group, roster);
     if (expiry !== undefined && expiry <= now) return this.#release(group);
 
@@ -146,12 +147,14 @@ export class Supervisor {
     return undefined;
   }
 
-  async #saveLedger(group: TaskGroup): Promise<void> {
+  /** Returns the group as that leaves it, unless its spec has changed meanwhile. */
+  async #saveLedger(group: TaskGroup): Promise<TaskGroup> {
     const { groups } = this.#caches;
     const latest = groups.get(group.metadata);
-    if (!latest || latest.metadata.uid !== group.metadata.uid || this.#ledger.size === 0) return;
+    if (!latest || latest.metadata.uid !== group.metadata.uid || this.#ledger.size === 0) return group;
     const status = { ...latest.status, members: storedLedger(this.#ledger) };
     await updateStatus(this.#runtime.client, groups, latest, status);
+    return this.#isOutdated(group) ? group : (groups.get(group.metadata) ?? group);
   }
 
   /** Kubernetes then collects the members. The precondition spares a group whose TTL was just extended. */
