@@ -1,90 +1,29 @@
-// No operator runs here. Where a command waits for one, the test writes the status that it would.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
 import { airflowClusters } from '../../src/api/airflow/cluster.ts';
-import { annotations, labels } from '../../src/api/labels.ts';
+import { labels } from '../../src/api/labels.ts';
 import { secretData } from '../../src/kube/objects.ts';
 import { configMaps, pods, secrets, serviceAccounts } from '../../src/kube/resources.ts';
 import { packagePath } from '../../src/package-root.ts';
-import { connectS3, withBucket } from '../../src/storage/bucket.ts';
 import { startApiServer } from '../support/api-server.ts';
-import { startControlPlane, type ControlPlane } from '../support/control-plane.ts';
 import { eventually } from '../support/eventually.ts';
 import { output } from '../support/kubernetes.ts';
-import { startSeaweedFs } from '../support/seaweedfs.ts';
-
-let plane: ControlPlane;
-let scratch: string;
-let namespace: string;
-beforeAll(async () => {
-  plane = await startControlPlane();
-  scratch = await mkdtemp(join(tmpdir(), 'plenum-cli-'));
-});
-beforeEach(async () => void (namespace = await plane.createNamespace('cli')));
-afterAll(() => Promise.all([plane?.stop(), rm(scratch, { recursive: true })]));
-
-const repo = 'https://git.example.com/dags.git';
-const plenum = (...args: string[]) => plane.plenum([...args, '-n', namespace]);
-const json = async (...args: string[]) => JSON.parse(await output(plenum(...args, '-o', 'json')));
-const stored = () => plane.client.get(airflowClusters, { namespace, name: 'demo' });
-const createCluster = (spec: object = {}) =>
-  plane.client.create(airflowClusters, {
-    metadata: { namespace, name: 'demo' },
-    spec: { dags: { git: { repo } }, ...spec } as any,
-  });
-const condition = (type: string, holds: boolean, reason = 'Fine', message = '') => ({
-  type,
-  status: holds ? 'True' : 'False',
-  reason,
-  message,
-  lastTransitionTime: '2026-01-01T00:00:00Z',
-});
-
-/** Waits until the cluster exists and `when` holds, then gives it a status. */
-async function report(
-  status: object | ((cluster: any) => object),
-  when: (cluster: any) => unknown = () => true,
-) {
-  const cluster = await eventually(async () => {
-    const found = await stored();
-    expect(found && when(found)).toBeTruthy();
-    return found!;
-  });
-  const given = typeof status === 'function' ? status(cluster) : status;
-  await plane.client.setStatus(airflowClusters, cluster, {
-    observedGeneration: cluster.metadata.generation,
-    ...given,
-  });
-}
-
-async function folderOf(files: Record<string, string | Buffer>): Promise<string> {
-  const folder = await mkdtemp(join(scratch, 'files-'));
-  for (const [path, content] of Object.entries(files)) {
-    await mkdir(dirname(join(folder, path)), { recursive: true });
-    await writeFile(join(folder, path), content);
-  }
-  return folder;
-}
-
-function start(args: string[], env: object = {}) {
-  const child = spawn(packagePath('bin/plenum'), args, { env: { ...plane.env, ...env } });
-  const printed = { stdout: '', stderr: '' };
-  child.stdout.on('data', (chunk) => (printed.stdout += chunk));
-  child.stderr.on('data', (chunk) => (printed.stderr += chunk));
-  onTestFinished(() => void child.kill());
-  return { child, printed, exit: once(child, 'close').then(([code]) => ({ code, ...printed })) };
-}
-
-async function expectFailure(running: Promise<{ code: number; stderr: string }>, ...words: string[]) {
-  const { code, stderr } = await running;
-  for (const word of words) expect(stderr).toContain(word);
-  expect(stderr).not.toMatch(/^\s+at /m);
-  expect(code).toBe(1);
-}
+import {
+  condition,
+  createCluster,
+  expectFailure,
+  folderOf,
+  json,
+  namespace,
+  plane,
+  plenum,
+  repo,
+  report,
+  scratch,
+  start,
+  stored,
+} from './cli-fixture.ts';
 
 async function kubeconfigWith(change: (config: any) => unknown): Promise<string> {
   const config = JSON.parse(await readFile(plane.kubeconfig, 'utf8'));
@@ -315,118 +254,6 @@ it('deletes a cluster only once its protection is lifted', async () => {
   await plane.client.patch(airflowClusters, metadata, { spec: { deletionProtection: false } });
   expect(await json('delete', 'demo')).toEqual({ name: 'demo', deleted: true });
   expect(await stored()).toBeUndefined();
-});
-
-describe('dags', () => {
-  const requestOf = (cluster: any) => cluster.metadata.annotations?.[annotations.syncRequest];
-  const answerSync = (revision: string, synced: object) =>
-    report(
-      (cluster) => ({ dags: { revision, syncRequest: requestOf(cluster) }, conditions: [synced] }),
-      (cluster) => requestOf(cluster) !== cluster.status?.dags?.syncRequest,
-    );
-
-  it('sync reports the answer to its own request: the revision, or why there is none', async () => {
-    await createCluster();
-    const first = json('dags', 'sync', 'demo');
-    await answerSync('abc', condition('DAGsSynced', true));
-    expect(await first).toEqual({ revision: 'abc' });
-
-    const second = plenum('dags', 'sync', 'demo');
-    await answerSync('abc', condition('DAGsSynced', false, 'Unreachable', 'Check the address.'));
-    await expectFailure(second, '(Unreachable): Check the address.', 'keeps running revision abc');
-  });
-
-  it('push refuses a Git source', async () => {
-    await createCluster();
-    await expectFailure(
-      plenum('dags', 'push', 'demo', scratch),
-      'takes its DAGs from Git',
-      'plenum dags sync demo',
-    );
-  });
-
-  it("push replaces a ConfigMap's files, but never with nothing", async () => {
-    const before = await folderOf({ 'a.py': '1', 'b.py': '1', 'lib/c.py': '1' });
-    const { metadata, spec } = await json('create', 'demo', '--dags', before, '--no-wait');
-    const after = await folderOf({
-      'a.py': '1',
-      'b.py': '2',
-      'logo.png': Buffer.of(0, 255),
-      '.env': 'KEY=1',
-    });
-    const pushing = json('dags', 'push', 'demo', after);
-    await answerSync('def', condition('DAGsSynced', true));
-    expect(await pushing).toEqual({ written: ['b.py', 'logo.png'], removed: ['lib/c.py'], revision: 'def' });
-
-    await expectFailure(plenum('dags', 'push', 'demo', await folderOf({})), 'holds no files');
-    const files = await plane.client.get(configMaps, { namespace, name: spec.dags.configMap.name });
-    expect([files?.data, files?.binaryData]).toEqual([{ 'a.py': '1', 'b.py': '2' }, { 'logo.png': 'AP8=' }]);
-    expect(files?.metadata.ownerReferences).toMatchObject([{ uid: metadata.uid }]);
-  });
-
-  it('push --watch follows saves by rename, and outlives a push that fails', async () => {
-    await createCluster({ dags: { source: 'configMap', configMap: { name: 'files' } } });
-    const folder = await folderOf({ 'a.py': '0' });
-    const watching = start(['dags', 'push', 'demo', folder, '--watch', '--no-sync', '-n', namespace]);
-    const expectPushed = (content: string) =>
-      eventually(async () => {
-        expect((await plane.client.get(configMaps, { namespace, name: 'files' }))?.data).toEqual({
-          'a.py': content,
-        });
-      });
-    const save = async (content: string) => {
-      await writeFile(join(folder, 'a.py~'), content);
-      await rename(join(folder, 'a.py~'), join(folder, 'a.py'));
-    };
-    await expectPushed('0');
-    await save('1');
-    await expectPushed('1');
-    await save('#'.repeat(2 ** 21));
-    await eventually(() => expect(watching.printed.stderr).toContain('at most 1 MiB'));
-    await save('2');
-    await expectPushed('2');
-    watching.child.kill('SIGINT');
-    expect((await watching.exit).code).toBe(0);
-  });
-
-  it("push mirrors a folder into a bucket, and spares task logs and what is outside the cluster's folder", async () => {
-    const store = await startSeaweedFs();
-    onTestFinished(() => store.stop());
-    const access = { ...store, bucket: 'shared', forcePathStyle: true };
-    await (await connectS3(access)).createBucket({ Bucket: 'shared' });
-    const strangers = ['team-b/x.py', 'team/logs/dag_id=a/1.log'];
-    await withBucket(access, undefined, (bucket) =>
-      Promise.all(strangers.map((key) => bucket.put(key, Buffer.from('x')))),
-    );
-    const { accessKeyId, secretAccessKey } = store.credentials;
-    const data = secretData({ 'access-key-id': accessKeyId, 'secret-access-key': secretAccessKey });
-    await plane.client.create(secrets, { metadata: { namespace, name: 'key' }, data });
-    const s3 = {
-      bucket: 'shared',
-      endpointUrl: store.endpointUrl,
-      forcePathStyle: true,
-      credentialsSecretRef: { name: 'key' },
-    };
-    const at = (subPath: string) => ({ type: 's3', s3: { ...s3, subPath } });
-    await createCluster({
-      dags: { source: 's3', maxSize: '1Ki', s3: at('team') },
-      taskLogs: at('team/logs'),
-    });
-    const push = async (files: Record<string, string>) =>
-      json('dags', 'push', 'demo', await folderOf(files), '--no-sync');
-
-    await push({ 'a.py': '1', 'b.py': '1', lib: '1', 'é &/gone.py': '' });
-    expect(await push({ 'a.py': '1', 'b.py': '2', 'lib/c.py': '1' })).toEqual({
-      written: ['b.py', 'lib/c.py'],
-      removed: ['lib', 'é &/gone.py'],
-    });
-    await expect(push({ 'big.py': '#'.repeat(2000) })).rejects.toThrow('more than maxSize');
-    const keys: string[] = [];
-    await withBucket(access, undefined, async (bucket) => {
-      for await (const { key } of bucket.list()) if (!key.endsWith('/')) keys.push(key);
-    });
-    expect(keys.toSorted()).toEqual([...strangers, 'team/a.py', 'team/b.py', 'team/lib/c.py'].toSorted());
-  });
 });
 
 it('validate reads files, folders and stdin, and names file, line and field', async () => {
