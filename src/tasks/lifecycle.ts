@@ -6,7 +6,7 @@ import { attemptOf, currentAttempt, hasOpenAttempt, type QueueCaches } from './c
 import { interrupted } from './files/archive.ts';
 import type { Archives } from './files/archives.ts';
 import type { QueueMetrics } from './metrics.ts';
-import { outcomeOf, podDeleted, reasonToStop, stopOf, stuckAt, type Outcome } from './pod/outcome.ts';
+import { outcomeOf, podDeleted, reasonToStop, stopOf, stuckAt } from './pod/outcome.ts';
 import { deletePod, markStopped } from './pod/removal.ts';
 import { Retirement } from './retirement.ts';
 import { awaitsFiles, StatusDraft } from './status-draft.ts';
@@ -67,7 +67,7 @@ export class Lifecycle {
   }
 
   async #advance(task: Task, byAttempt: Map<number, Pod>): Promise<{ saved: Task; dueAt: number }> {
-    const { runtime, caches, archives, verdictOf } = this.#parts;
+    const { runtime, caches, archives, metrics, verdictOf } = this.#parts;
     const draft = new StatusDraft(task, runtime.clock.now());
     let dueAt = Infinity;
     if (!isFinished(task.status?.state)) {
@@ -80,7 +80,7 @@ export class Lifecycle {
         if ('filesDueAt' in next) return { saved: task, dueAt: next.filesDueAt };
         dueAt = next.dueAt;
       } else if (hasOpenAttempt(task)) {
-        this.#conclude(draft, task, podDeleted);
+        recordOutcome(draft, task, podDeleted, runtime.clock.now());
       } else {
         recordWait(draft, task, verdict?.attempt === attempt ? verdict : undefined);
       }
@@ -89,7 +89,9 @@ export class Lifecycle {
     const archive = archives.find(task, draft.status.attempts ?? 0);
     if (archive?.closedAt !== undefined) draft.file(archive.filing);
     else if (awaitsFiles(task) && byAttempt.size === 0) draft.file(interrupted);
-    return { saved: await draft.save(runtime, caches.tasks), dueAt };
+    const saved = await draft.save(runtime, caches.tasks);
+    if (draft.outcome) metrics.attempts.inc({ outcome: draft.outcome });
+    return { saved, dueAt };
   }
 
   async #runAttempt(
@@ -115,13 +117,8 @@ export class Lifecycle {
     if (now < filesDueAt) return { filesDueAt };
     recordProgress(draft, pod, attempt);
     draft.addPodEvents(archive.podEvents);
-    this.#conclude(draft, task, outcome);
+    recordOutcome(draft, task, outcome, now);
     return { dueAt: Infinity };
-  }
-
-  #conclude(draft: StatusDraft, task: Task, outcome: Outcome): void {
-    recordOutcome(draft, task, outcome, this.#parts.runtime.clock.now());
-    this.#parts.metrics.attempts.inc({ outcome: outcome.is });
   }
 
   async #stopIfDue(task: Task, pod: Pod, now: number): Promise<number> {

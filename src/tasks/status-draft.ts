@@ -1,18 +1,17 @@
 import { isFinished } from '../api/tasks/fields.ts';
 import { taskLimits } from '../api/tasks/limits.ts';
-import { tasks, type Task, type TaskEvent, type TaskStatus } from '../api/tasks/task.ts';
+import type { Task, TaskEvent, TaskStatus } from '../api/tasks/task.ts';
 import { timestamp } from '../kube/clock.ts';
 import { conditionsFrom, findCondition, type Finding } from '../kube/conditions.ts';
-import { tolerate } from '../kube/errors.ts';
 import type { Occurrence } from '../kube/events.ts';
 import type { Informer } from '../kube/informer.ts';
-import { sameJson } from '../kube/json.ts';
 import type { Event } from '../kube/objects.ts';
-import { pathOf } from '../kube/resources.ts';
 import type { Runtime } from '../kube/runtime.ts';
 import { newAttachmentKey } from './attachments.ts';
 import { isUnderWay, timeOf, type Filing } from './files/archive.ts';
+import type { Outcome } from './pod/outcome.ts';
 import type { Wait } from './scheduling/model.ts';
+import { patchStatus } from './status-patch.ts';
 
 const filesCondition = 'FilesStored';
 
@@ -24,6 +23,8 @@ const longestEventText = 256;
 /** The next status of a task, and the Events that announce it. */
 export class StatusDraft {
   readonly status: TaskStatus;
+  /** How the attempt ended, if this is the status that records it. */
+  outcome: Outcome['is'] | undefined;
   readonly #task: Task;
   readonly #now: number;
   readonly #occurrences: Occurrence[] = [];
@@ -67,7 +68,7 @@ export class StatusDraft {
     if (attached) this.status.attached = attached.slice(0, taskLimits.attached);
   }
 
-  /** Writes the fields that changed and no others, so that the addon's report and the user's spec are never touched. */
+  /** Returns the task as it is afterwards. */
   async save({ client, events }: Runtime, cache: Informer<Task>): Promise<Task> {
     const task = this.#task;
     const { state, reason = '', message = '' } = this.status;
@@ -77,22 +78,10 @@ export class StatusDraft {
       observedGeneration: task.metadata.generation,
       conditions: conditionsFrom(this.#files ? [ready, this.#files] : [ready], task, this.#now),
     };
-    const changes = task.status
-      ? changesBetween(task.status, next)
-      : [{ op: 'add', path: '/status', value: next }];
-    if (changes.length === 0) return task;
-
-    const saved = await client
-      .request<Task>({
-        method: 'PATCH',
-        path: `${pathOf(tasks, task.metadata)}/status`,
-        headers: { 'content-type': 'application/json-patch+json' },
-        body: [{ op: 'test', path: '/metadata/uid', value: task.metadata.uid }, ...changes],
-      })
-      .catch(tolerate(404));
+    const saved = await patchStatus(client, cache, task, next);
     if (!saved) return task;
     for (const occurrence of this.#occurrences) events.record(saved, occurrence);
-    return cache.remember(saved);
+    return saved;
   }
 
   #remember(event: TaskEvent): void {
@@ -104,14 +93,4 @@ export class StatusDraft {
       .toSorted((a, b) => Date.parse(a.last) - Date.parse(b.last))
       .slice(-taskLimits.events);
   }
-}
-
-function changesBetween(before: Record<string, unknown>, after: Record<string, unknown>): object[] {
-  return Object.entries(after)
-    .filter(([field, value]) => !sameJson(value, before[field]))
-    .map(([field, value]) => ({
-      op: value === undefined ? 'remove' : 'add',
-      path: `/status/${field}`,
-      value,
-    }));
 }

@@ -85,6 +85,7 @@ export function recordProgress(draft: StatusDraft, pod: Pod, attempt: number): v
 export function recordOutcome(draft: StatusDraft, { spec }: Task, outcome: Outcome, now: number): void {
   const { status } = draft;
   const { is, reason, message } = outcome;
+  draft.outcome = is;
   if (is === 'succeeded') return finish(draft, 'Succeeded', outcome);
   if (is === 'canceled' || spec.cancel) return finish(draft, 'Canceled', canceled);
   draft.announce(reason, message, 'Warning');

@@ -1,7 +1,11 @@
-import { expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { subjects } from '../../src/api/tasks/definitions.ts';
+import { tasks } from '../../src/api/tasks/task.ts';
 import { events, pods } from '../../src/kube/resources.ts';
 import { eventually } from '../support/eventually.ts';
-import { newQueue, plane, restartOperator } from './queue-fixture.ts';
+import { faultyProxy } from '../support/faulty-proxy.ts';
+import { toolbox } from '../support/tasks.ts';
+import { newQueue, operator, plane, restartOperator } from './queue-fixture.ts';
 
 test('a pod that finishes and is deleted while the operator is down gives its result, and never runs again', async () => {
   const { queue, kubelet, writes } = await newQueue();
@@ -47,4 +51,55 @@ test.each([
     'Running 1',
     'Succeeded 1',
   ]);
+});
+
+describe('a status whose answer was lost, while the watch of tasks lags,', () => {
+  /** Loses the answer to the next write of a status in that namespace. `meanwhile` runs once it has landed. */
+  async function loseNextAnswer(namespace, meanwhile) {
+    const proxy = await faultyProxy(plane.operatorConnection);
+    await restartOperator({ through: proxy.connection, level: 'silent' });
+    onTestFinished(() => restartOperator());
+    const isStatus = ({ path }) => path.includes(namespace) && path.endsWith('/status');
+    let answers = 0;
+    proxy.intercept = (request) => void (isStatus(request) && proxy.silenceWatches('/tasks'));
+    proxy.beforeAnswer = async (request, response) => {
+      if (!isStatus(request) || ++answers > 1) return;
+      await meanwhile();
+      response.destroy();
+    };
+    return { triedAgain: () => eventually(() => expect(answers).toBeGreaterThan(1)) };
+  }
+
+  test('keeps its attachment key, and what the addon has reported since', async () => {
+    const { queue, kubelet, namespace } = await newQueue();
+    let written;
+    const { triedAgain } = await loseNextAnswer(namespace, async () => {
+      const status = { report: { completed: 1 } };
+      written = await plane.client.patch(tasks, { namespace, name: 'a' }, { status }, 'status');
+    });
+    await queue.task('a');
+    await triedAgain();
+    await kubelet.exit('a');
+    const { attachmentKey } = written.status;
+    await queue.until('a', { state: 'Succeeded', report: { completed: 1 }, attachmentKey }, 10);
+  });
+
+  test('is not taken back once it says that the task has ended', async () => {
+    const { queue, namespace } = await newQueue();
+    await queue.subject('repo');
+    await queue.task('a', {
+      kind: 'analyze',
+      subject: 'repo',
+      container: { image: toolbox, comand: ['true'] },
+    });
+    await queue.until('a', { reason: 'TaskKindNotFound' });
+    const { triedAgain } = await loseNextAnswer(namespace, async () => {
+      await queue.until('a', { state: 'Failed' });
+      await plane.client.delete(subjects, { namespace, name: 'repo' });
+      await eventually(() => expect(operator.runtime.informer(subjects).indexed(namespace)).toEqual([]));
+    });
+    await queue.kind('analyze');
+    await triedAgain();
+    expect((await queue.get('a')).status).toMatchObject({ state: 'Failed', reason: 'PodRefused' });
+  });
 });

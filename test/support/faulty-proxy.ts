@@ -15,7 +15,7 @@ interface Seen {
 /** A way to the real API server that records requests and fails on demand. It lasts for one test. */
 export async function faultyProxy(upstream: Connection) {
   const credentials = await upstream.credentials();
-  const watches = new Set<IncomingMessage>();
+  const watches = new Map<IncomingMessage, string>();
   const server = createServer((incoming, outgoing) => {
     const url = new URL(upstream.server + incoming.url);
     const seen = { method: incoming.method!, path: url.pathname, query: url.searchParams };
@@ -30,7 +30,10 @@ export async function faultyProxy(upstream: Connection) {
         outgoing.writeHead(response.statusCode!, response.headers).flushHeaders();
         pipeline(response, outgoing, () => {});
         if (!seen.query.has('watch')) return;
-        watches.add(response.on('close', () => watches.delete(response)));
+        watches.set(
+          response.on('close', () => watches.delete(response)),
+          seen.path,
+        );
       });
     });
     incoming.pipe(forwarded.on('error', () => outgoing.destroy()));
@@ -55,8 +58,8 @@ export async function faultyProxy(upstream: Connection) {
       server.closeAllConnections();
     },
     /** The open watches stay open, and bring nothing more. */
-    silenceWatches() {
-      for (const watch of watches) watch.unpipe();
+    silenceWatches(pathEnd = '') {
+      for (const [watch, path] of watches) if (path.endsWith(pathEnd)) watch.unpipe();
     },
     dropConnections: () => server.closeAllConnections(),
     mend() {
