@@ -11,6 +11,9 @@ import { watched } from '../watched.ts';
 import { replayWrites } from './replay.ts';
 import { numbersBelow, simulated, withOperator } from './stage.ts';
 
+/** One replay can differ from the next by a quarter. */
+const baselineSamples = 3;
+
 export function createTask(client: KubeClient, metadata: Ref, spec: TaskSpecInput = {}): Promise<Task> {
   return client.create(tasks, {
     metadata,
@@ -79,7 +82,13 @@ function drain(bench: Basics, count: number) {
 export async function* manyTasks(bench: Basics, count: number): AsyncIterable<Figure> {
   const [few, many] = [await drain(bench, Math.ceil(count / 10)), await drain(bench, count)];
   bench.progress('Sending the same writes with no operator');
-  const bare = (await replayWrites(many.sample, few.count, many.perTask)) / few.count;
+  const replays: number[] = [];
+  while (replays.length < baselineSamples)
+    replays.push((await replayWrites(many.sample, few.count, many.perTask)) / few.count);
+  const bare = series(
+    'the same writes alone',
+    replays.map((seconds) => seconds * 1000),
+  );
   const [ofFew, ofMany] = [few.seconds / few.count, many.seconds / many.count];
   const costs = [few, many].map(
     ({ name, perTask }) =>
@@ -89,13 +98,9 @@ export async function* manyTasks(bench: Basics, count: number): AsyncIterable<Fi
     title:
       'Time for each task, of many that are submitted at once, until all have succeeded and their pods are gone',
     unit: 'ms',
-    ...against(
-      series('the same writes alone', [bare * 1000]),
-      series(few.name, [ofFew * 1000]),
-      series(many.name, [ofMany * 1000]),
-    ),
+    ...against(bare, series(few.name, [ofFew * 1000]), series(many.name, [ofMany * 1000])),
     aims: [
-      { aim: "70% of the API server's rate", met: bare / ofMany >= 0.7 },
+      { aim: "70% of the API server's rate", met: bare.median / (ofMany * 1000) >= 0.7 },
       { aim: 'time grows no faster than the load', met: ofMany <= ofFew },
       { aim: 'at most 6 writes a task', met: many.perTask.writes <= 6 },
     ],
