@@ -61,7 +61,9 @@ describe('a status whose answer was lost, while the watch of tasks lags,', () =>
     onTestFinished(() => restartOperator());
     const isStatus = ({ path }) => path.includes(namespace) && path.endsWith('/status');
     let answers = 0;
-    proxy.intercept = (request) => void (isStatus(request) && proxy.silenceWatches('/tasks'));
+    proxy.intercept = (request) => {
+      if (isStatus(request)) proxy.silenceWatches('/tasks');
+    };
     proxy.beforeAnswer = async (request, response) => {
       if (!isStatus(request) || ++answers > 1) return;
       await meanwhile();
@@ -80,8 +82,8 @@ describe('a status whose answer was lost, while the watch of tasks lags,', () =>
     await queue.task('a');
     await triedAgain();
     await kubelet.exit('a');
-    const { attachmentKey } = written.status;
-    await queue.until('a', { state: 'Succeeded', report: { completed: 1 }, attachmentKey }, 10);
+    const { status } = await queue.until('a', { state: 'Succeeded' });
+    expect(status).toMatchObject({ report: { completed: 1 }, attachmentKey: written.status.attachmentKey });
   });
 
   test('is not taken back once it says that the task has ended', async () => {
