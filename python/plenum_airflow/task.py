@@ -12,7 +12,7 @@ from airflow.sdk.execution_time.supervisor import ActivitySubprocess
 from airflow.sdk.log import configure_logging
 from airflow.settings import dispose_orm
 
-from plenum_airflow import compat, pod_operator
+from plenum_airflow import compat, last_report, pod_operator
 from plenum_airflow.eviction import Eviction
 from plenum_airflow.task_pod import WORKLOAD_VARIABLE
 
@@ -41,6 +41,7 @@ def run(serialized: str) -> NoReturn:
     workload = ExecuteTask.model_validate_json(serialized)
     eviction = Eviction()
     _notice_the_end_at_once()
+    last_report.guard()
     compat.supervise_task(
         ti=workload.ti,
         dag_rel_path=workload.dag_rel_path,

@@ -7,7 +7,7 @@ from airflow.providers.celery.cli.definition import CELERY_COMMANDS
 from airflow.utils import cli_action_loggers
 from celery.signals import heartbeat_sent
 
-from plenum_airflow import pod_operator
+from plenum_airflow import last_report, pod_operator
 from plenum_airflow.command import run_command
 from plenum_airflow.pulse import Pulse
 
@@ -20,4 +20,5 @@ def main() -> None:
     # It would note the command in the database, which a worker has no way into.
     cli_action_loggers.on_pre_execution = lambda **_: None
     pod_operator.listen()
+    last_report.guard()
     run_command(CELERY_COMMANDS, "worker", sys.argv[2:])

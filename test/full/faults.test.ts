@@ -81,11 +81,13 @@ async function runsThrough(fault: () => Promise<unknown>, { retries = 0 } = {}) 
   await soon(async () =>
     expect(await fileOf(kubernetes.client, await queue.get(id), 'main.log')).toContain('done'),
   );
-  // A pod that failed is kept for a while, to be looked at.
-  await soon(async () => {
+  // A pod that failed is kept for a while, to be looked at. Waiting that out would hide the failure.
+  const failed = await soon(async () => {
     const left = [...(await team.pods('task')), ...(await queue.pods())];
-    expect(left.filter(({ status }) => !retries || status.phase !== 'Failed')).toEqual([]);
+    expect(left.filter(({ status }) => status.phase !== 'Failed')).toEqual([]);
+    return left.map(({ metadata }) => metadata.name);
   });
+  expect(retries ? [] : failed).toEqual([]);
 
   const signed = (
     await team.sql(`SELECT split_part(key, ' ', 3) FROM variable WHERE key LIKE 'ran ${id} %'`)

@@ -1,0 +1,63 @@
+"""
+Guards a task's report of its end, as Airflow 3.3 does by itself.
+
+When the answer to that report is lost, the supervisor sends it again. Airflow 3.1 refuses the repeat, and the
+supervisor then skips the task's callbacks and dies before it uploads the log.
+"""
+
+import json
+from http import HTTPStatus
+from typing import Any
+
+from airflow.sdk.api.client import Client, ServerResponseError
+from airflow.sdk.execution_time.supervisor import ActivitySubprocess
+from httpx import Response
+
+
+def guard() -> None:
+    """Call it once, in the process that supervises tasks or forks those that do."""
+    _accept_repeats()
+    _upload_the_log_regardless()
+
+
+def _accept_repeats() -> None:
+    patch = Client.patch
+
+    def patch_or_repeat(self: Client, *args: Any, **options: Any) -> Response:
+        try:
+            return patch(self, *args, **options)
+        except ServerResponseError as error:
+            if not _is_repeat(error):
+                raise
+            return error.response
+
+    Client.patch = patch_or_repeat  # type: ignore[method-assign]
+
+
+def _is_repeat(error: ServerResponseError) -> bool:
+    if error.response.status_code != HTTPStatus.CONFLICT or not error.request.url.path.endswith("/state"):
+        return False
+    detail = error.response.json().get("detail")
+    return isinstance(detail, dict) and detail.get("previous_state") == json.loads(error.request.content)["state"]
+
+
+def _upload_the_log_regardless() -> None:
+    """A report's failure waits for the upload that follows it. A second upload would double the log."""
+    report, upload = ActivitySubprocess.update_task_state_if_needed, ActivitySubprocess._upload_logs
+    failures: list[Exception] = []
+
+    def report_or_hold(self: ActivitySubprocess) -> None:
+        try:
+            report(self)
+        except Exception as error:
+            failures.append(error)
+
+    def upload_and_raise(self: ActivitySubprocess) -> None:
+        try:
+            upload(self)
+        finally:
+            if failures:
+                raise failures.pop()
+
+    ActivitySubprocess.update_task_state_if_needed = report_or_hold  # type: ignore[method-assign]
+    ActivitySubprocess._upload_logs = upload_and_raise  # type: ignore[method-assign]
