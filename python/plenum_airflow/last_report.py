@@ -6,12 +6,15 @@ supervisor then skips the task's callbacks and dies before it uploads the log.
 """
 
 import json
+from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
 
 from airflow.sdk.api.client import Client, ServerResponseError
 from airflow.sdk.execution_time.supervisor import ActivitySubprocess
 from httpx import Response
+
+Step = Callable[[ActivitySubprocess], None]
 
 
 def guard() -> None:
@@ -31,7 +34,7 @@ def _accept_repeats() -> None:
                 raise
             return error.response
 
-    Client.patch = patch_or_repeat  # type: ignore[method-assign]
+    Client.patch = patch_or_repeat  # type: ignore[assignment, method-assign]
 
 
 def _is_repeat(error: ServerResponseError) -> bool:
@@ -43,7 +46,8 @@ def _is_repeat(error: ServerResponseError) -> bool:
 
 def _upload_the_log_regardless() -> None:
     """A report's failure waits for the upload that follows it. A second upload would double the log."""
-    report, upload = ActivitySubprocess.update_task_state_if_needed, ActivitySubprocess._upload_logs
+    report: Step = ActivitySubprocess.update_task_state_if_needed
+    upload: Step = ActivitySubprocess._upload_logs
     failures: list[Exception] = []
 
     def report_or_hold(self: ActivitySubprocess) -> None:
