@@ -152,8 +152,14 @@ test('the next run uses the new commit, and its XCom comes back through the REST
 test('a deferred task goes through the triggerer', async () => {
   const run = await main.trigger('deferred', 'once');
   expect(await run.end()).toBe('success');
-  const fired = ['grep', '-r', 'Trigger fired event', '/opt/airflow/logs'];
-  expect(await kubectl('exec', 'deploy/main-triggerer', '--', ...fired)).toContain('deferred/once/sleep');
+  // The line may arrive after the trigger has finished, and then goes to the triggerer's own log.
+  await soon(async () => {
+    const triggerer = 'deploy/main-triggerer';
+    const files = await kubectl('exec', triggerer, '--', 'grep', '-rh', '', '/opt/airflow/logs').catch(
+      () => '',
+    );
+    expect(files + (await kubectl('logs', triggerer))).toMatch(/Trigger fired event.*deferred\/once\/sleep/);
+  });
 });
 
 test('the admin logs in to the UI at its public address', async () => {

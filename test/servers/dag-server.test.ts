@@ -203,8 +203,10 @@ describe('through trouble', () => {
     await server.stop();
 
     const second = await runDagServer(database, namespace, origin);
-    expect((await second.json('/status')).etag).toBe(before.etag);
-    expect((await second.sync()).syncedAt).toBe('2020-01-02T03:04:05Z');
+    // It is ready before it has read the source, and the etag tells whether it has.
+    const after = await second.json('/sync', { method: 'POST' });
+    expect(after.etag).toBe(before.etag);
+    expect(after.sources[0].syncedAt).toBe('2020-01-02T03:04:05Z');
     await second.stop();
 
     const third = await runDagServer(database, namespaceWith(), origin);
