@@ -20,7 +20,7 @@ export default defineConfig({
     env: { AWS_EC2_METADATA_DISABLED: 'true' },
     maxWorkers: 2,
     projects: [
-      project('unit', '{src,console,test/compatibility}/**/*.test.ts', 1),
+      project('unit', '{src,console,scripts,test/compatibility}/**/*.test.ts', 1),
       project('servers', 'test/servers/**/*.test.ts', 2),
       project('api', 'test/api/**/*.test.ts', 2),
       // On the API server alone too, but slow: faults at every write, and random edits.

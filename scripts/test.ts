@@ -10,11 +10,7 @@ import { describe, down } from '../src/local/index.ts';
 import { ensurePrograms } from '../src/local/programs.ts';
 import { packagePath } from '../src/package-root.ts';
 import { ensurePythonTools } from './python-tools.ts';
-
-interface Tally {
-  passed: number;
-  failed: number;
-}
+import { summary, tally, type Tally } from './test-report.ts';
 
 const onRealPods = ['e2e', 'shared', 'full', 'exclusive'];
 const slow = ['pytest-newest', 'sweeps', 'full'];
@@ -42,15 +38,9 @@ for (const suite of suites) {
 if (ownsCluster) await down().catch((error) => results.set('local down', countAsFailure(error)));
 await rm(reports, { recursive: true });
 
-const total = { passed: 0, failed: 0 };
-console.log();
-for (const [suite, { passed, failed }] of results) {
-  console.log(`${suite.padEnd(15)}${failed ? `FAILED ${failed} of ${passed + failed}` : `ok, ${passed}`}`);
-  total.passed += passed;
-  total.failed += failed;
-}
-console.log(`${total.passed} passed, ${total.failed} failed`);
-process.exitCode = total.failed > 0 || interruption.signal.aborted ? 1 : 0;
+console.log(`\n${summary(results)}`);
+const failed = [...results.values()].some(({ failures }) => failures.length > 0);
+process.exitCode = failed || interruption.signal.aborted ? 1 : 0;
 
 async function runSuite(suite: string): Promise<Tally> {
   const report = join(reports, `${suite}.xml`);
@@ -59,9 +49,9 @@ async function runSuite(suite: string): Promise<Tally> {
   const child = spawn(program, args, { cwd: packagePath(''), stdio: ['ignore', 'inherit', 'inherit'] });
   interruption.signal.addEventListener('abort', () => child.kill());
   const [code] = await once(child, 'exit');
-  const { passed, failed } = tally(await readFile(report, 'utf8').catch(() => ''));
-  // A suite can fail outside any test: in its set-up, or by an unhandled error.
-  return { passed, failed: code === 0 ? failed : Math.max(failed, 1) };
+  const { passed, failures } = tally(await readFile(report, 'utf8').catch(() => ''));
+  if (code !== 0 && failures.length === 0) failures.push('It failed outside any test: see its output above.');
+  return { passed, failures };
 }
 
 async function commandFor(suite: string, report: string): Promise<[string, string[]]> {
@@ -74,14 +64,7 @@ async function commandFor(suite: string, report: string): Promise<[string, strin
   return [packagePath('node_modules/.bin/vitest'), ['run', '--project', suite, ...reporters]];
 }
 
-/** Reads a JUnit report. No test may skip, so one that did not run has failed. */
-function tally(report: string): Tally {
-  const cases = report.split('<testcase ').slice(1);
-  const failed = cases.filter((text) => /<(failure|error|skipped)\b/.test(text)).length;
-  return { passed: cases.length - failed, failed };
-}
-
 function countAsFailure(error: unknown): Tally {
   console.error(messageOf(error));
-  return { passed: 0, failed: 1 };
+  return { passed: 0, failures: [messageOf(error)] };
 }
