@@ -2,9 +2,9 @@ import type { z } from 'zod';
 import { labels } from '../api/labels.ts';
 import { findCondition } from '../kube/conditions.ts';
 import { digest } from '../kube/digest.ts';
-import { controllerOf, type Job, type Pod, type PodTemplate } from '../kube/objects.ts';
+import { controllerOf, selecting, type Job, type Pod, type PodTemplate } from '../kube/objects.ts';
 import { podTrouble } from '../kube/pod-trouble.ts';
-import { jobs } from '../kube/resources.ts';
+import { jobs, pods } from '../kube/resources.ts';
 import { childName, labelsOf, type Component } from './names.ts';
 import { stalled, type Outcome } from './outcome.ts';
 import type { Pass } from './pass.ts';
@@ -21,6 +21,17 @@ export function jobState(job: Job): 'running' | 'succeeded' | 'failed' {
 
 export function jobPods(pass: Pass, role: JobRole, job: Job): Pod[] {
   return pass.pods(role).filter((pod) => controllerOf(pod)?.uid === job.metadata.uid);
+}
+
+/** The watch of pods can be behind that of Jobs, and a Job that has ended is judged by what its pod said. */
+export async function catchUpOnPods(pass: Pass, role: JobRole, job: Job): Promise<void> {
+  const { cluster, world } = pass;
+  const state = jobState(job);
+  const ending = state === 'succeeded' ? 'Succeeded' : 'Failed';
+  if (state === 'running' || jobPods(pass, role, job).some(({ status }) => status?.phase === ending)) return;
+  const labelSelector = selecting(labelsOf(cluster, role));
+  for (const pod of await world.client.list(pods, { namespace: cluster.metadata.namespace, labelSelector }))
+    world.pods.remember(pod);
 }
 
 /** The termination message of a pod's main container. */
@@ -42,9 +53,8 @@ export function reportOf<Report>(pod: Pod, shape: z.ZodType<Report>): Report | u
 
 /** Why a Job failed, in its pod's words where that still exists. */
 export function jobFailure(pass: Pass, role: JobRole, job: Job): string {
-  const pods = jobPods(pass, role, job);
-  const cause =
-    pods.map(podTrouble).findLast(Boolean)?.message ?? findCondition(job, 'Failed')?.message ?? '';
+  const trouble = jobPods(pass, role, job).map(podTrouble).findLast(Boolean);
+  const cause = trouble?.message ?? findCondition(job, 'Failed')?.message ?? '';
   const { name, namespace } = pass.cluster.metadata;
   return `The Job ${job.metadata.name} failed. ${cause} See \`plenum logs ${name} ${role} -n ${namespace}\`.`;
 }
@@ -77,7 +87,9 @@ export async function startJob(
       kind === jobs.kind && metadata.labels?.[labels.component] === role && metadata.name !== name,
   );
   const metadata = { name, labels: labelsOf(cluster, role) };
-  return pass.child(jobs, name) ?? pass.apply(jobs, { metadata, spec: { ...limits, template } });
+  const job = pass.child(jobs, name) ?? (await pass.apply(jobs, { metadata, spec: { ...limits, template } }));
+  await catchUpOnPods(pass, role, job);
+  return job;
 }
 
 /** Runs a pod to its end. Returns nothing once it has succeeded, and until then why not. */

@@ -74,6 +74,13 @@ export function withoutManagedFields<T extends KubeObject>(object: T): T {
   return { ...object, metadata };
 }
 
+/** The label selector for objects that have all of these. */
+export function selecting(labels: Record<string, string>): string {
+  return Object.entries(labels)
+    .map((pair) => pair.join('='))
+    .join(',');
+}
+
 export function controlledBy({ apiVersion = '', kind = '', metadata }: KubeObject): OwnerReference {
   return { apiVersion, kind, name: metadata.name, uid: metadata.uid ?? '', controller: true };
 }

@@ -1,11 +1,12 @@
 // The steps for your own database, backups, restores and retention. The tests play each Job's pod.
 import { randomBytes } from 'node:crypto';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { airflowClusters } from '../../src/api/airflow/cluster.ts';
 import { annotations } from '../../src/api/labels.ts';
 import { controlledBy, secretData, secretValue } from '../../src/kube/objects.ts';
 import * as kube from '../../src/kube/resources.ts';
 import { eventually } from '../support/eventually.ts';
+import { faultyProxy } from '../support/faulty-proxy.ts';
 import { output } from '../support/kubernetes.ts';
 import { reportOn, startPlatform } from './airflow-fixture.ts';
 
@@ -226,6 +227,34 @@ describe('backups', { concurrent: true }, () => {
     await cluster.reaches('Ready');
     for (const resource of [kube.jobs, kube.roles])
       expect(await cluster.list(resource, 'restore')).toEqual([]);
+  });
+});
+
+describe('a Job is judged by its pod’s words, though the watch of pods is behind', () => {
+  async function withholdPods() {
+    const proxy = await faultyProxy(platform.plane.operatorConnection);
+    await platform.runOperator({ through: proxy.connection });
+    onTestFinished(() => platform.runOperator());
+    await eventually(() => expect(proxy.silenceWatches('/pods')).not.toBe(0));
+  }
+
+  test('a backup', async () => {
+    const cluster = await holdingJobs();
+    await cluster.apply({ database: { backup: { storage } } });
+    await finishSetUp(cluster);
+    await withholdPods();
+    const printed = output(platform.plane.plenum(['backup', 'demo', '-n', cluster.namespace]));
+    await workloads.endJobWithReport(await cluster.runningJob('backup'), reportOn('one', 'request', 0));
+    expect(await printed).toMatch(/^The backup one \(2.*\) is in s3:\/\/vault/);
+  });
+
+  test('a migration', async () => {
+    const cluster = await holdingJobs();
+    await cluster.apply();
+    const migration = await cluster.runningJob('migration');
+    await withholdPods();
+    await workloads.endJob(migration, 'The disk is full.');
+    expect((await cluster.shows('Ready', 'JobFailed')).message).toContain('The disk is full.');
   });
 });
 

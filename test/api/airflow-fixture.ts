@@ -27,7 +27,12 @@ export async function startPlatform(flags = [], values = []) {
     workloads,
     operator: undefined,
     /** Starts the operator, or restarts it, with these settings over the chart's. */
-    async runOperator({ clock = systemClock, publicAccess = {}, ...others } = {}) {
+    async runOperator({
+      clock = systemClock,
+      through = plane.operatorConnection,
+      publicAccess = {},
+      ...others
+    } = {}) {
       await platform.operator?.stop();
       const settings = {
         ...plane.settings,
@@ -41,7 +46,7 @@ export async function startPlatform(flags = [], values = []) {
             placement: await startPlacement(runtime),
             peers: workloads.peers,
           }),
-        { clock },
+        { clock, through },
       );
       await platform.operator.runtime.idle();
     },

@@ -57,9 +57,11 @@ export async function faultyProxy(upstream: Connection) {
       proxy.intercept = (_, response) => response.destroy();
       server.closeAllConnections();
     },
-    /** The open watches stay open, and bring nothing more. */
+    /** The open watches stay open, and bring nothing more. Returns how many they are. */
     silenceWatches(pathEnd = '') {
-      for (const [watch, path] of watches) if (path.endsWith(pathEnd)) watch.unpipe();
+      const silenced = [...watches].filter(([, path]) => path.endsWith(pathEnd));
+      for (const [watch] of silenced) watch.unpipe();
+      return silenced.length;
     },
     dropConnections: () => server.closeAllConnections(),
     mend() {

@@ -5,7 +5,7 @@ import { digest } from '../../kube/digest.ts';
 import type { Job, Pod } from '../../kube/objects.ts';
 import { jobs, serviceAccounts } from '../../kube/resources.ts';
 import { resolveLocation } from '../../storage/location.ts';
-import { jobFailure, jobPods, jobState, keptSeconds, reportOf } from '../job.ts';
+import { catchUpOnPods, jobFailure, jobPods, jobState, keptSeconds, reportOf } from '../job.ts';
 import { childMetadata, childName, labelsOf } from '../names.ts';
 import { done, stalled, waiting, type Outcome } from '../outcome.ts';
 import type { Pass } from '../pass.ts';
@@ -38,6 +38,7 @@ export async function takeBackup(
       metadata: { name, labels: labelsOf(cluster, 'backup') },
       spec: { ...(await backupJobSpec(pass, order)), ttlSecondsAfterFinished: keptSeconds },
     }));
+  await catchUpOnPods(pass, 'backup', job);
 
   const pods = jobPods(pass, 'backup', job);
   const report = latestReport(pods);

@@ -14,9 +14,10 @@ import type { Volume } from './database.ts';
 /** Schedules backups, takes those that are asked for, and lists them. No failure here holds the cluster back. */
 export async function backups(pass: Pass, _needs: { volume: Volume; schema: string }): Promise<Outcome> {
   const before = pass.cluster.status?.backups;
+  const lastRequest = await answerRequest(pass);
+  // Only now, so that the list has the backup that the answer names.
   const report = latestReport(pass.pods('backup'));
   const listed = withReport(before, report);
-  const lastRequest = await answerRequest(pass);
   const status = { backups: lastRequest ? { ...listed, lastRequest } : listed };
 
   let cronJob: CronJob | undefined;
