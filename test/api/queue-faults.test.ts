@@ -2,6 +2,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { subjects } from '../../src/api/tasks/definitions.ts';
 import { tasks } from '../../src/api/tasks/task.ts';
 import { events, pods } from '../../src/kube/resources.ts';
+import { PodEvents } from '../../src/tasks/files/pod-events.ts';
 import { eventually } from '../support/eventually.ts';
 import { faultyProxy } from '../support/faulty-proxy.ts';
 import { toolbox } from '../support/tasks.ts';
@@ -21,36 +22,54 @@ test('a pod that finishes and is deleted while the operator is down gives its re
   expect(writes().filter((write) => /^POST|steady/.test(write))).toEqual([]);
 });
 
-test.each([
-  ['heard as they come', false],
-  ['asked for, if the operator has restarted meanwhile', true],
-])('a task keeps its pod’s Events: %s', async (_, restarts) => {
-  const { queue, kubelet, namespace } = await newQueue();
-  await queue.task('a');
-  const { metadata } = await kubelet.run('a');
-  const tell = (reason: string, uid = metadata.uid) =>
-    plane.client.create(events, {
-      metadata: { namespace, name: reason.toLowerCase() },
-      involvedObject: { kind: 'Pod', namespace, name: metadata.name, uid },
-      reason,
-    });
-  const pulled = await tell('Pulled');
-  await plane.client.patch(events, pulled.metadata, { count: 3 });
-  await tell('OfANamesake', 'another-uid');
-  if (restarts) {
-    await restartOperator();
-  } else {
-    // Only the watch can know of it now.
-    await plane.client.delete(events, pulled.metadata);
+describe('a pod’s Events', () => {
+  async function tellOf({ metadata: { namespace, name, uid } }) {
+    const tell = (reason: string, about: string) =>
+      plane.client.create(events, {
+        metadata: { namespace, name: reason.toLowerCase() },
+        involvedObject: { kind: 'Pod', namespace, name, uid: about },
+        reason,
+      });
+    await tell('OfANamesake', 'another-uid');
+    await plane.client.patch(events, (await tell('Pulled', uid)).metadata, { count: 3 });
   }
-  await queue.until('a', { state: 'Running' });
-  await kubelet.exit('a');
-  const { status } = await queue.until('a', { state: 'Succeeded' });
-  expect(status.events.map(({ kind, count }) => `${kind} ${count}`).toSorted()).toEqual([
-    'Pulled 3',
-    'Running 1',
-    'Succeeded 1',
-  ]);
+
+  test('are heard as they come, and nobody asks for them', async () => {
+    const { queue, kubelet, namespace } = await newQueue();
+    const proxy = await faultyProxy(plane.operatorConnection);
+    let cache, podEvents;
+    const listener = await plane.runControllers(
+      (runtime) => (podEvents = new PodEvents(runtime, (cache = runtime.informer(pods, { namespace })))),
+      { through: proxy.connection },
+    );
+    onTestFinished(() => listener.stop());
+    const selectors = () => proxy.requests.flatMap(({ query }) => query.get('fieldSelector') ?? []);
+    await eventually(() => expect(selectors()).not.toEqual([]));
+
+    await queue.task('a');
+    const pod = await kubelet.run('a');
+    await tellOf(pod);
+    await eventually(() => expect(cache.get(pod.metadata)).toBeDefined());
+    await eventually(async () =>
+      expect(await podEvents.of(pod)).toMatchObject([{ reason: 'Pulled', count: 3 }]),
+    );
+    expect(selectors()).toEqual(['involvedObject.kind=Pod']);
+  });
+
+  test('are asked for if the operator has restarted meanwhile, and stay with the task', async () => {
+    const { queue, kubelet } = await newQueue();
+    await queue.task('a');
+    await tellOf(await kubelet.run('a'));
+    await restartOperator();
+    await queue.until('a', { state: 'Running' });
+    await kubelet.exit('a');
+    const { status } = await queue.until('a', { state: 'Succeeded' });
+    expect(status.events.map(({ kind, count }) => `${kind} ${count}`).toSorted()).toEqual([
+      'Pulled 3',
+      'Running 1',
+      'Succeeded 1',
+    ]);
+  });
 });
 
 describe('a status whose answer was lost, while the watch of tasks lags,', () => {

@@ -3,6 +3,7 @@ import type { KubeClient } from '../../src/kube/client.ts';
 import { timestamp } from '../../src/kube/clock.ts';
 import { digest } from '../../src/kube/digest.ts';
 import { tolerate } from '../../src/kube/errors.ts';
+import { sameJson } from '../../src/kube/json.ts';
 import {
   controlledBy,
   refOf,
@@ -26,7 +27,7 @@ export async function simulateWorkloads(client: KubeClient) {
   const controllers = simulation(client);
   const insides = new Map<string, Inside>();
   const namespaceAt = new Map<string, string>();
-  const podOf = new Map<string, Ref>();
+  const podOf = new Map<string, Ref & { owner: string | undefined }>();
 
   function inside(namespace = ''): Inside {
     const found = insides.get(namespace) ?? new Inside();
@@ -50,10 +51,10 @@ export async function simulateWorkloads(client: KubeClient) {
     const { namespace = '', name } = refOf(key);
     const replicas = workload?.spec?.replicas ?? 0;
     const wanted = replicas
-      ? { namespace, name: `${name}-${digest(workload?.spec?.template, 6)}` }
+      ? { namespace, name: `${name}-${digest(workload?.spec?.template, 6)}`, owner: workload?.metadata.uid }
       : undefined;
     const present = podOf.get(key);
-    if (present?.name !== wanted?.name) {
+    if (!sameJson(present, wanted)) {
       if (present) await client.delete(pods, present);
       podOf.delete(key);
       if (workload && wanted) {
