@@ -12,6 +12,7 @@ const project = (name: string, include: string, timeoutMinutes: number, options 
     ...options,
   },
 });
+const lagging = { setupFiles: process.env.PLENUM_LAG_MS ? ['test/support/lag.ts'] : [] };
 const onRealPods = { globalSetup: 'test/e2e/setup.ts' };
 const oneAtATime = { ...onRealPods, fileParallelism: false };
 
@@ -22,7 +23,7 @@ export default defineConfig({
     projects: [
       project('unit', '{src,console,scripts,test/compatibility}/**/*.test.ts', 1),
       project('servers', 'test/servers/**/*.test.ts', 2),
-      project('api', 'test/api/**/*.test.ts', 2),
+      project('api', 'test/api/**/*.test.ts', 2, lagging),
       // On the API server alone too, but slow: faults at every write, and random edits.
       project('sweeps', 'test/sweeps/**/*.test.ts', 20),
       project('e2e', 'test/e2e/**/*.test.ts', 15, onRealPods),
