@@ -231,7 +231,9 @@ describe.concurrent('a group', () => {
   });
 
   test('is deleted if it is held for too long', async () => {
-    const group = await newGroup({ hold: true, ttl: { created: '2s' }, tasks: named('a') });
+    const group = await newGroup({ hold: true, tasks: named('a') });
+    await group.reaches({ reason: 'Held' });
+    await group.edit({ ttl: { created: '2s' } });
     await group.tells('Held', 'Released');
     expect(await plane.client.get(taskGroups, group.ref)).toBeUndefined();
   });
@@ -257,7 +259,7 @@ test('a group of 1,000 writes each member once, itself seldom, and nothing once 
   const { namespace } = group.ref;
   const writesTo = (plural) =>
     controllers.writes.filter((write) => write.includes(`/${namespace}/${plural}`));
-  await group.member('m999');
+  for (const name of ['m250', 'm500', 'm750', 'm999']) await group.member(name);
   for (const task of (await plane.client.listPage(tasks, { namespace, limit: 200 })).items) {
     await plane.client.setStatus(tasks, task, { state: 'Succeeded' });
   }
