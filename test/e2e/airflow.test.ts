@@ -12,6 +12,7 @@ import {
 } from '../support/airflow.ts';
 import { assignedUid, assignUids } from '../support/assigned-uids.ts';
 import { openPage } from '../support/browser.ts';
+import { launchConsole, visit } from '../support/console.ts';
 import { gitServer, type Repository } from '../support/git-server.ts';
 import { output } from '../support/kubernetes.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
@@ -174,10 +175,24 @@ test('the admin logs in to the UI at its public address', async () => {
   expect(page.url()).toBe(`${url}/dags`);
 });
 
-test('a scheduler that hangs is restarted, and the cluster is not Ready meanwhile', async () => {
-  const freeze = 'kill -STOP $(cut -d" " -f1 /proc/1/task/1/children)';
-  await kubectl('exec', 'deploy/main-scheduler', '--', 'sh', '-c', freeze);
-  expect(await main.reaches('Ready', 'Starting')).toContain('scheduler');
-  await main.reaches('Ready', 'Ready');
-  expect((await main.pods('scheduler'))[0]?.status?.containerStatuses?.[0]?.restartCount).toBe(1);
+test('the console shows a cluster’s pods and their logs, and syncs its DAGs', async () => {
+  const { url } = await launchConsole(kubernetes.env, ['--no-browser', '-n', namespace]);
+  const { page, region, sees, badge, press, follow } = await visit(url);
+  await follow('main');
+  await badge('Ready');
+  const address = await page.getByRole('link', { name: 'Open Airflow' }).getAttribute('href');
+  expect(address).toBe((await main.get()).status.apiServerURL);
+
+  await press('Sync DAGs');
+  const { dags } = await soon(async () => {
+    const { metadata, status } = await main.get();
+    expect(status.dags.syncRequest).toBe(metadata.annotations['plenum.dev/sync-request']);
+    return status;
+  });
+  await sees(dags.revision.slice(0, 12), 'DAGs');
+
+  await region('Components')
+    .getByRole('button', { name: /^Log of main-database/ })
+    .click();
+  await page.getByRole('dialog').getByText(/LOG: /).first().waitFor();
 });

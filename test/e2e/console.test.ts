@@ -1,12 +1,11 @@
-// What needs real pods. The rest of the console is in test/api/console.test.ts.
+// What needs real pods of tasks. airflow.test.ts has a cluster's page, and test/api/console.test.ts the rest.
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { text } from 'node:stream/consumers';
 import { namespaces } from '../../src/kube/resources.ts';
-import { probeDags, restricted, soon } from '../support/airflow.ts';
+import { restricted, soon } from '../support/airflow.ts';
 import { launchConsole, markup, visit } from '../support/console.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
 import { everything, plansIn } from '../support/plans.ts';
-import { sharedAirflow, sharedNamespace } from '../support/shared-airflow.ts';
 import { queueIn, shell } from '../support/tasks.ts';
 
 let kubernetes: LocalKubernetes;
@@ -19,15 +18,14 @@ beforeAll(async () => {
 
 afterAll(() => kubernetes.client.delete(namespaces, { name: namespace }));
 
-const open = async (where: string) =>
-  visit((await launchConsole(kubernetes.env, ['--no-browser', '-n', where])).url);
+const open = async () => visit((await launchConsole(kubernetes.env, ['--no-browser', '-n', namespace])).url);
 
 test('a task’s log is followed live, is kept after a cancel, and the task can be resubmitted', async () => {
   const queue = queueIn(kubernetes.client, namespace);
   const script =
     'echo "$TEXT"; printf "\\033[31mred\\033[0m\\n"; for n in $(seq 300); do echo tick $n; sleep 1; done';
   await queue.task('talker', { container: shell(script, { env: [{ name: 'TEXT', value: markup }] }) });
-  const { page, region, sees, badge, press, follow } = await open(namespace);
+  const { page, region, sees, badge, press, follow } = await open();
   await follow('Queue');
   await follow(/^talker/);
   await sees('tick 1', 'Log');
@@ -72,7 +70,7 @@ test('a plan shows as a tree that leads to its container’s log', async () => {
       deploy: { resources: ['settings'] },
     },
   });
-  const { page, sees, badge, follow } = await open(namespace);
+  const { page, sees, badge, follow } = await open();
   await follow('Plans');
   await follow('setup');
   await badge('Succeeded');
@@ -83,26 +81,4 @@ test('a plan shows as a tree that leads to its container’s log', async () => {
   ]);
   await follow('Log of key');
   await sees('making the key', 'Log');
-});
-
-test('a cluster’s page shows its pods and their logs, and syncs its DAGs', async () => {
-  const cluster = await sharedAirflow(kubernetes, { dags: probeDags });
-  const { page, region, sees, badge, press, follow } = await open(sharedNamespace);
-  await follow('shared');
-  await badge('Ready');
-  const address = await page.getByRole('link', { name: 'Open Airflow' }).getAttribute('href');
-  expect(address).toBe((await cluster.get()).status.apiServerURL);
-
-  await press('Sync DAGs');
-  const { dags } = await soon(async () => {
-    const { metadata, status } = await cluster.get();
-    expect(status.dags.syncRequest).toBe(metadata.annotations['plenum.dev/sync-request']);
-    return status;
-  });
-  await sees(dags.revision.slice(0, 12), 'DAGs');
-
-  await region('Components')
-    .getByRole('button', { name: /^Log of shared-database/ })
-    .click();
-  await page.getByRole('dialog').getByText(/LOG: /).first().waitFor();
 });

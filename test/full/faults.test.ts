@@ -112,6 +112,14 @@ test('when the scheduler is killed again and again, each task runs once and no f
   expect(await runsThrough(thrice)).toEqual(eachOnce);
 });
 
+test('a scheduler that hangs is restarted, and the cluster is not Ready meanwhile', async () => {
+  const [pod] = await podsOf('scheduler');
+  await output(inPod(pod, 'kill -STOP $(cut -d" " -f1 /proc/1/task/1/children)'));
+  expect(await team.reaches('Ready', 'Starting')).toContain('scheduler');
+  await team.reaches('Ready', 'Ready');
+  expect((await podsOf('scheduler')).map(restartsOf)).toEqual([restartsOf(pod) + 1]);
+});
+
 test.for([
   ['api-server', kube.deployments],
   ['database', kube.statefulSets],

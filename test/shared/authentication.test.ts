@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { caOf } from '../support/login-servers.ts';
-import { ldapModes, ldapOutcome, logins } from '../support/logins.ts';
+import { ldapOutcome, logins, startTls } from '../support/logins.ts';
 
 const login = logins();
 
-test.for(ldapModes)('LDAP with $mode gives people their groups’ roles', async (mode) => {
-  expect(await login.tryLdap(mode)).toEqual(ldapOutcome(mode));
+test('LDAP with STARTTLS gives people their groups’ roles', async () => {
+  expect(await login.tryLdap(startTls)).toEqual(ldapOutcome(startTls));
 });
 
 test('the directory lets in no empty password, no one without a role, and no second admin', async () => {

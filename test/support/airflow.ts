@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { request, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
@@ -158,4 +159,11 @@ export function putSecret(
     { metadata: { namespace, name }, data: secretData(values) },
     { manager: 'test' },
   );
+}
+
+/** A run whose first task has begun, and waits. */
+export async function waitingRun(cluster: Airflow) {
+  const run = await cluster.trigger('gated', randomUUID());
+  const pod = await soon(async () => /waiting in ([\w-]+)/.exec(await run.log('wait'))![1]!);
+  return { ...run, pod };
 }

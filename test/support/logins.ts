@@ -19,11 +19,17 @@ interface LdapMode {
   tls: object | undefined;
 }
 
+export const startTls = {
+  mode: 'STARTTLS',
+  ldaps: false,
+  tls: { startTLS: true, caSecretRef: caOf('directory') },
+};
+
 export const ldapModes = [
   { mode: 'no TLS', ldaps: false, tls: undefined },
   { mode: 'unverified TLS', ldaps: true, tls: { insecureSkipVerify: true } },
   { mode: 'TLS verified against a CA', ldaps: true, tls: { caSecretRef: caOf('directory') } },
-  { mode: 'STARTTLS', ldaps: false, tls: { startTLS: true, caSecretRef: caOf('directory') } },
+  startTls,
 ];
 
 export const ldapOutcome = ({ tls }: LdapMode) => ({
