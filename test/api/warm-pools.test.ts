@@ -45,6 +45,11 @@ const said = (cluster, reason) =>
     return event.message;
   });
 
+const hearsOfQuota = (metadata, shape) =>
+  eventually(() =>
+    expect(platform.operator.runtime.informer(kube.resourceQuotas).get(metadata)).toMatchObject(shape),
+  );
+
 /** Plays the quota controller, which this API server lacks. */
 async function leaveRoom(cluster, room) {
   const metadata = { namespace: cluster.namespace, name: 'team' };
@@ -57,6 +62,7 @@ async function leaveRoom(cluster, room) {
     { status: { hard, used: { pods: String(used) } } },
     'status',
   );
+  await hearsOfQuota(metadata, { status: { hard } });
 }
 
 async function claim(cluster, { metadata }) {
@@ -158,6 +164,14 @@ test('the pool leaves room for one more pod, and asks a full quota for nothing',
   const before = await podWrites(cluster);
   await cluster.patch({ executor: { kubernetes: { warmPods: 4 } } });
   expect(await podWrites(cluster)).toEqual(before);
+
+  // Admission refuses by the old limit until the status has the new one.
+  const quota = { namespace: cluster.namespace, name: 'team' };
+  const raised = { spec: { hard: { pods: '100' } } };
+  await client.patch(kube.resourceQuotas, quota, raised);
+  await hearsOfQuota(quota, raised);
+  expect(await podWrites(cluster)).toEqual(before);
+
   await leaveRoom(cluster, 3);
   await holds(cluster, 2);
   expect(await podWrites(cluster)).toHaveLength(before.length + 2);

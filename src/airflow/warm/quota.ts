@@ -1,6 +1,6 @@
 import type { Task } from '../../api/tasks/task.ts';
 import type { Event, LimitRange, PodSpec, ResourceQuota } from '../../kube/objects.ts';
-import { amountOf, needsOf } from '../../tasks/capacity/needs.ts';
+import { amountOf, enforcedLimit, needsOf } from '../../tasks/capacity/needs.ts';
 
 const shortestYieldMs = 60_000;
 /** Kubernetes' controllers wait at most 1,000 s between tries. */
@@ -9,10 +9,10 @@ const longestYieldMs = 20 * 60_000;
 /** How many more pods like this one the quotas have room for. */
 export function roomFor(spec: PodSpec, quotas: ResourceQuota[], limitRanges: LimitRange[]): number {
   const needs = needsOf(spec, quotas, limitRanges).quota;
-  const counts = quotas.flatMap(({ metadata, spec: quota, status }) =>
-    Object.entries(quota?.hard ?? {}).map(([resource, hard]) => {
-      const need = needs[`${metadata.name}/${resource}`];
-      const free = amountOf(resource, hard) - amountOf(resource, status?.used?.[resource]);
+  const counts = quotas.flatMap((quota) =>
+    Object.keys(quota.spec?.hard ?? {}).map((resource) => {
+      const need = needs[`${quota.metadata.name}/${resource}`];
+      const free = enforcedLimit(quota, resource) - amountOf(resource, quota.status?.used?.[resource]);
       return need ? Math.floor(free / need) : Infinity;
     }),
   );

@@ -17,6 +17,12 @@ export function amountsOf(quantities: Quantities = {}): Amounts {
   );
 }
 
+/** Admission goes by the limit in a quota's status, which follows the spec's a moment later. */
+export function enforcedLimit({ spec, status }: ResourceQuota, resource: string): number {
+  const limit = spec?.hard?.[resource];
+  return Math.min(amountOf(resource, limit), amountOf(resource, status?.hard?.[resource] ?? limit));
+}
+
 /** What a pod will be charged, worked out as the API server does. */
 export function needsOf(spec: PodSpec, quotas: ResourceQuota[], limitRanges: LimitRange[] = []): Needs {
   const requests = requestsOf(spec, limitRanges);

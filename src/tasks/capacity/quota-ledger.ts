@@ -1,6 +1,6 @@
 import type { ResourceQuota } from '../../kube/objects.ts';
 import type { Amounts, QuotaLine } from '../scheduling/model.ts';
-import { amountOf } from './needs.ts';
+import { amountOf, enforcedLimit } from './needs.ts';
 
 /** A quota's status may go on counting a pod for this long after it has ended. */
 const quotaLagMs = 10_000;
@@ -21,7 +21,8 @@ export class QuotaLedger {
     const before = this.#others;
     this.#others = new Map();
     let reviewAt = Infinity;
-    for (const { metadata, spec, status } of quotas) {
+    for (const quota of quotas) {
+      const { metadata, spec, status } = quota;
       for (const [resource, limit] of Object.entries(spec?.hard ?? {})) {
         const key = `${metadata.name}/${resource}`;
         const hard = amountOf(resource, limit);
@@ -31,9 +32,11 @@ export class QuotaLedger {
         const doubtful = seen > amount && now < risenAt + quotaLagMs;
         if (doubtful) reviewAt = Math.min(reviewAt, risenAt + quotaLagMs);
         this.#others.set(key, doubtful ? { amount, risenAt } : { amount: seen });
-        // Admission goes by the limit in the status, which follows the spec's a moment later.
-        const enforced = Math.min(hard, amountOf(resource, status?.hard?.[resource] ?? limit));
-        lines.set(key, { hard, free: enforced - used, others: doubtful ? amount : seen });
+        lines.set(key, {
+          hard,
+          free: enforcedLimit(quota, resource) - used,
+          others: doubtful ? amount : seen,
+        });
       }
     }
     return { lines, reviewAt };
