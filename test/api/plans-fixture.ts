@@ -18,15 +18,17 @@ export let plane: ControlPlane;
 export let operator: RunningControllers;
 let scratch: string;
 
-const startOperator = () =>
-  plane.runControllers((runtime, settings) =>
-    startPlans(runtime, { settings, ...startTaskQueue(runtime, { settings, placement: unplaced }) }),
+const startOperator = (options = {}) =>
+  plane.runControllers(
+    (runtime, settings) =>
+      startPlans(runtime, { settings, ...startTaskQueue(runtime, { settings, placement: unplaced }) }),
+    options,
   );
 
-export async function restartOperator(meanwhile = async () => {}) {
+export async function restartOperator({ meanwhile = async () => {}, ...options } = {}) {
   await operator.stop();
   await meanwhile();
-  operator = await startOperator();
+  operator = await startOperator(options);
 }
 
 beforeAll(async () => {

@@ -1,9 +1,10 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { plans } from '../../src/api/plans/plan.ts';
 import { tasks } from '../../src/api/tasks/task.ts';
 import { secretValue } from '../../src/kube/objects.ts';
 import { configMaps, secrets } from '../../src/kube/resources.ts';
 import { eventually } from '../support/eventually.ts';
+import { faultyProxy } from '../support/faulty-proxy.ts';
 import { toolbox } from '../support/tasks.ts';
 import {
   configMap,
@@ -179,6 +180,24 @@ describe.concurrent('variables', () => {
   });
 });
 
+test('a pipe runs to its end though the operator never heard that its Task was created', async () => {
+  const { apply, until, runPipe, queue, namespace } = await newNamespace();
+  const proxy = await faultyProxy(plane.operatorConnection);
+  await restartOperator({ through: proxy.connection, level: 'silent' });
+  onTestFinished(() => restartOperator());
+  proxy.beforeAnswer = async ({ method, path }, response) => {
+    if (method !== 'POST' || !path.endsWith(`${namespace}/tasks`)) return;
+    await eventually(() => expect(operator.runtime.informer(tasks).indexed(namespace)).toHaveLength(1));
+    response.destroy();
+  };
+
+  await apply('p', piped());
+  await until('p', { tasks: { make: { task: expect.any(String) } } });
+  expect(await queue.tasks()).toMatchObject([{ spec: { cancel: false } }]);
+  await runPipe('p', 'make', 'one');
+  await until('p', { state: 'Succeeded' });
+});
+
 test('a plan resumes after each restart of the operator, repeats nothing, and writes nothing once it has ended', async () => {
   const { apply, until, taskOf, store, kubelet, queue, rollOut, writes, namespace } = await newNamespace();
   const { resources, tasks: planTasks, params } = piped();
@@ -189,16 +208,18 @@ test('a plan resumes after each restart of the operator, repeats nothing, and wr
     resources: { ...resources, web: deployment('web') },
   });
   const task = await taskOf('p', 'make');
-  await restartOperator(async () => {
-    await store(task, 'one');
-    // Even the Task's own record of the result is lost.
-    await kubelet.exit(task.metadata.name);
-    await plane.client.delete(tasks, task.metadata);
+  await restartOperator({
+    meanwhile: async () => {
+      await store(task, 'one');
+      // Even the Task's own record of the result is lost.
+      await kubelet.exit(task.metadata.name);
+      await plane.client.delete(tasks, task.metadata);
+    },
   });
   await until('p', { tasks: { make: { state: 'Succeeded' }, web: { reason: 'Unhealthy' } } });
   expect(await queue.tasks()).toEqual([]);
 
-  await restartOperator(() => rollOut('web'));
+  await restartOperator({ meanwhile: () => rollOut('web') });
   await until('p', { state: 'Succeeded' });
   expect(writes().filter((write) => !/status$|\/pods\//.test(write))).toEqual([
     `PATCH /api/v1/namespaces/${namespace}/configmaps/user`,

@@ -2,12 +2,13 @@ import type { Plan } from '../../api/plans/plan.ts';
 import { isFinished } from '../../api/tasks/fields.ts';
 import { tasks, type Task } from '../../api/tasks/task.ts';
 import type { KubeClient } from '../../kube/client.ts';
+import { digest } from '../../kube/digest.ts';
 import { tolerate } from '../../kube/errors.ts';
 import type { Informer } from '../../kube/informer.ts';
 import { outputResources } from '../collector/order.ts';
 import { hasEnded } from '../outcome.ts';
 import { isOwnedBy, planLabel } from '../ownership.ts';
-import { outputLabel, slotLabel } from './names.ts';
+import { outputLabel, runAnnotation, runOf, slotLabel } from './names.ts';
 
 /** Cancels the containers that the plan no longer waits for, after a timeout or a change. Their logs are kept. */
 export async function cancelAbandonedTasks(
@@ -15,16 +16,20 @@ export async function cancelAbandonedTasks(
   account: KubeClient,
   cache: Informer<Task>,
 ): Promise<void> {
-  const awaited = Object.values(plan.status?.tasks ?? {}).flatMap((record) =>
-    hasEnded(record) ? [] : record.task,
-  );
   for (const task of cache.indexed(plan.metadata.namespace)) {
     const { metadata, spec, status } = task;
     if (!metadata.labels?.[outputLabel] || !isOwnedBy(task, plan)) continue;
-    if (spec.cancel || isFinished(status?.state) || awaited.includes(metadata.name)) continue;
+    if (spec.cancel || isFinished(status?.state) || isAwaited(task, plan)) continue;
     const canceled = await account.patch(tasks, metadata, { spec: { cancel: true } }).catch(tolerate(404));
     if (canceled) cache.remember(canceled);
   }
+}
+
+function isAwaited({ metadata }: Task, plan: Plan): boolean {
+  const naming = Object.values(plan.status?.tasks ?? {}).filter(({ task }) => task === metadata.name);
+  if (naming.length > 0) return !naming.every(hasEnded);
+  // If the answer to its creation was lost, the status has yet to name it.
+  return metadata.annotations?.[runAnnotation] === digest(runOf(plan)) && !hasEnded(plan.status ?? {});
 }
 
 /**

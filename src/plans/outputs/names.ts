@@ -1,3 +1,4 @@
+import { rerunAnnotation, type Plan } from '../../api/plans/plan.ts';
 import { digest } from '../../kube/digest.ts';
 
 /** On an output: which pipe it is of. Its successors have the same. */
@@ -5,6 +6,14 @@ export const slotLabel = 'plenum.dev/slot';
 
 /** On a Task: the name of the output that it makes. */
 export const outputLabel = 'plenum.dev/output';
+
+/** On a Task: the digest of the run that submitted it. */
+export const runAnnotation = 'plenum.dev/run';
+
+/** What tells a plan's latest run from every other. */
+export function runOf({ metadata: { uid, generation, annotations } }: Plan): unknown[] {
+  return [uid, generation, annotations?.[rerunAnnotation]];
+}
 
 /** A DNS label that people can place by its words. The digest alone keeps it apart from others. */
 export function childName(plan: string, key: string, identity: unknown): string {

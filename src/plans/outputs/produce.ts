@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { rerunAnnotation } from '../../api/plans/plan.ts';
 import { isFinished } from '../../api/tasks/fields.ts';
 import { tasks, type Task } from '../../api/tasks/task.ts';
 import { digest } from '../../kube/digest.ts';
@@ -12,7 +11,7 @@ import { failed, PlanFault, running, succeeded, type Outcome } from '../outcome.
 import { isLeaving, isOwnedBy, ownedBy, planLabel } from '../ownership.ts';
 import type { Step } from '../task-kind.ts';
 import { inputsOf, type ContainerBlock, type Inputs } from './container.ts';
-import { childName, outputLabel, slotLabel } from './names.ts';
+import { childName, outputLabel, runAnnotation, runOf, slotLabel } from './names.ts';
 import { collectingTask, userContainer } from './pod.ts';
 
 /** What a task wants of its container. */
@@ -34,11 +33,11 @@ export const revisionOf = ({ metadata }: KubeObject): string | undefined =>
  */
 export async function produce(step: Step<ContainerBlock>, product: Product): Promise<Outcome> {
   const { plan, account, namespace, surroundings } = step;
-  const { name: planName, uid, generation, annotations } = plan.metadata;
+  const planName = plan.metadata.name;
   const [, key] = product.slot;
   const inputs = inputsOf(step);
   const output = childName(planName, key, [product, inputs]);
-  const taskName = childName(planName, key, [output, uid, generation, annotations?.[rerunAnnotation]]);
+  const taskName = childName(planName, key, [output, ...runOf(plan)]);
 
   // An earlier run's Task is taken over while it lives, but its failure is not this run's.
   const task = surroundings.tasks
@@ -105,7 +104,11 @@ async function submit(
       serviceAccountName: spec.serviceAccountName,
     },
   );
-  const task = { metadata: { name: taskName, labels: { [outputLabel]: output } }, spec: taskSpec } as Task;
+  const annotations = { [runAnnotation]: digest(runOf(plan)) };
+  const task = {
+    metadata: { name: taskName, labels: { [outputLabel]: output }, annotations },
+    spec: taskSpec,
+  } as Task;
   const created = await account.create(tasks, ownedBy(plan, 'pipe', task)).catch(tolerate(409));
   if (created) surroundings.tasks.remember(created);
 }
