@@ -72,6 +72,22 @@ export async function setStage() {
       return true;
     },
 
+    /** Runs `act`. The operator's write of that number lands, but its answer is lost. Says whether that came to pass. */
+    async withAnswerLost(number: number, act: () => Promise<unknown>, atLoss = async () => {}) {
+      let answers = 0;
+      let losing: Promise<unknown> | undefined;
+      proxy.beforeAnswer = async (request, response) => {
+        if (!isWrite(request) || ++answers !== number) return;
+        // Meanwhile the operator's watches bring it news of a write that it will take for failed.
+        losing = atLoss().then(() => client.request({ path: '/version' }));
+        await losing;
+        response.destroy();
+      };
+      await act();
+      proxy.beforeAnswer = async () => {};
+      return Boolean(await losing);
+    },
+
     /** A new operator reconciles everything, and must find nothing to write. */
     async expectSettled() {
       await eventually(
