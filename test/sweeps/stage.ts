@@ -28,6 +28,7 @@ export async function setStage() {
   onTestFinished(() => Promise.all([taskPods.stop(), platform.stop()]).then(() => {}));
 
   const isWrite = ({ method, path }) => method !== 'GET' && !path.endsWith('/events');
+  const describe = ({ method, path }) => `${method} ${path}`;
   const stage = {
     platform,
     client,
@@ -90,20 +91,24 @@ export async function setStage() {
 
     /** A new operator reconciles everything, and must find nothing to write. */
     async expectSettled() {
-      await eventually(
-        async () => {
-          await platform.operator.runtime.idle();
-          const before = stage.writes().length;
-          await stage.startOperator();
-          await platform.operator.runtime.idle();
-          expect(
-            stage
-              .writes()
-              .slice(before)
-              .map(({ method, path }) => `${method} ${path}`),
-          ).toEqual([]);
+      let waitingFor;
+      const writesAfterRestart = async () => {
+        waitingFor = 'the old operator to be idle';
+        await platform.operator.runtime.idle();
+        const before = stage.writes().length;
+        waitingFor = 'the restart';
+        await stage.startOperator();
+        waitingFor = 'the new operator to be idle';
+        await platform.operator.runtime.idle();
+        return stage.writes().slice(before).map(describe);
+      };
+      await eventually(async () => expect(await writesAfterRestart()).toEqual([]), { seconds: 10 }).catch(
+        (cause) => {
+          const requests = proxy.requests.slice(-20).map(describe).join('\n');
+          throw new Error(`Not settled, and waiting for ${waitingFor}. The last requests:\n${requests}`, {
+            cause,
+          });
         },
-        { seconds: 10 },
       );
     },
   };
