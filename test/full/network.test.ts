@@ -51,8 +51,14 @@ beforeAll(async () => {
   const trustedCa = await soon(() =>
     output(kubectl(['-n', namespace, 'exec', 'proxy', '--', 'cat', 'ca.crt'])),
   );
+  // A container takes commands before the kubelet has reported its address.
+  const address = await soon(async () => {
+    const { podIP } = (await client.get(pods, metadata)).status;
+    if (!podIP) throw new Error('The proxy has no address.');
+    return podIP;
+  });
   const network = {
-    proxy: { url: `http://${(await client.get(pods, metadata)).status.podIP}:3128` },
+    proxy: { url: `http://${address}:3128` },
     trustedCa,
     // The node serves its images under either host.
     imageMirrors: { 'docker.io': 'plenum.local' },
