@@ -1,7 +1,7 @@
 import type { AirflowCluster, AirflowClusterStatus } from '../api/airflow/cluster.ts';
 import { dagSourcesOf, mainSource } from '../api/airflow/dags.ts';
-import { conditionsFrom, findCondition, type Finding } from '../kube/conditions.ts';
-import type { Occurrence } from '../kube/events.ts';
+import { conditionsFrom, findCondition, type ConditionInput } from '../kube/conditions.ts';
+import type { EventInput } from '../kube/events.ts';
 import type { StepResult } from './step-runner.ts';
 
 type Phase = NonNullable<AirflowClusterStatus['phase']>;
@@ -55,7 +55,11 @@ function summarize(results: StepResult[]): { phase: Phase; reason: string; messa
 }
 
 /** The last status with one condition set, for when the steps don't run. */
-export function statusWith(cluster: AirflowCluster, finding: Finding, now: number): AirflowClusterStatus {
+export function statusWith(
+  cluster: AirflowCluster,
+  finding: ConditionInput,
+  now: number,
+): AirflowClusterStatus {
   const others = cluster.status?.conditions?.filter(({ type }) => type !== finding.type) ?? [];
   return { ...cluster.status, conditions: [...others, ...conditionsFrom([finding], cluster, now)] };
 }
@@ -68,8 +72,8 @@ export function newsOf(
   before: AirflowCluster,
   after: AirflowClusterStatus,
   results: StepResult[],
-): Occurrence[] {
-  const news: Occurrence[] = results
+): EventInput[] {
+  const news: EventInput[] = results
     .filter(
       ({ condition, reason, blocked }) => !blocked && findCondition(before, condition)?.reason !== reason,
     )

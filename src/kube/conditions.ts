@@ -9,20 +9,20 @@ export interface Condition {
   lastTransitionTime: string;
 }
 
-export interface Finding {
+export interface ConditionInput {
   type: string;
   holds: boolean;
   reason: string;
   message: string;
 }
 
-/** Turns findings into conditions. One whose status is unchanged keeps its transition time. */
+/** A condition whose status is unchanged keeps its transition time. */
 export function conditionsFrom(
-  findings: Finding[],
+  inputs: ConditionInput[],
   owner: { metadata: { generation?: number }; status?: { conditions?: Condition[] | undefined } | undefined },
   now: number,
 ): Condition[] {
-  return findings.map(({ type, holds, reason, message }) => {
+  return inputs.map(({ type, holds, reason, message }) => {
     const status = holds ? 'True' : 'False';
     const before = findCondition(owner, type);
     const lastTransitionTime = before?.status === status ? before.lastTransitionTime : timestamp(now);

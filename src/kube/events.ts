@@ -3,11 +3,11 @@ import type { Logger } from 'pino';
 import type { KubeClient } from './client.ts';
 import { timestamp, type Clock } from './clock.ts';
 import { messageOf } from './errors.ts';
-import { FairLine } from './fair-line.ts';
+import { FairQueue } from './fair-queue.ts';
 import type { Event, KubeObject } from './objects.ts';
 import { events } from './resources.ts';
 
-export interface Occurrence {
+export interface EventInput {
   type: 'Normal' | 'Warning';
   reason: string;
   message: string;
@@ -24,14 +24,14 @@ const reservedBacklog = 25;
  */
 export class EventRecorder {
   readonly #context: { client: KubeClient; clock: Clock; log: Logger };
-  readonly #backlog = new FairLine<Event>();
+  readonly #backlog = new FairQueue<Event>();
   #writing = false;
 
   constructor(context: { client: KubeClient; clock: Clock; log: Logger }) {
     this.#context = context;
   }
 
-  record({ apiVersion, kind, metadata }: KubeObject, { type, reason, message }: Occurrence): void {
+  record({ apiVersion, kind, metadata }: KubeObject, { type, reason, message }: EventInput): void {
     const { name, namespace, uid } = metadata;
     const home = namespace ?? 'default';
     if (this.#backlog.length >= longestBacklog && this.#backlog.lengthOf(home) >= reservedBacklog) return;

@@ -1,10 +1,10 @@
-import { conditionsFrom, findCondition, type Condition, type Finding } from './conditions.ts';
+import { conditionsFrom, findCondition, type Condition, type ConditionInput } from './conditions.ts';
 import type { EventRecorder } from './events.ts';
 import type { KubeObject } from './objects.ts';
 
 // For kinds whose only condition is Ready.
 
-export type Readiness = Omit<Finding, 'type'>;
+export type Readiness = Omit<ConditionInput, 'type'>;
 
 type Judged = KubeObject & { status?: { conditions?: Condition[] | undefined } | undefined };
 

@@ -1,5 +1,5 @@
 import { backoffMs, type Clock } from './clock.ts';
-import { FairLine } from './fair-line.ts';
+import { FairQueue } from './fair-queue.ts';
 
 /** Brings one key to its desired state. A throw means retry with backoff. */
 export type Reconcile = (key: string) => Promise<{ againInMs?: number | undefined } | void>;
@@ -18,7 +18,7 @@ export interface WorkQueueOptions {
  */
 export class WorkQueue {
   readonly #options: WorkQueueOptions;
-  readonly #waiting = new FairLine<string>();
+  readonly #waiting = new FairQueue<string>();
   readonly #running = new Map<string, Promise<void>>();
   readonly #failures = new Map<string, number>();
   readonly #timers = new Map<string, AbortController>();

@@ -1,5 +1,5 @@
 import { rerunAnnotation, type Plan, type PlanStatus, type TaskRecord } from '../api/plans/plan.ts';
-import type { Occurrence } from '../kube/events.ts';
+import type { EventInput } from '../kube/events.ts';
 import { own } from '../kube/json.ts';
 import { readyCondition } from '../kube/readiness.ts';
 import { reachedFrom, type KnownTasks } from './kinds/index.ts';
@@ -74,8 +74,8 @@ export function changesOf(
   before: PlanStatus | undefined,
   after: PlanStatus,
   tasks: KnownTasks,
-): Occurrence[] {
-  const event = (state: string, reason: string, message: string): Occurrence => ({
+): EventInput[] {
+  const event = (state: string, reason: string, message: string): EventInput => ({
     type: state === 'Failed' ? 'Warning' : 'Normal',
     reason,
     message,

@@ -2,8 +2,8 @@ import { isFinished } from '../api/tasks/fields.ts';
 import { taskLimits } from '../api/tasks/limits.ts';
 import type { Task, TaskEvent, TaskStatus } from '../api/tasks/task.ts';
 import { timestamp } from '../kube/clock.ts';
-import { conditionsFrom, findCondition, type Finding } from '../kube/conditions.ts';
-import type { Occurrence } from '../kube/events.ts';
+import { conditionsFrom, findCondition, type ConditionInput } from '../kube/conditions.ts';
+import type { EventInput } from '../kube/events.ts';
 import type { Informer } from '../kube/informer.ts';
 import type { Event } from '../kube/objects.ts';
 import type { Runtime } from '../kube/runtime.ts';
@@ -27,8 +27,8 @@ export class StatusDraft {
   outcome: Outcome['is'] | undefined;
   readonly #task: Task;
   readonly #now: number;
-  readonly #occurrences: Occurrence[] = [];
-  #files: Finding | undefined;
+  readonly #occurrences: EventInput[] = [];
+  #files: ConditionInput | undefined;
 
   constructor(task: Task, now: number) {
     this.#task = task;
@@ -46,7 +46,7 @@ export class StatusDraft {
     return changed;
   }
 
-  announce(kind: string, message: string, type: Occurrence['type'] = 'Normal'): void {
+  announce(kind: string, message: string, type: EventInput['type'] = 'Normal'): void {
     this.#occurrences.push({ type, reason: kind, message });
     this.#remember({ kind, reason: message, count: 1, last: timestamp(this.#now) });
   }

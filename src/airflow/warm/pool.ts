@@ -3,7 +3,7 @@ import { warmPodsWanted } from '../../api/airflow/components.ts';
 import type { Task } from '../../api/tasks/task.ts';
 import { backoffMs } from '../../kube/clock.ts';
 import { hasStatus, tolerate } from '../../kube/errors.ts';
-import type { Occurrence } from '../../kube/events.ts';
+import type { EventInput } from '../../kube/events.ts';
 import type { Informer } from '../../kube/informer.ts';
 import type { Event, LimitRange, Pod, PodTemplate, ResourceQuota } from '../../kube/objects.ts';
 import { isServing } from '../../kube/pod-state.ts';
@@ -136,7 +136,7 @@ export class Pool {
     });
   }
 
-  #say(cluster: AirflowCluster, occurrence: Occurrence): void {
+  #say(cluster: AirflowCluster, occurrence: EventInput): void {
     if (occurrence.message !== this.#said) this.#runtime.events.record(cluster, occurrence);
     this.#said = occurrence.message;
   }

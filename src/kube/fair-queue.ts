@@ -1,5 +1,5 @@
 /** A waiting line with a lane for each tenant. Lanes take turns, so a long one holds up no other. */
-export class FairLine<Item> {
+export class FairQueue<Item> {
   // In the order of their turns. No lane is empty.
   readonly #lanes = new Map<string, Set<Item>>();
   #length = 0;
