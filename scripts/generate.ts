@@ -1,4 +1,4 @@
-// Writes the files that follow from the schemas. With --check, fails if any is stale instead.
+// Writes the files that follow from the schemas and the reasons. With --check, fails if any is stale instead.
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { stringify } from 'yaml';
@@ -6,11 +6,12 @@ import { crdOf } from '../src/api/crd.ts';
 import { kinds } from '../src/api/kinds.ts';
 import { packagePath } from '../src/package-root.ts';
 import { openApiDocument } from '../src/server/openapi.ts';
+import { pagesWithReasons } from './reason-tables.ts';
 import { referencePage } from './reference-page.ts';
 
 const notice = 'Generated from src/api by `npm run generate`. Do not edit.';
 
-const files = new Map<string, string>();
+const files = await pagesWithReasons();
 for (const kind of kinds) {
   const crd = stringify(crdOf(kind), { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false });
   files.set(`chart/crd-manifests/${kind.plural}.yaml`, `# ${notice}\n${crd}`);
