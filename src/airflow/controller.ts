@@ -94,7 +94,7 @@ async function reconcile(
   { events }: Runtime,
   world: World,
   key: string,
-): Promise<{ againInMs?: number } | void> {
+): Promise<{ requeueAfterMs?: number } | void> {
   const { client, clock, clusters } = world;
   const found = clusters.get(refOf(key));
   if (!found) {
@@ -121,8 +121,11 @@ async function reconcile(
 
   const failure = results.find(({ error }) => error !== undefined);
   if (failure) throw failure.error;
-  const againInMs = Math.min(nextPodDueInMs, ...results.map((result) => result.againInMs ?? Infinity));
-  return againInMs < Infinity ? { againInMs } : {};
+  const requeueAfterMs = Math.min(
+    nextPodDueInMs,
+    ...results.map((result) => result.requeueAfterMs ?? Infinity),
+  );
+  return requeueAfterMs < Infinity ? { requeueAfterMs } : {};
 }
 
 async function finalize(world: World, cluster: AirflowCluster): Promise<void> {

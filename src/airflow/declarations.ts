@@ -55,7 +55,7 @@ export class Declarations {
     key: string,
     server: ApiServerAddress,
     declaration: Declaration,
-  ): Promise<{ objections: Objection[]; againInMs: number }> {
+  ): Promise<{ objections: Objection[]; requeueAfterMs: number }> {
     const told = digest([server, declaration]);
     let last = this.#last.get(key);
     if (last?.told !== told || this.#clock.now() >= last.at + repeatMs) {
@@ -64,7 +64,7 @@ export class Declarations {
       last = { told, objections: await this.#declare(server, declaration), at: this.#clock.now() };
       this.#last.set(key, last);
     }
-    return { objections: last.objections, againInMs: last.at + repeatMs - this.#clock.now() };
+    return { objections: last.objections, requeueAfterMs: last.at + repeatMs - this.#clock.now() };
   }
 
   forget(key: string): void {

@@ -1,5 +1,5 @@
 import { NameTakenError } from '../kube/children.ts';
-import { hasStatus, isMisshapen } from '../kube/errors.ts';
+import { hasStatus, isApplySchemaError } from '../kube/errors.ts';
 import { isFault } from '../storage/fault.ts';
 import { Halt, problem, stalled, type Outcome } from './outcome.ts';
 
@@ -8,11 +8,12 @@ const retryMs = 10_000;
 /** The failures that a person can mend, and that no watch would tell us are mended. */
 export function explain(error: unknown): Outcome | undefined {
   if (error instanceof Halt) return error.outcome;
-  if (isFault(error)) return { ...problem(error), againInMs: retryMs };
-  if (error instanceof NameTakenError) return { ...stalled('NameTaken', error.message), againInMs: retryMs };
-  if (hasStatus(error, 400, 403, 422) || isMisshapen(error)) {
+  if (isFault(error)) return { ...problem(error), requeueAfterMs: retryMs };
+  if (error instanceof NameTakenError)
+    return { ...stalled('NameTaken', error.message), requeueAfterMs: retryMs };
+  if (hasStatus(error, 400, 403, 422) || isApplySchemaError(error)) {
     const message = `Kubernetes refused an object of this cluster. Mend the spec, or the quota or policy named here: ${error.message}`;
-    return { ...stalled('Refused', message), againInMs: retryMs };
+    return { ...stalled('Refused', message), requeueAfterMs: retryMs };
   }
   return undefined;
 }

@@ -2,8 +2,8 @@ import type { z } from 'zod';
 import { labels } from '../api/labels.ts';
 import { findCondition } from '../kube/conditions.ts';
 import { digest } from '../kube/digest.ts';
-import { controllerOf, selecting, type Job, type Pod, type PodTemplate } from '../kube/objects.ts';
-import { podTrouble } from '../kube/pod-trouble.ts';
+import { controllerOf, selectorFor, type Job, type Pod, type PodTemplate } from '../kube/objects.ts';
+import { podProblem } from '../kube/pod-problem.ts';
 import { jobs, pods } from '../kube/resources.ts';
 import { childName, labelsOf, type Component } from './names.ts';
 import { stalled, type Outcome } from './outcome.ts';
@@ -29,7 +29,7 @@ export async function catchUpOnPods(pass: Pass, role: JobRole, job: Job): Promis
   const state = jobState(job);
   const ending = state === 'succeeded' ? 'Succeeded' : 'Failed';
   if (state === 'running' || jobPods(pass, role, job).some(({ status }) => status?.phase === ending)) return;
-  const labelSelector = selecting(labelsOf(cluster, role));
+  const labelSelector = selectorFor(labelsOf(cluster, role));
   for (const pod of await world.client.list(pods, { namespace: cluster.metadata.namespace, labelSelector }))
     world.pods.remember(pod);
 }
@@ -53,7 +53,7 @@ export function reportOf<Report>(pod: Pod, shape: z.ZodType<Report>): Report | u
 
 /** Why a Job failed, in its pod's words where that still exists. */
 export function jobFailure(pass: Pass, role: JobRole, job: Job): string {
-  const trouble = jobPods(pass, role, job).map(podTrouble).findLast(Boolean);
+  const trouble = jobPods(pass, role, job).map(podProblem).findLast(Boolean);
   const cause = trouble?.message ?? findCondition(job, 'Failed')?.message ?? '';
   const { name, namespace } = pass.cluster.metadata;
   return `The Job ${job.metadata.name} failed. ${cause} See \`plenum logs ${name} ${role} -n ${namespace}\`.`;

@@ -12,7 +12,7 @@ export interface Outcome<Value = never> {
   /** For the steps that need this one. They run as soon as there is a value, done or not. */
   value?: Value | undefined;
   status?: AirflowClusterStatus;
-  againInMs?: number | undefined;
+  requeueAfterMs?: number | undefined;
 }
 
 const outcome =

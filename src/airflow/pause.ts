@@ -30,7 +30,7 @@ export function pauseStage(pass: Pass, since: number): Standstill {
   // A scheduler that is shutting down may still start one.
   if ((running.length > 0 || alive(pass, 'scheduler').length > 0) && leftMs > 0) {
     const message = `No new task starts. Waiting up to 10 minutes for those in ${running.length} pods to end.`;
-    const outcome = { ...waiting('Draining', message), againInMs: leftMs };
+    const outcome = { ...waiting('Draining', message), requeueAfterMs: leftMs };
     return { stops: (part) => part === 'scheduler' || part === 'workers', outcome, overdue: [] };
   }
   const stopping =
@@ -42,7 +42,7 @@ export function pauseStage(pass: Pass, since: number): Standstill {
   return {
     // After a short pause, queued tasks go on from the broker. After a long one their tokens have expired.
     stops: (part) => (part === 'broker' ? leftMs <= 0 : part !== 'apiServer' || running.length === 0),
-    outcome: { ...outcome, againInMs: leftMs > 0 ? leftMs : undefined },
+    outcome: { ...outcome, requeueAfterMs: leftMs > 0 ? leftMs : undefined },
     overdue: running,
     stopped: !stopping,
   };
@@ -57,7 +57,7 @@ export function leavingCelery(pass: Pass): Standstill | undefined {
   const message = `The executor changes once ${workers.length} Celery workers have finished their tasks, in at most 10 minutes.`;
   return {
     stops: (part) => part === 'scheduler',
-    outcome: { ...waiting('Draining', message), againInMs: leftMs > 0 ? leftMs : undefined },
+    outcome: { ...waiting('Draining', message), requeueAfterMs: leftMs > 0 ? leftMs : undefined },
     overdue: leftMs > 0 ? [] : workers,
   };
 }

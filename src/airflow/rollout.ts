@@ -1,7 +1,7 @@
 import { findCondition } from '../kube/conditions.ts';
 import type { Deployment, Pod, StatefulSet } from '../kube/objects.ts';
 import { hasFinished } from '../kube/pod-state.ts';
-import { podTrouble } from '../kube/pod-trouble.ts';
+import { podProblem } from '../kube/pod-problem.ts';
 import { stalled, waiting, type Outcome } from './outcome.ts';
 
 /** The kubelet keeps trying these, but they seldom pass without a person. */
@@ -10,7 +10,7 @@ const pullFailures = new Set(['InvalidImageName', 'ErrImageNeverPull', 'ImagePul
 /** Where one workload stands. */
 export interface Rollout {
   unfinished: Outcome | undefined;
-  againInMs?: number;
+  requeueAfterMs?: number;
 }
 
 /** What keeps a workload from running its latest template in full, or nothing. */
@@ -35,7 +35,7 @@ export function unfinishedRollout(
 export function troubleAmong(pods: Pod[]): Outcome | undefined {
   const trouble = pods
     .filter(({ metadata }) => !metadata.deletionTimestamp)
-    .map(podTrouble)
+    .map(podProblem)
     .find(Boolean);
   if (!trouble) return undefined;
   return pullFailures.has(trouble.reason)

@@ -20,7 +20,7 @@ export interface ObjectMeta {
 }
 
 /** A stored object of one of our kinds. The API server has filled in its defaults. */
-export interface Stored<Spec, Status> {
+export interface CustomResource<Spec, Status> {
   apiVersion?: string;
   kind?: string;
   metadata: ObjectMeta;
@@ -61,7 +61,7 @@ export interface Kind<
 > extends KindDefinition<Spec, Status> {
   apiVersion: string;
   /** Never set: it only carries the type. */
-  object?: Stored<z.output<Spec>, z.output<Status>>;
+  object?: CustomResource<z.output<Spec>, z.output<Status>>;
 }
 
 export type ObjectOf<K extends Kind> = NonNullable<K['object']>;

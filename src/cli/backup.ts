@@ -3,7 +3,7 @@ import { airflowClusters } from '../api/airflow/cluster.ts';
 import { annotations, componentOf } from '../api/labels.ts';
 import { formatBytes } from '../dags/bytes.ts';
 import { findCondition } from '../kube/conditions.ts';
-import { podTrouble } from '../kube/pod-trouble.ts';
+import { podProblem } from '../kube/pod-problem.ts';
 import { getCluster, podsOf, requireReconciliation, seeStatus } from './airflow/cluster.ts';
 import type { WaitOptions } from './airflow/phase.ts';
 import { Failure } from './failure.ts';
@@ -38,7 +38,7 @@ export async function backup(session: Session, name: string, { wait, timeout }: 
     progress.detail(
       condition?.reason === 'Waiting'
         ? condition.message
-        : (running.map(podTrouble).find(Boolean)?.message ?? ''),
+        : (running.map(podProblem).find(Boolean)?.message ?? ''),
     );
     return undefined;
   };

@@ -1,5 +1,5 @@
 import type { KubeconfigConnection } from '../kube/connection.ts';
-import { isUnserved, KubeError, messageOf } from '../kube/errors.ts';
+import { isUnknownKind, KubeError, messageOf } from '../kube/errors.ts';
 
 /** Why a command can't go on, and what the user can do next. */
 export class Failure extends Error {
@@ -59,7 +59,7 @@ function explainRefusal(error: KubeError, { context }: Target): Failure {
       "Ask the cluster's admin for that right, or choose another namespace with -n.",
     );
   }
-  if (isUnserved(error)) {
+  if (isUnknownKind(error)) {
     return new Failure(
       `Plenum is not installed in the cluster of context ${context}.`,
       'Install its Helm chart, or choose another cluster with --context.',

@@ -25,12 +25,12 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is KubeE
 }
 
 /** The cluster has no such kind, as opposed to no such object. */
-export function isUnserved(error: unknown): boolean {
+export function isUnknownKind(error: unknown): boolean {
   return hasStatus(error, 404) && /page not found|could not find the requested resource/.test(error.message);
 }
 
 /** Server-side apply answers a misshapen object with a 500. */
-export function isMisshapen(error: unknown): error is KubeError {
+export function isApplySchemaError(error: unknown): error is KubeError {
   return hasStatus(error, 500) && error.message.includes('typed patch');
 }
 

@@ -1,8 +1,8 @@
 import type { KubeClient, Selection, WatchEvent } from './client.ts';
-import { follow, type FollowContext } from './follow.ts';
+import { listAndWatch, type WatchContext } from './list-watch.ts';
 import { keyOf, withoutManagedFields, type KubeObject, type Ref } from './objects.ts';
 import type { Resource } from './resources.ts';
-import { shareText } from './shared-text.ts';
+import { internStrings } from './intern-strings.ts';
 
 /** `current` is absent after a deletion, `previous` after a creation, and `object` is whichever is newest. */
 export type Listener<T> = (change: { object: T; previous: T | undefined; current: T | undefined }) => void;
@@ -51,21 +51,21 @@ export class Informer<T extends KubeObject> {
   }
 
   /** Resolves once the copy is complete (or `signal` aborts), and keeps it current from then on. */
-  start(context: FollowContext): Promise<void> {
+  start(context: WatchContext): Promise<void> {
     return new Promise((synced) => {
-      const begin = async (): Promise<string | undefined> => {
+      const list = async (): Promise<string | undefined> => {
         await this.#list(context.client);
         synced();
         return this.#version;
       };
-      void follow(context, this.resource, this.#selection, {
-        begin,
-        hear: (event) => this.#hear(event),
+      void listAndWatch(context, this.resource, this.#selection, {
+        list,
+        onEvent: (event) => this.#onEvent(event),
       }).then(synced);
     });
   }
 
-  #hear({ type, object }: WatchEvent<T>): void {
+  #onEvent({ type, object }: WatchEvent<T>): void {
     const { resourceVersion } = object.metadata;
     if (type === 'DELETED') this.#forget(keyOf(object.metadata), resourceVersion, object);
     else if (type !== 'BOOKMARK') this.#store(object);
@@ -91,7 +91,7 @@ export class Informer<T extends KubeObject> {
     const previous = this.#objects.get(key);
     if (previous && !isAfter(received.metadata.resourceVersion, previous.metadata.resourceVersion)) return;
 
-    const current = shareText(this.#trim(received));
+    const current = internStrings(this.#trim(received));
     if (previous) this.#unfile(key, previous);
     this.#objects.set(key, current);
     const value = this.#indexBy(current);

@@ -75,7 +75,7 @@ export function withoutManagedFields<T extends KubeObject>(object: T): T {
 }
 
 /** The label selector for objects that have all of these. */
-export function selecting(labels: Record<string, string>): string {
+export function selectorFor(labels: Record<string, string>): string {
   return Object.entries(labels)
     .map((pair) => pair.join('='))
     .join(',');

@@ -1,6 +1,6 @@
 import { findCondition } from './conditions.ts';
 import type { Pod } from './objects.ts';
-import { podTrouble, type Trouble } from './pod-trouble.ts';
+import { podProblem, type PodProblem } from './pod-problem.ts';
 
 /** A pod as a row of a table. */
 export interface PodSummary {
@@ -8,7 +8,7 @@ export interface PodSummary {
   phase: string;
   ready: boolean;
   restarts: number;
-  trouble?: Trouble | undefined;
+  trouble?: PodProblem | undefined;
 }
 
 export function summarizePod(pod: Pod): PodSummary {
@@ -20,6 +20,6 @@ export function summarizePod(pod: Pod): PodSummary {
     ready: findCondition(pod, 'Ready')?.status === 'True',
     restarts: containerStatuses.reduce((sum, { restartCount }) => sum + restartCount, 0),
     // An evicted pod says why on itself, not on a container.
-    trouble: phase === 'Failed' && reason ? { reason, message: `Pod ${name}: ${message}` } : podTrouble(pod),
+    trouble: phase === 'Failed' && reason ? { reason, message: `Pod ${name}: ${message}` } : podProblem(pod),
   };
 }

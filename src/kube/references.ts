@@ -3,7 +3,7 @@ import type { Informer } from './informer.ts';
 import { keyOf, withoutManagedFields, type KubeObject, type Ref } from './objects.ts';
 import type { Resource } from './resources.ts';
 import type { Runtime } from './runtime.ts';
-import { shareText } from './shared-text.ts';
+import { internStrings } from './intern-strings.ts';
 
 /**
  * Reads objects that users point to, such as Secrets, and wakes their readers when they appear, change or go.
@@ -30,7 +30,7 @@ export class References<T extends KubeObject> {
     if (version === undefined) entry.content = undefined;
     else if (entry.content?.metadata.resourceVersion !== version) {
       const fetched = await this.#client.get(this.#versions.resource, ref);
-      entry.content = fetched && shareText(withoutManagedFields(fetched));
+      entry.content = fetched && internStrings(withoutManagedFields(fetched));
     }
     return entry.content;
   }

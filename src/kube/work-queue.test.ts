@@ -9,7 +9,7 @@ function fixture({ concurrency = 2, started = true } = {}) {
   const stop = new AbortController();
   const runs: string[] = [];
   const errors: unknown[] = [];
-  const endings = new Map<string, (outcome?: Error | { againInMs: number }) => void>();
+  const endings = new Map<string, (outcome?: Error | { requeueAfterMs: number }) => void>();
   const queue = new WorkQueue({
     concurrency,
     clock,
@@ -26,7 +26,7 @@ function fixture({ concurrency = 2, started = true } = {}) {
     for (const key of keys) queue.add(key);
     return settle();
   };
-  const end = (key: string, outcome?: Error | { againInMs: number }) => {
+  const end = (key: string, outcome?: Error | { requeueAfterMs: number }) => {
     endings.get(key)!(outcome);
     return settle();
   };
@@ -80,7 +80,7 @@ test('runs a key that was added during its run once more, and lets others pass m
 test('comes back when a run asks for it', async () => {
   const { clock, runs, add, end } = fixture();
   await add('a');
-  await end('a', { againInMs: 5000 });
+  await end('a', { requeueAfterMs: 5000 });
   await clock.advance(4999);
   expect(runs).toEqual(['a']);
   await clock.advance(1);
@@ -90,7 +90,7 @@ test('comes back when a run asks for it', async () => {
 test('drops that wish when an event brings the key back sooner', async () => {
   const { clock, runs, add, end } = fixture();
   await add('a');
-  await end('a', { againInMs: 5000 });
+  await end('a', { requeueAfterMs: 5000 });
   await add('a');
   await end('a');
   await clock.advance(5000);
@@ -121,7 +121,7 @@ test('doubles the wait after each failure up to a limit, and starts afresh after
 test('when stopped, awaits what runs, starts nothing, reports nothing and leaves no timer', async () => {
   const { queue, clock, stop, runs, errors, add, end } = fixture({ concurrency: 1 });
   await add('timed', 'running', 'waiting');
-  await end('timed', { againInMs: 1000 });
+  await end('timed', { requeueAfterMs: 1000 });
   stop.abort();
   const idle = queue.idle().then(() => 'idle');
   expect(await Promise.race([idle, settle('busy')])).toBe('busy');

@@ -2,7 +2,7 @@ import { backoffMs, type Clock } from './clock.ts';
 import { FairQueue } from './fair-queue.ts';
 
 /** Brings one key to its desired state. A throw means retry with backoff. */
-export type Reconcile = (key: string) => Promise<{ againInMs?: number | undefined } | void>;
+export type Reconcile = (key: string) => Promise<{ requeueAfterMs?: number | undefined } | void>;
 
 export interface WorkQueueOptions {
   reconcile: Reconcile;
@@ -72,7 +72,7 @@ export class WorkQueue {
     try {
       const result = await this.#options.reconcile(key);
       this.#failures.delete(key);
-      if (result?.againInMs !== undefined) this.#addAfter(key, result.againInMs);
+      if (result?.requeueAfterMs !== undefined) this.#addAfter(key, result.requeueAfterMs);
     } catch (error) {
       if (this.#options.signal.aborted) return;
       const failures = (this.#failures.get(key) ?? 0) + 1;

@@ -33,7 +33,7 @@ export async function startPlacement(runtime: Runtime): Promise<Placement> {
     }));
     await Promise.all(outcomes.map(({ policy, outcome }) => report(runtime, policies, policy, outcome)));
     const anyRefused = outcomes.some(({ outcome }) => outcome.reason === 'Refused');
-    return { againInMs: anyRefused ? retryRefusedMs : undefined };
+    return { requeueAfterMs: anyRefused ? retryRefusedMs : undefined };
   });
   policies.onChange(() => queue.add('all'));
   admission?.onChange(() => queue.add('all'));

@@ -45,7 +45,7 @@ export function startPlans(runtime: Runtime, surroundings: Surroundings): void {
     return { records, summary: summaryOf(plan, tasks, records) };
   }
 
-  async function step(plan: Plan): Promise<{ saved: Plan; againInMs: number | undefined }> {
+  async function step(plan: Plan): Promise<{ saved: Plan; requeueAfterMs: number | undefined }> {
     const tasks = tasksOf(plan.spec, plan.metadata.namespace);
     const { records, summary } = await advance(plan, tasks);
     const status = statusOf(plan, tasks, records, summary, clock.now());
@@ -54,9 +54,9 @@ export function startPlans(runtime: Runtime, surroundings: Surroundings): void {
       for (const change of changesOf(before, status, tasks)) events.record(plan, change);
     }
     const saved = { ...plan, status };
-    if (hasEnded(status) || status.state === 'Pending') return { saved, againInMs: undefined };
+    if (hasEnded(status) || status.state === 'Pending') return { saved, requeueAfterMs: undefined };
     const hasMoved = successesIn(status) > successesIn(before);
-    return { saved, againInMs: hasMoved ? 0 : pollDelayMs(records, clock.now()) };
+    return { saved, requeueAfterMs: hasMoved ? 0 : pollDelayMs(records, clock.now()) };
   }
 
   async function clearLeftovers(plan: Plan): Promise<void> {
@@ -73,11 +73,11 @@ export function startPlans(runtime: Runtime, surroundings: Surroundings): void {
   const queue = runtime.queue('plans', async (key) => {
     const plan = cache.get(refOf(key));
     if (!plan || plan.metadata.deletionTimestamp) return;
-    const { saved, againInMs } = hasEnded(statusOfRun(plan) ?? {})
-      ? { saved: plan, againInMs: undefined }
+    const { saved, requeueAfterMs } = hasEnded(statusOfRun(plan) ?? {})
+      ? { saved: plan, requeueAfterMs: undefined }
       : await step(plan);
     await clearLeftovers(saved);
-    return { againInMs };
+    return { requeueAfterMs };
   });
 
   const request = (plan: Plan | undefined): string =>

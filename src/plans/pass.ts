@@ -2,7 +2,7 @@ import { durationMs } from '../api/fields.ts';
 import { defaultTimeout, type Plan, type TaskRecord } from '../api/plans/plan.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { timestamp } from '../kube/clock.ts';
-import { hasStatus, isMisshapen, messageOf } from '../kube/errors.ts';
+import { hasStatus, isApplySchemaError, messageOf } from '../kube/errors.ts';
 import type { KnownTask, KnownTasks } from './kinds/index.ts';
 import { failed, forbidden, hasEnded, PlanFault, running, type Outcome } from './outcome.ts';
 import { Scope, type Provider } from './scope.ts';
@@ -126,7 +126,7 @@ export class Pass {
       const message = `${said}. The plan goes on by itself once the service account "${account}" is allowed this.`;
       return (justStarted ? running : failed)(forbidden, message);
     }
-    if (hasStatus(error, 400, 405, 413, 415, 422) || isMisshapen(error)) {
+    if (hasStatus(error, 400, 405, 413, 415, 422) || isApplySchemaError(error)) {
       return failed('Refused', `Kubernetes refused it: ${said}`);
     }
     return running('Retrying', `It will be tried again: ${said}`);

@@ -7,7 +7,7 @@ import { includes } from '../kube/children.ts';
 import type { Informer } from '../kube/informer.ts';
 import type { ConfigMap, KubeObject, Secret } from '../kube/objects.ts';
 import { References } from '../kube/references.ts';
-import { dockerConfigKey, dockerConfigType } from '../kube/registry-logins.ts';
+import { dockerConfigKey, dockerConfigType } from '../kube/docker-config.ts';
 import { configMaps, secrets } from '../kube/resources.ts';
 import type { Runtime } from '../kube/runtime.ts';
 import { authoritiesKey, supplied } from './network.ts';

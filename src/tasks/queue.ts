@@ -30,8 +30,8 @@ export function startTaskQueue(runtime: Runtime, { settings, placement }: QueueO
   const caches = queueCaches(runtime);
   const metrics = queueMetrics(runtime.metrics, caches.tasks);
   const dispatchers = new Map<string | undefined, Dispatcher>();
-  const again = (time: number): { againInMs: number | undefined } => ({
-    againInMs: time === Infinity ? undefined : Math.max(1, time - clock.now()),
+  const again = (time: number): { requeueAfterMs: number | undefined } => ({
+    requeueAfterMs: time === Infinity ? undefined : Math.max(1, time - clock.now()),
   });
 
   const passes = runtime.queue('task-queue', async (namespace) => {

@@ -4,7 +4,7 @@ import { secretData, type Container, type Secret } from '../../kube/objects.ts';
 import { sharedPath } from '../../tasks/addon-contract.ts';
 import { paths, publishOrderFile, type PublishOrder } from './contract.ts';
 import type { InstallOrder } from './install-order.ts';
-import { dockerConfigKey, dockerConfigType } from '../../kube/registry-logins.ts';
+import { dockerConfigKey, dockerConfigType } from '../../kube/docker-config.ts';
 import type { BuildNodes } from './nodes.ts';
 
 export interface Recipe {

@@ -1,7 +1,7 @@
 // What the operator and the programs in a build's pod agree on.
 import { z } from 'zod';
 import { sharedPath } from '../../tasks/addon-contract.ts';
-import type { Logins } from '../../kube/registry-logins.ts';
+import type { DockerAuths } from '../../kube/docker-config.ts';
 
 /** A build's containers, in the order in which they run. */
 export const buildContainers = ['prepare', 'install', 'main'] as const;
@@ -20,13 +20,13 @@ export const publishOrderFile = 'publish.json';
 export interface PublishOrder {
   base: string;
   /** Read the base image. */
-  baseLogins: Logins;
+  baseLogins: DockerAuths;
   /** The cluster's own repository. */
   repository: string;
   tag: string;
   /** A repository that keeps the base's layers for all clusters. Absent if the base is a tenant's own. */
   pool?: string | undefined;
-  pushLogins: Logins;
+  pushLogins: DockerAuths;
   endpoints: Record<string, string>;
   ca?: string | undefined;
 }

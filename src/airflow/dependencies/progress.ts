@@ -44,6 +44,6 @@ export function progressOf({ metadata }: AirflowCluster, task: Task, now: number
       'BuildFailed',
       `The build failed. ${cause} ${log} shows the whole log. It is tried again when what it is made of changes, or at ${timestamp(at)}.`,
     ),
-    againInMs: at - now,
+    requeueAfterMs: at - now,
   };
 }

@@ -8,7 +8,12 @@ import { childMetadata } from '../names.ts';
 import { Halt, waiting } from '../outcome.ts';
 import type { Pass } from '../pass.ts';
 import type { PublishOrder } from './contract.ts';
-import { dockerConfigKey, dockerConfigType, loginsIn, type Logins } from '../../kube/registry-logins.ts';
+import {
+  dockerConfigKey,
+  dockerConfigType,
+  dockerAuthsOf,
+  type DockerAuths,
+} from '../../kube/docker-config.ts';
 
 /**
  * Only those who can read the cluster know its uid, so no other namespace can guess this name. That matters even with
@@ -28,17 +33,22 @@ export async function publishOrder(
   const offered = world.catalogs.all().some(({ spec }) => spec.images.some(({ image }) => image === base));
   const readCa = (secret: Secret | undefined): string | undefined => secretValue(secret, 'ca.crt');
   const { network } = world.settings;
-  const mirrorLogins = await platformSecret(pass, network.imagePullSecretName, dockerConfigKey, loginsIn);
+  const mirrorLogins = await platformSecret(
+    pass,
+    network.imagePullSecretName,
+    dockerConfigKey,
+    dockerAuthsOf,
+  );
   const ca = await platformSecret(pass, registry.caSecretName, 'ca.crt', readCa);
   return {
     base: mirrored(base, network),
     // Of two logins for one registry, the first Secret's is used.
-    baseLogins: Object.assign({}, mirrorLogins, ...own.map(loginsIn).toReversed()) as Logins,
+    baseLogins: Object.assign({}, mirrorLogins, ...own.map(dockerAuthsOf).toReversed()) as DockerAuths,
     repository: repositoryOf(cluster, registry),
     tag,
     // No namespace's name has a dot.
     pool: offered ? `${registry.repository}/base.layers` : undefined,
-    pushLogins: (await platformSecret(pass, registry.pushSecretName, dockerConfigKey, loginsIn)) ?? {},
+    pushLogins: (await platformSecret(pass, registry.pushSecretName, dockerConfigKey, dockerAuthsOf)) ?? {},
     endpoints: registry.endpoints,
     ca: [ca, network.trustedCa].filter(Boolean).join('\n') || undefined,
   };
@@ -46,7 +56,7 @@ export async function publishOrder(
 
 /** Copies the platform's pull credential, if it has one, to the cluster's namespace. */
 export async function applyPullSecret(pass: Pass, registry: RegistrySettings): Promise<void> {
-  const auths = await platformSecret(pass, registry.pullSecretName, dockerConfigKey, loginsIn);
+  const auths = await platformSecret(pass, registry.pullSecretName, dockerConfigKey, dockerAuthsOf);
   if (!auths) return;
   await pass.apply(secrets, {
     metadata: childMetadata(pass.cluster, 'registry', 'config'),

@@ -72,7 +72,7 @@ async function applyGroup(pass: Pass, inputs: PodInputs, name: string, group: Wo
   const onlyScaling = group.replicas === undefined && servesLatest(deployment);
   return {
     unfinished: onlyScaling ? undefined : unfinishedRollout(deployment, pods, `the worker group ${name}`),
-    againInMs: await applyBudget(pass, deployment, pods),
+    requeueAfterMs: await applyBudget(pass, deployment, pods),
   };
 }
 

@@ -45,12 +45,12 @@ export async function adminLogin(pass: Pass, { image, admin, schema, serving }: 
   if (typeof accepted === 'string') {
     return {
       ...waiting('ApiServerUnreachable', `The admin’s login could not be tried: ${accepted}.`),
-      againInMs: 1000,
+      requeueAfterMs: 1000,
     };
   }
   if (accepted) return verified;
   if (!ordered) return (await runJob(pass, order)) ?? order.meanwhile;
   const message =
     'The admin’s password was set, yet Airflow refuses it. Look for authentication settings in spec.config and spec.env.';
-  return { ...stalled('LoginRefused', message), againInMs: 30_000 };
+  return { ...stalled('LoginRefused', message), requeueAfterMs: 30_000 };
 }

@@ -53,7 +53,9 @@ export async function components(
     done('ComponentsReady', 'Airflow’s components are up.');
   return {
     ...outcome,
-    againInMs: Math.min(...[outcome, ...rollouts].map(({ againInMs }) => againInMs ?? Infinity)),
+    requeueAfterMs: Math.min(
+      ...[outcome, ...rollouts].map(({ requeueAfterMs }) => requeueAfterMs ?? Infinity),
+    ),
     value: pass.pods('api-server').some(isServing),
     status: { pausedAt },
   };
@@ -88,7 +90,7 @@ async function applyComponent(
   const pods = pass.pods(component);
   return {
     unfinished: unfinishedRollout(deployment, pods, `the ${component}`),
-    againInMs: await applyBudget(pass, deployment, pods),
+    requeueAfterMs: await applyBudget(pass, deployment, pods),
   };
 }
 

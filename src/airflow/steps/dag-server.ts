@@ -60,8 +60,8 @@ export async function dagServer(pass: Pass, { volume }: { volume: Volume }): Pro
   );
   const outcome =
     unfinishedRollout(deployment, pods, 'the DAG server') ?? done('DagServerReady', 'The DAG server is up.');
-  const againInMs = [...withheld.values()][0]?.againInMs ?? outcome.againInMs;
-  return { ...outcome, againInMs, value: { ip: current?.status?.podIP, withheld } };
+  const requeueAfterMs = [...withheld.values()][0]?.requeueAfterMs ?? outcome.requeueAfterMs;
+  return { ...outcome, requeueAfterMs, value: { ip: current?.status?.podIP, withheld } };
 }
 
 /** An extra source whose bucket can't be made is left out, so that it stops no other. */

@@ -102,7 +102,7 @@ async function claimVolume(pass: Pass, metadata: Metadata): Promise<{ volume: Vo
     const message = `PostgreSQL is up, but its volume stays at ${granted}. Ask the platform admin for the quota, or for a storage class that allows expansion: ${error.message}`;
     return {
       volume: { uid: before.metadata.uid, size: granted },
-      refusal: { ...noted('VolumeNotGrown', message), againInMs: 60_000 },
+      refusal: { ...noted('VolumeNotGrown', message), requeueAfterMs: 60_000 },
     };
   }
 }

@@ -31,14 +31,18 @@ export async function declared(
       before?.observedGeneration === cluster.metadata.generation && cluster.status?.phase === 'Ready';
     const message = `The connections, variables and pools could not be set: ${answer}.`;
     const status = { completed: { declared: true } };
-    return { ...(onlyRepeating ? noted : waiting)('ApiServerUnreachable', message), status, againInMs: 2000 };
+    return {
+      ...(onlyRepeating ? noted : waiting)('ApiServerUnreachable', message),
+      status,
+      requeueAfterMs: 2000,
+    };
   }
-  const { objections, againInMs } = answer;
+  const { objections, requeueAfterMs } = answer;
   const outcome =
     absent[0] ??
     objected(objections) ??
     done('Applied', 'Airflow has the spec’s connections, variables and pools.');
-  return { ...(any ? { ...outcome, againInMs } : nothing), status: { completed: { declared: any } } };
+  return { ...(any ? { ...outcome, requeueAfterMs } : nothing), status: { completed: { declared: any } } };
 }
 
 async function read(pass: Pass): Promise<{ declaration: Declaration; absent: Outcome[] }> {

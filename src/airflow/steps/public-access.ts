@@ -25,7 +25,7 @@ export async function publicAccess(pass: Pass): Promise<Outcome> {
   }
   if (cluster.spec.ingress?.host && isTaken(pass, apiServerURL)) {
     const message = `Another AirflowCluster is at ${apiServerURL}. Choose another spec.ingress.host. ${wayIn}`;
-    return { ...noted('HostTaken', message), status, againInMs: 30_000 };
+    return { ...noted('HostTaken', message), status, requeueAfterMs: 30_000 };
   }
   const publish = world.settings.publicAccess.gateway.name ? throughGateway : throughIngress;
   const outcome = await publish(pass, publicHost(cluster, world.settings));
@@ -55,7 +55,7 @@ async function throughGateway(pass: Pass, host: string): Promise<Partial<Outcome
 async function throughIngress(pass: Pass, host: string): Promise<Partial<Outcome>> {
   const { cluster, world } = pass;
   const signer = signerFor(cluster, world.settings.publicAccess.tls);
-  const againInMs = signer === 'plenum' ? await ensureCertificate(pass, host) : undefined;
+  const requeueAfterMs = signer === 'plenum' ? await ensureCertificate(pass, host) : undefined;
   await pass.apply(ingresses, ingressFor(cluster, host, world.settings.publicAccess));
 
   const secret = cluster.spec.ingress?.tlsSecretName ?? childName(cluster, 'tls');
@@ -67,5 +67,5 @@ async function throughIngress(pass: Pass, host: string): Promise<Partial<Outcome
       `cert-manager has not issued the certificate yet. \`${look}\` says why.`,
     );
   }
-  return { againInMs };
+  return { requeueAfterMs };
 }

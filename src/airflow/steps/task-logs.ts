@@ -29,7 +29,7 @@ export async function taskLogs(pass: Pass): Promise<Outcome<PodPart>> {
     return { ...done('LogStorageReady', 'Task logs are kept in S3.'), value: remoteLogging(connection) };
   } catch (error) {
     if (!isFault(error)) throw error;
-    return { ...problem(error), value: lastGood ? remoteLogging(lastGood) : {}, againInMs: 5000 };
+    return { ...problem(error), value: lastGood ? remoteLogging(lastGood) : {}, requeueAfterMs: 5000 };
   }
 }
 

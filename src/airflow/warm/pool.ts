@@ -7,7 +7,7 @@ import type { EventInput } from '../../kube/events.ts';
 import type { Informer } from '../../kube/informer.ts';
 import type { Event, LimitRange, Pod, PodTemplate, ResourceQuota } from '../../kube/objects.ts';
 import { isServing } from '../../kube/pod-state.ts';
-import { podTrouble } from '../../kube/pod-trouble.ts';
+import { podProblem } from '../../kube/pod-problem.ts';
 import { rereadQuotas } from '../../kube/reread-quotas.ts';
 import { configMaps, pods } from '../../kube/resources.ts';
 import type { Runtime } from '../../kube/runtime.ts';
@@ -50,7 +50,7 @@ export class Pool {
     if (now > this.#headStartUntil + headStartMs) this.#headStartUntil = now + headStartMs;
   }
 
-  async reconcile(cluster: AirflowCluster): Promise<{ againInMs?: number }> {
+  async reconcile(cluster: AirflowCluster): Promise<{ requeueAfterMs?: number }> {
     const { children, clock } = this.#world;
     const { namespace } = cluster.metadata;
     const { quotas, limitRanges, tasks, failedCreates } = this.#demand;
@@ -78,10 +78,10 @@ export class Pool {
     if (crashed[0]) this.#setBack(cluster, endOf(crashed[0]));
     await Promise.all(remove.map((pod) => this.#remove(pod)));
 
-    if (givesWay) return yieldMs > 0 ? { againInMs: yieldMs } : {};
+    if (givesWay) return yieldMs > 0 ? { requeueAfterMs: yieldMs } : {};
     if (!template || add === 0 || !this.#runsTasks(cluster)) return {};
     const waitMs = Math.max(this.#setbacks.until, this.#headStartUntil) - clock.now();
-    return waitMs > 0 ? { againInMs: waitMs } : this.#add(cluster, template, add);
+    return waitMs > 0 ? { requeueAfterMs: waitMs } : this.#add(cluster, template, add);
   }
 
   /** Until then, warm pods would only take CPU from the components that are starting. */
@@ -95,7 +95,7 @@ export class Pool {
     cluster: AirflowCluster,
     { metadata, spec }: PodTemplate,
     count: number,
-  ): Promise<{ againInMs?: number }> {
+  ): Promise<{ requeueAfterMs?: number }> {
     const { client, clock, pods: cache } = this.#world;
     const { name, namespace } = cluster.metadata;
     const pod = { metadata: { ...metadata, namespace, name: '', generateName: `${name}-task-` }, spec };
@@ -106,7 +106,7 @@ export class Pool {
     } catch (error) {
       if (!hasStatus(error, 400, 403, 422)) throw error;
       this.#setBack(cluster, `Kubernetes refuses a warm pod: ${error.message}`);
-      return { againInMs: this.#setbacks.until - clock.now() };
+      return { requeueAfterMs: this.#setbacks.until - clock.now() };
     }
   }
 
@@ -144,6 +144,6 @@ export class Pool {
 
 function endOf(pod: Pod): string {
   return (
-    podTrouble(pod)?.message ?? `Pod ${pod.metadata.name} ended while it waited. ${pod.status?.message ?? ''}`
+    podProblem(pod)?.message ?? `Pod ${pod.metadata.name} ended while it waited. ${pod.status?.message ?? ''}`
   );
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { time } from '../fields.ts';
 
 /** How many backups a status lists. */
-export const listedBackups = 10;
+export const maxListedBackups = 10;
 
 export const backupSummary = z.strictObject({
   name: z.string().describe('What `restoreFrom.backup` takes.'),
@@ -16,7 +16,7 @@ export const backupsStatus = z.strictObject({
   newest: z
     .array(backupSummary)
     .optional()
-    .describe(`Up to ${listedBackups} whole backups, the newest first, as the last one found the bucket.`),
+    .describe(`Up to ${maxListedBackups} whole backups, the newest first, as the last one found the bucket.`),
   location: z.string().optional().describe('The bucket and folder that hold them, as `s3://BUCKET/FOLDER`.'),
   lastRequest: z
     .strictObject({

@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { listedBackups, type BackupSummary } from '../../api/airflow/backups.ts';
+import { maxListedBackups, type BackupSummary } from '../../api/airflow/backups.ts';
 import type { Bucket } from '../../storage/bucket.ts';
 import { isFault } from '../../storage/fault.ts';
 import { keyPrefix } from '../../storage/location.ts';
@@ -42,7 +42,7 @@ export async function uploadBackup(
     // One that can't be read is neither counted nor removed.
     const older = await readBackups(bucket, folders, () => {});
     const surplus = new Set(older.splice(order.keep - 1).map(({ name }) => name));
-    report.newest = [backup, ...older].slice(0, listedBackups).map(summaryOf);
+    report.newest = [backup, ...older].slice(0, maxListedBackups).map(summaryOf);
     for (const folder of folders) {
       const abandoned = !isWhole(folder) && upload.now() - folder.writtenAt > abandonedAfterMs;
       if (abandoned || surplus.has(folder.name)) await removeFolder(bucket, folder, owner);

@@ -1,7 +1,7 @@
 // Gives each claim a folder, as a `local` volume: Kubernetes' own host-path provisioner ignores fsGroup.
 import type { V1PersistentVolume } from '@kubernetes/client-node';
 import { mkdir, rm } from 'node:fs/promises';
-import type { FollowContext } from '../../kube/follow.ts';
+import type { WatchContext } from '../../kube/list-watch.ts';
 import { Informer } from '../../kube/informer.ts';
 import { keyOf, type Named, type PersistentVolumeClaim, refOf } from '../../kube/objects.ts';
 import { resource, volumeClaims } from '../../kube/resources.ts';
@@ -14,7 +14,7 @@ const provisionedBy = 'pv.kubernetes.io/provisioned-by';
 const volumes = resource<Volume>('v1', 'PersistentVolume', 'persistentvolumes');
 const folderOf = (volume: string) => `/var/lib/volumes/${volume}`;
 
-export async function provisionVolumes(context: FollowContext): Promise<void> {
+export async function provisionVolumes(context: WatchContext): Promise<void> {
   const { client, clock, log, signal } = context;
   const claims = new Informer(volumeClaims);
   const provided = new Informer(volumes);

@@ -2,7 +2,7 @@ import type { V1DaemonSet } from '@kubernetes/client-node';
 import { group as plenumGroup } from '../../api/kind.ts';
 import { findCondition } from '../../kube/conditions.ts';
 import type { Deployment, Job, KubeObject, Named, Pod, Service, StatefulSet } from '../../kube/objects.ts';
-import { podTrouble } from '../../kube/pod-trouble.ts';
+import { podProblem } from '../../kube/pod-problem.ts';
 
 export type Health = { is: 'healthy' } | { is: 'waiting' | 'failed'; message: string };
 
@@ -62,7 +62,7 @@ const builtIn: Record<string, (object: never) => Health> = {
   },
   '/Pod'(pod: Pod) {
     const phase = pod.status?.phase;
-    const trouble = podTrouble(pod)?.message;
+    const trouble = podProblem(pod)?.message;
     if (phase === 'Failed') return { is: 'failed', message: trouble ?? words(pod.status) };
     const serves = pod.spec?.restartPolicy === 'Always' && findCondition(pod, 'Ready')?.status === 'True';
     return phase === 'Succeeded' || serves ? healthy : waiting(trouble ?? `it is ${phase}.`);

@@ -1,17 +1,17 @@
 import type { KubeClient } from '../../kube/client.ts';
 import { tolerate } from '../../kube/errors.ts';
-import { selecting, type Deployment, type KubeObject } from '../../kube/objects.ts';
-import { podTrouble } from '../../kube/pod-trouble.ts';
+import { selectorFor, type Deployment, type KubeObject } from '../../kube/objects.ts';
+import { podProblem } from '../../kube/pod-problem.ts';
 import { pods } from '../../kube/resources.ts';
 
 /** A sentence to append, on what ails a workload's pods. It is empty if nothing does, or the account may not see them. */
 export async function troubleOfPods(account: KubeClient, workload: KubeObject): Promise<string> {
   if (!/^(apps|batch)\//.test(workload.apiVersion ?? '')) return '';
-  const labelSelector = selecting((workload as Deployment).spec?.selector?.matchLabels ?? {});
+  const labelSelector = selectorFor((workload as Deployment).spec?.selector?.matchLabels ?? {});
   if (!labelSelector) return '';
   const page = await account
     .listPage(pods, { namespace: workload.metadata.namespace, labelSelector, limit: 20 })
     .catch(tolerate(403));
-  const trouble = page?.items.map(podTrouble).find(Boolean);
+  const trouble = page?.items.map(podProblem).find(Boolean);
   return trouble ? ` ${trouble.message}` : '';
 }

@@ -1,6 +1,6 @@
 import { HTTPException } from 'hono/http-exception';
 import { ApiError } from '../../client/error.ts';
-import { isUnserved, KubeError, messageOf, policyMessageOf } from '../../kube/errors.ts';
+import { isUnknownKind, KubeError, messageOf, policyMessageOf } from '../../kube/errors.ts';
 import type { Refusal } from './protocol.ts';
 
 const denial = /cannot (\w+) resource "([^"]+)" in API group "[^"]*" (?:in the namespace "([^"]+)")?/;
@@ -25,7 +25,7 @@ function explain(error: KubeError): { message: string; reason?: string } {
         'Kubernetes no longer accepts your credentials. Log in to the cluster again, then restart `plenum console`.',
     };
   }
-  if (isUnserved(error)) {
+  if (isUnknownKind(error)) {
     return {
       reason: 'NotInstalled',
       message: 'This cluster does not serve that kind of resource. Install or upgrade Plenum’s Helm chart.',

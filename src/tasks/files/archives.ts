@@ -85,10 +85,10 @@ export class Archives {
     await this.#parts.store?.remove(uid);
   }
 
-  async #sweep(tasks: Informer<Task>): Promise<{ againInMs: number }> {
+  async #sweep(tasks: Informer<Task>): Promise<{ requeueAfterMs: number }> {
     const owners = (await this.#parts.store?.owners()) ?? new Set<string>();
     for (const { metadata } of tasks.all()) owners.delete(metadata.uid ?? '');
     for (const uid of owners) this.#removals.add(uid);
-    return { againInMs: sweepEveryMs };
+    return { requeueAfterMs: sweepEveryMs };
   }
 }

@@ -1,4 +1,4 @@
-import { follow, type FollowContext } from '../../kube/follow.ts';
+import { listAndWatch, type WatchContext } from '../../kube/list-watch.ts';
 import type { Informer } from '../../kube/informer.ts';
 import { withoutManagedFields, type Event, type Pod } from '../../kube/objects.ts';
 import { events } from '../../kube/resources.ts';
@@ -11,13 +11,13 @@ const longestLead = 200;
  * pod's would have it read all those of the namespace, once for every task.
  */
 export class PodEvents {
-  readonly #context: FollowContext;
+  readonly #context: WatchContext;
   /** By the pod's uid, then by name. It has only the pods whose whole life the watch has covered. */
   readonly #heard = new Map<string | undefined, Map<string, Event>>();
   /** The latest that are of no such pod. Absent until the watch has begun. */
   #strays: Event[] | undefined;
 
-  constructor(context: FollowContext, pods: Informer<Pod>) {
+  constructor(context: WatchContext, pods: Informer<Pod>) {
     this.#context = context;
     pods.onChange(({ previous, current }) => {
       if (previous?.metadata.uid === current?.metadata.uid) return;
@@ -25,9 +25,9 @@ export class PodEvents {
       if (current && isUntouched(current)) this.#listenFor(current);
     });
     const selection = { fieldSelector: 'involvedObject.kind=Pod' };
-    void follow(context, events, selection, {
-      begin: () => this.#begin(),
-      hear: ({ type, object }) => (type === 'ADDED' || type === 'MODIFIED') && this.#hear(object),
+    void listAndWatch(context, events, selection, {
+      list: () => this.#list(),
+      onEvent: ({ type, object }) => (type === 'ADDED' || type === 'MODIFIED') && this.#onEvent(object),
     });
   }
 
@@ -38,7 +38,7 @@ export class PodEvents {
     return this.#context.client.list(events, { namespace, fieldSelector }).catch(() => []);
   }
 
-  async #begin(): Promise<string> {
+  async #list(): Promise<string> {
     this.#heard.clear();
     this.#strays = undefined;
     const { metadata } = await this.#context.client.listPage(events, { limit: 1 });
@@ -52,7 +52,7 @@ export class PodEvents {
     this.#heard.set(uid, new Map(early.map((event) => [event.metadata.name, event])));
   }
 
-  #hear(received: Event): void {
+  #onEvent(received: Event): void {
     const event = withoutManagedFields(received);
     const heard = this.#heard.get(event.involvedObject.uid);
     if (heard) heard.set(event.metadata.name, event);

@@ -3,7 +3,7 @@ import type { Task } from '../../api/tasks/task.ts';
 import { findCondition } from '../../kube/conditions.ts';
 import type { Pod } from '../../kube/objects.ts';
 import { containerStatuses, hasFinished, type ContainerStatus } from '../../kube/pod-state.ts';
-import { podTrouble } from '../../kube/pod-trouble.ts';
+import { podProblem } from '../../kube/pod-problem.ts';
 import { mainContainer } from '../addon-contract.ts';
 
 /** How an attempt ended. */
@@ -104,7 +104,7 @@ export function reasonToStop(task: Task, pod: Pod, now: number): Outcome | numbe
 
 /** Why a pod doesn't start. */
 export function troubleOf(pod: Pod): { reason: string; message: string; lasting: boolean } | undefined {
-  const trouble = podTrouble(pod);
+  const trouble = podProblem(pod);
   if (!trouble) return undefined;
   return {
     reason: /Image|^RegistryUnavailable$/.test(trouble.reason) ? 'ImageError' : trouble.reason,

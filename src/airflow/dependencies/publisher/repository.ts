@@ -7,7 +7,7 @@ import { messageOf } from '../../../kube/errors.ts';
 import { proxyAgent } from '../../../platform/proxy-agent.ts';
 import type { PublishOrder } from '../contract.ts';
 import { dockerHub, parseImageName } from '../../../kube/image-name.ts';
-import { loginFor, type Logins } from '../../../kube/registry-logins.ts';
+import { basicAuthFor, type DockerAuths } from '../../../kube/docker-config.ts';
 
 export interface Descriptor {
   mediaType: string;
@@ -34,13 +34,13 @@ export class Repository {
   readonly #scopes: Set<string>;
   #authorization: string | undefined;
 
-  constructor(name: string, logins: Logins, { endpoints, ca }: Pick<PublishOrder, 'endpoints' | 'ca'>) {
+  constructor(name: string, logins: DockerAuths, { endpoints, ca }: Pick<PublishOrder, 'endpoints' | 'ca'>) {
     const { host, path } = parseImageName(name);
     const endpoint = endpoints[host] ?? `https://${host === dockerHub ? 'registry-1.docker.io' : host}`;
     this.name = `${host}/${path}`;
     this.path = path;
     this.#root = new URL(`/v2/${path}/`, endpoint);
-    this.#login = loginFor(logins, { host, path });
+    this.#login = basicAuthFor(logins, { host, path });
     this.#ca = ca ? [...rootCertificates, ca] : undefined;
     this.#scopes = new Set([`repository:${path}:pull`]);
   }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { shareText } from './shared-text.ts';
+import { internStrings } from './intern-strings.ts';
 
 test('changes no value, whatever the text looks like as a property name', () => {
   const texts = [
@@ -10,5 +10,5 @@ test('changes no value, whatever the text looks like as a property name', () => 
     '',
   ];
   const json = `{"__proto__":"an own field, not a prototype","list":${JSON.stringify(texts)},"no":null,"one":1}`;
-  expect(JSON.stringify(shareText(JSON.parse(json)))).toBe(json);
+  expect(JSON.stringify(internStrings(JSON.parse(json)))).toBe(json);
 });

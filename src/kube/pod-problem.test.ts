@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { podTrouble } from './pod-trouble.ts';
+import { podProblem } from './pod-problem.ts';
 
-const troubleOf = (status?: object) => podTrouble({ metadata: { name: 'web' }, status });
+const troubleOf = (status?: object) => podProblem({ metadata: { name: 'web' }, status });
 const main = (container: object) => ({ containerStatuses: [{ name: 'main', ready: false, ...container }] });
 const waiting = (reason: string, message?: string) => ({ state: { waiting: { reason, message } } });
 const crashLoop = (terminated: object) => main({ ...waiting('CrashLoopBackOff'), lastState: { terminated } });

@@ -5,34 +5,34 @@ import { hasStatus, messageOf } from './errors.ts';
 import type { KubeObject } from './objects.ts';
 import type { Resource } from './resources.ts';
 
-export interface FollowContext {
+export interface WatchContext {
   client: KubeClient;
   clock: Clock;
   log: Logger;
   signal: AbortSignal;
 }
 
-export interface Follower<T> {
+export interface WatchHandler<T> {
   /** Returns the version to watch from. It is called again whenever the server has lost changes that were not heard. */
-  begin(): Promise<string | undefined>;
-  hear(event: WatchEvent<T>): void;
+  list(): Promise<string | undefined>;
+  onEvent(event: WatchEvent<T>): void;
 }
 
 /** Watches a collection until `signal` aborts, through any failure. */
-export async function follow<T extends KubeObject>(
-  { client, clock, log, signal }: FollowContext,
+export async function listAndWatch<T extends KubeObject>(
+  { client, clock, log, signal }: WatchContext,
   resource: Resource<T>,
   selection: Selection,
-  follower: Follower<T>,
+  handler: WatchHandler<T>,
 ): Promise<void> {
   let resourceVersion: string | undefined;
   let failures = 0;
   while (!signal.aborted) {
     const began = clock.now();
     try {
-      resourceVersion ??= await follower.begin();
+      resourceVersion ??= await handler.list();
       for await (const event of client.watch(resource, { ...selection, resourceVersion }, signal)) {
-        follower.hear(event);
+        handler.onEvent(event);
         ({ resourceVersion } = event.object.metadata);
       }
     } catch (error) {

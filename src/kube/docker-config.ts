@@ -8,13 +8,13 @@ const logins = z.record(
 );
 
 /** The `auths` of a Docker config, by registry. */
-export type Logins = z.output<typeof logins>;
+export type DockerAuths = z.output<typeof logins>;
 
 export const dockerConfigType = 'kubernetes.io/dockerconfigjson';
 export const dockerConfigKey = '.dockerconfigjson';
 
 /** Undefined if the Secret is no pull Secret. */
-export function loginsIn(secret: Secret | undefined): Logins | undefined {
+export function dockerAuthsOf(secret: Secret | undefined): DockerAuths | undefined {
   const [config, legacy] = [secretValue(secret, dockerConfigKey), secretValue(secret, '.dockercfg')];
   try {
     return logins.parse(config ? (JSON.parse(config) as { auths: unknown }).auths : JSON.parse(legacy ?? ''));
@@ -25,7 +25,10 @@ export function loginsIn(secret: Secret | undefined): Logins | undefined {
 }
 
 /** The HTTP Basic credential for a repository. As with the kubelet, the most specific entry wins. */
-export function loginFor(all: Logins, { host, path }: Omit<ImageName, 'version'>): string | undefined {
+export function basicAuthFor(
+  all: DockerAuths,
+  { host, path }: Omit<ImageName, 'version'>,
+): string | undefined {
   const matching = Object.entries(all).flatMap(([key, login]) => {
     const [pattern = '', ...folders] = key.replace(/^https?:\/\//, '').split('/');
     const prefix = folders.join('/').replace(/^v[12](\/|$)|\/$/g, '');

@@ -2,7 +2,7 @@ import { findCondition } from './conditions.ts';
 import type { Pod } from './objects.ts';
 import { containerStatuses } from './pod-state.ts';
 
-export interface Trouble {
+export interface PodProblem {
   reason: string;
   message: string;
 }
@@ -10,7 +10,7 @@ export interface Trouble {
 const startingUp = new Set(['ContainerCreating', 'PodInitializing']);
 
 /** Why a pod is not running, in Kubernetes' own words; nothing if it runs or is merely starting. */
-export function podTrouble(pod: Pod): Trouble | undefined {
+export function podProblem(pod: Pod): PodProblem | undefined {
   const { name } = pod.metadata;
   const scheduled = findCondition(pod, 'PodScheduled');
   if (scheduled?.reason === 'Unschedulable') {

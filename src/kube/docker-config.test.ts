@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { secretData } from './objects.ts';
 import { parseImageName } from './image-name.ts';
-import { loginFor, loginsIn } from './registry-logins.ts';
+import { basicAuthFor, dockerAuthsOf } from './docker-config.ts';
 
 test.for([
   ['python', 'docker.io', 'library/python', 'latest'],
@@ -28,12 +28,12 @@ test.for([
     'r.example/team/': { auth: 'team' },
     '*.cloud.example': { username: 'me', password: 'secret' },
   };
-  expect(loginFor(logins, parseImageName(image))).toBe(expected);
+  expect(basicAuthFor(logins, parseImageName(image))).toBe(expected);
 });
 
 test('both kinds of pull Secret are read, and nothing else is', () => {
   const auths = { 'r.example': { auth: 'x' } };
-  const read = (values) => loginsIn({ metadata: { name: 's' }, data: secretData(values) });
+  const read = (values) => dockerAuthsOf({ metadata: { name: 's' }, data: secretData(values) });
   expect(read({ '.dockerconfigjson': JSON.stringify({ auths }) })).toEqual(auths);
   expect(read({ '.dockercfg': JSON.stringify(auths) })).toEqual(auths);
   expect([read({ '.dockerconfigjson': '{' }), read({ password: 'x' })]).toEqual([undefined, undefined]);

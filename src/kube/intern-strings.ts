@@ -2,11 +2,11 @@
  * Makes equal texts in a parsed object share their memory with those in every other, in place. Clusters have much
  * in common: each has its own ConfigMap of `plenum_airflow`, and pods with the same long variables.
  */
-export function shareText<T extends object>(parsed: T): T {
+export function internStrings<T extends object>(parsed: T): T {
   const fields = parsed as Record<string, unknown>;
   for (const [key, value] of Object.entries(fields)) {
     if (typeof value === 'string' && value.length > longestSharedByParser) fields[key] = shared(value);
-    else if (typeof value === 'object' && value !== null) shareText(value);
+    else if (typeof value === 'object' && value !== null) internStrings(value);
   }
   return parsed;
 }
