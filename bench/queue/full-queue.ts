@@ -39,7 +39,7 @@ export function fullQueue({ client, signal }: Bench, waiting: number): Dispatche
     }),
     placement: unplaced,
     metrics: queueMetrics(runtime.metrics, caches.tasks),
-    onVerdict: () => {},
+    onSchedulingChange: () => {},
     wake: () => {},
   });
 
@@ -70,7 +70,7 @@ export function fullQueue({ client, signal }: Bench, waiting: number): Dispatche
     });
     caches.subjects.remember({ metadata: stored(subject), spec: {} });
     const task = caches.tasks.remember({ metadata: stored(`task-${index}`), spec });
-    dispatcher.observer.track(task.metadata.name, task);
+    dispatcher.tracker.track(task.metadata.name, task);
   }
   return dispatcher;
 }

@@ -37,12 +37,12 @@ function figure(count: number, { sort, pass }: Timings, ...aims: Figure['aims'])
 
 async function measure(bench: Bench, count: number): Promise<Timings> {
   const dispatcher = fullQueue(bench, count);
-  const tickets = [...dispatcher.observer.tickets.values()];
+  const trackedTasks = [...dispatcher.tracker.trackedTasks.values()];
   const pass = await time('The whole pass', () => dispatcher.pass());
-  const judged = tickets.filter(({ verdict }) => verdict?.wait).length;
+  const judged = trackedTasks.filter(({ scheduling }) => scheduling?.wait).length;
   if (judged !== count) throw new Error(`The pass told only ${judged} of ${count} tasks why they wait.`);
 
-  const line = tickets.map(({ task, arrival }) => ({ priority: task.spec.priority ?? 0, arrival }));
+  const line = trackedTasks.map(({ task, arrival }) => ({ priority: task.spec.priority ?? 0, arrival }));
   const sort = await time('Sorting alone', () =>
     line.toSorted((a, b) => b.priority - a.priority || a.arrival - b.arrival),
   );

@@ -1,6 +1,6 @@
 import type { PlacementRule } from '../api/placement/policy.ts';
 import type { Toleration } from '../kube/objects.ts';
-import { untouchedNamespace } from './rule.ts';
+import { exemptNamespace } from './rule.ts';
 import { celIdentity, displacedDefaults, distinct, identityOf } from './tolerations.ts';
 
 /**
@@ -25,7 +25,7 @@ export function compile({ match, nodeSelector = {}, tolerations = [] }: Placemen
       ],
       namespaceSelector: {
         matchExpressions: [
-          { key: name, operator: 'NotIn', values: [untouchedNamespace] },
+          { key: name, operator: 'NotIn', values: [exemptNamespace] },
           ...(namespaces.length > 0 ? [{ key: name, operator: 'In', values: namespaces }] : []),
         ],
       },

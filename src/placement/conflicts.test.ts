@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { judge, rulesInForce } from './conflicts.ts';
+import { checkConflicts, rulesInForce } from './conflicts.ts';
 
 function policy(name, second, match, nodeSelector, rest = {}) {
   const creationTimestamp = `2030-01-01T00:00:0${second}Z`;
@@ -8,7 +8,7 @@ function policy(name, second, match, nodeSelector, rest = {}) {
 }
 
 const losers = (...policies) =>
-  judge(policies).flatMap(({ policy, conflict }) => (conflict ? [policy.metadata.name] : []));
+  checkConflicts(policies).flatMap(({ policy, conflict }) => (conflict ? [policy.metadata.name] : []));
 
 const team = { labels: { team: 'a' } };
 
@@ -40,10 +40,10 @@ test('a policy that is not applied blocks no other', () => {
 });
 
 test('within one second, the policy in force wins, and otherwise the first written', () => {
-  const rival = policy('a', 1, team, { k: '1' }, { resourceVersion: '10' });
+  const older = policy('a', 1, team, { k: '1' }, { resourceVersion: '10' });
   const inForce = { resourceVersion: '11', status: { enforcedBy: 'Operator' } };
-  expect(losers(rival, policy('b', 1, team, { k: '2' }, inForce))).toEqual(['a']);
-  expect(losers(rival, policy('b', 1, team, { k: '2' }, { resourceVersion: '9' }))).toEqual(['a']);
+  expect(losers(older, policy('b', 1, team, { k: '2' }, inForce))).toEqual(['a']);
+  expect(losers(older, policy('b', 1, team, { k: '2' }, { resourceVersion: '9' }))).toEqual(['a']);
 });
 
 test('rules come in the order of their names, whatever their age', () => {

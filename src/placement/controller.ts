@@ -6,8 +6,8 @@ import { readyCondition, recordReadiness } from '../kube/readiness.ts';
 import type { Runtime } from '../kube/runtime.ts';
 import { updateStatus } from '../kube/status.ts';
 import { Admission, servedAdmissionApi } from './admission.ts';
-import { judge, type Verdict } from './conflicts.ts';
-import { byAdmission, byOperator, inConflict, refused, type Outcome } from './outcome.ts';
+import { checkConflicts, type CheckedPolicy } from './conflicts.ts';
+import { byAdmission, byOperator, inConflict, refused, type PolicyStatus } from './status.ts';
 import { placeByAdmission, placeByOperator, type Placement } from './placement.ts';
 
 /** API servers reload admission policies once a second, and have no status that says when they did. */
@@ -24,15 +24,15 @@ export async function startPlacement(runtime: Runtime): Promise<Placement> {
 
   // One key for all, because a change to any policy can start or end another's conflict.
   const queue = runtime.queue('placement', async () => {
-    const verdicts = judge(policies.all());
-    const inForce = admission ? await admit(runtime, admission, verdicts) : undefined;
-    if (inForce) byServer.settle([...inForce].flatMap(([policy, { holds }]) => (holds ? [policy] : [])));
-    const outcomes = verdicts.map(({ policy, conflict }) => ({
+    const checked = checkConflicts(policies.all());
+    const inForce = admission ? await admit(runtime, admission, checked) : undefined;
+    if (inForce) byServer.setEnforced([...inForce].flatMap(([policy, { holds }]) => (holds ? [policy] : [])));
+    const statuses = checked.map(({ policy, conflict }) => ({
       policy,
-      outcome: conflict ? inConflict(policy, conflict) : (inForce?.get(policy) ?? byOperator(policy)),
+      status: conflict ? inConflict(policy, conflict) : (inForce?.get(policy) ?? byOperator(policy)),
     }));
-    await Promise.all(outcomes.map(({ policy, outcome }) => report(runtime, policies, policy, outcome)));
-    const anyRefused = outcomes.some(({ outcome }) => outcome.reason === 'Refused');
+    await Promise.all(statuses.map(({ policy, status }) => report(runtime, policies, policy, status)));
+    const anyRefused = statuses.some(({ status }) => status.reason === 'Refused');
     return { requeueAfterMs: anyRefused ? retryRefusedMs : undefined };
   });
   policies.onChange(() => queue.add('all'));
@@ -45,31 +45,31 @@ export async function startPlacement(runtime: Runtime): Promise<Placement> {
 async function admit(
   { clock, signal }: Runtime,
   admission: Admission,
-  verdicts: Verdict[],
-): Promise<Map<PlacementPolicy, Outcome>> {
-  const inForce = verdicts.flatMap(({ policy, conflict }) => (conflict ? [] : [policy]));
-  const outcomes = new Map<PlacementPolicy, Outcome>();
+  checked: CheckedPolicy[],
+): Promise<Map<PlacementPolicy, PolicyStatus>> {
+  const inForce = checked.flatMap(({ policy, conflict }) => (conflict ? [] : [policy]));
+  const statuses = new Map<PlacementPolicy, PolicyStatus>();
   // Losers go first, so that two rivals are never in force together.
   let changed = await admission.keepOnly(inForce);
   for (const policy of inForce) {
     try {
       changed = (await admission.enforce(policy)) || changed;
-      outcomes.set(policy, byAdmission(policy));
+      statuses.set(policy, byAdmission(policy));
     } catch (error) {
       if (!(error instanceof NameTakenError) && !hasStatus(error, 400, 403, 413, 422)) throw error;
-      outcomes.set(policy, refused(messageOf(error)));
+      statuses.set(policy, refused(messageOf(error)));
     }
   }
   if (changed) await clock.sleep(reloadMs, signal);
   signal.throwIfAborted();
-  return outcomes;
+  return statuses;
 }
 
 async function report(
   runtime: Runtime,
   policies: Informer<PlacementPolicy>,
   policy: PlacementPolicy,
-  { enforcedBy, ...readiness }: Outcome,
+  { enforcedBy, ...readiness }: PolicyStatus,
 ): Promise<void> {
   const status = { enforcedBy, ...readyCondition(policy, readiness, runtime.clock.now()) };
   if (await updateStatus(runtime.client, policies, policy, status)) {

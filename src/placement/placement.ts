@@ -9,7 +9,7 @@ export interface Placement {
   /** Never changes its argument. Returns it as it is where the API server applies the policies. */
   place<P extends Placeable>(pod: P, namespace: string): P;
   /** The pod as it will be placed, whoever applies the policies. */
-  foresee<P extends Placeable>(pod: P, namespace: string): P;
+  predict<P extends Placeable>(pod: P, namespace: string): P;
   /** The rules that the API server applies by itself. A pod that is labelled only after its creation escapes them. */
   admissionRules(): PlacementRule[];
   /** Calls `listener` whenever one of those may give another answer than before. */
@@ -19,16 +19,16 @@ export interface Placement {
 /** Tells of new rules only once the API server acts on them, so that a pod made in answer meets no old one. */
 export function placeByAdmission(
   policies: Informer<PlacementPolicy>,
-): Placement & { settle(enforced: PlacementPolicy[]): void } {
+): Placement & { setEnforced(enforced: PlacementPolicy[]): void } {
   const listeners: (() => void)[] = [];
   let rules: PlacementRule[] | undefined;
   const admissionRules = (): PlacementRule[] => (rules ??= rulesInForce(policies.all()));
   return {
     place: (pod) => pod,
-    foresee: (pod, namespace) => applyRules(admissionRules(), pod, namespace),
+    predict: (pod, namespace) => applyRules(admissionRules(), pod, namespace),
     admissionRules,
     onChange: (listener) => void listeners.push(listener),
-    settle(enforced) {
+    setEnforced(enforced) {
       const before = rules;
       rules = rulesInForce(enforced);
       if (before && digest(rules) !== digest(before)) for (const listener of listeners) listener();
@@ -47,7 +47,7 @@ export function placeByOperator(policies: Informer<PlacementPolicy>): Placement 
   });
   return {
     place: (pod, namespace) => applyRules(rules, pod, namespace),
-    foresee: (pod, namespace) => applyRules(rules, pod, namespace),
+    predict: (pod, namespace) => applyRules(rules, pod, namespace),
     admissionRules: () => [],
     onChange: (listener) => void listeners.push(listener),
   };

@@ -8,7 +8,7 @@ export interface Placeable {
   spec: PodSpec;
 }
 
-export const untouchedNamespace = 'kube-system';
+export const exemptNamespace = 'kube-system';
 
 /** Does to a pod what the rules' admission policies would. */
 export function applyRules<P extends Placeable>(rules: PlacementRule[], pod: P, namespace: string): P {
@@ -17,13 +17,13 @@ export function applyRules<P extends Placeable>(rules: PlacementRule[], pod: P, 
     .reduce((placed, rule) => ({ ...placed, spec: applyRule(rule, placed.spec) }), pod);
 }
 
-export function reaches({ namespaces }: PlacementRule['match'], namespace: string): boolean {
-  return namespace !== untouchedNamespace && (!namespaces?.length || namespaces.includes(namespace));
+export function coversNamespace({ namespaces }: PlacementRule['match'], namespace: string): boolean {
+  return namespace !== exemptNamespace && (!namespaces?.length || namespaces.includes(namespace));
 }
 
 function matches(match: PlacementRule['match'], { metadata }: Placeable, namespace: string): boolean {
   return (
-    reaches(match, namespace) &&
+    coversNamespace(match, namespace) &&
     hasAll(metadata?.labels, match.labels) &&
     hasAll(metadata?.annotations, match.annotations)
   );
@@ -37,11 +37,11 @@ function applyRule({ nodeSelector = {}, tolerations = [] }: PlacementRule, spec:
   return {
     ...spec,
     ...(Object.keys(nodeSelector).length > 0 && { nodeSelector: { ...spec.nodeSelector, ...nodeSelector } }),
-    ...(tolerations.length > 0 && { tolerations: addUp(spec.tolerations ?? [], tolerations) }),
+    ...(tolerations.length > 0 && { tolerations: mergeTolerations(spec.tolerations ?? [], tolerations) }),
   };
 }
 
-function addUp(own: Toleration[], added: Toleration[]): Toleration[] {
+function mergeTolerations(own: Toleration[], added: Toleration[]): Toleration[] {
   const displaced = displacedDefaults(added);
   const kept = own.filter((toleration) => !displaced.includes(identityOf(toleration)));
   const present = new Set(kept.map(identityOf));

@@ -8,21 +8,24 @@ import { fieldName } from '../validation/finding.ts';
 import { accountOf } from './account.ts';
 import { checkPlan } from './check.ts';
 import { tasksOf, type KnownTasks } from './kinds/index.ts';
-import { failed, hasEnded, type Outcome } from './outcome.ts';
-import { cancelAbandonedTasks, deleteReplacedOutputs } from './outputs/leftovers.ts';
-import { Pass, type Records } from './pass.ts';
-import { changesOf, recordsOf, statusOf, statusOfRun, summaryOf } from './status.ts';
-import type { Problem, Surroundings } from './task-kind.ts';
+import { failed, hasEnded, type StepResult } from './step-result.ts';
+import { cancelAbandonedTasks, deleteReplacedOutputs } from './outputs/cleanup.ts';
+import { PlanRunner, type TaskRecords } from './runner.ts';
+import { eventsFor, recordsOf, statusOf, statusOfRun, summaryOf } from './status.ts';
+import type { SpecProblem, PlanContext } from './task-kind.ts';
 
 const problemsShown = 5;
 
 /** Declares the Plan controller. All that it knows of a run is in the plan's status and in what the run has made. */
-export function startPlans(runtime: Runtime, surroundings: Surroundings): void {
+export function startPlans(runtime: Runtime, context: PlanContext): void {
   const { client, clock, events } = runtime;
   const cache = runtime.informer(plans);
   const accounts = runtime.informer(serviceAccounts, { metadataOnly: true });
 
-  async function advance(plan: Plan, tasks: KnownTasks): Promise<{ records: Records; summary: Outcome }> {
+  async function advance(
+    plan: Plan,
+    tasks: KnownTasks,
+  ): Promise<{ records: TaskRecords; summary: StepResult }> {
     const { spec, metadata } = plan;
     const problems = statusOfRun(plan) ? [] : checkPlan(spec, tasks);
     const before = recordsOf(plan, tasks);
@@ -34,12 +37,12 @@ export function startPlans(runtime: Runtime, surroundings: Surroundings): void {
       return { records: before, summary: { state: 'Pending', reason: 'ServiceAccountNotFound', message } };
     }
     const account = accountOf(plan, client);
-    const records = await new Pass({
+    const records = await new PlanRunner({
       plan,
       tasks,
       records: before,
       account,
-      surroundings,
+      context,
       now: clock.now(),
     }).run();
     return { records, summary: summaryOf(plan, tasks, records) };
@@ -51,18 +54,18 @@ export function startPlans(runtime: Runtime, surroundings: Surroundings): void {
     const status = statusOf(plan, tasks, records, summary, clock.now());
     const before = statusOfRun(plan);
     if (await updateStatus(client, cache, plan, status)) {
-      for (const change of changesOf(before, status, tasks)) events.record(plan, change);
+      for (const change of eventsFor(before, status, tasks)) events.record(plan, change);
     }
     const saved = { ...plan, status };
     if (hasEnded(status) || status.state === 'Pending') return { saved, requeueAfterMs: undefined };
-    const hasMoved = successesIn(status) > successesIn(before);
-    return { saved, requeueAfterMs: hasMoved ? 0 : pollDelayMs(records, clock.now()) };
+    const hasProgressed = successesIn(status) > successesIn(before);
+    return { saved, requeueAfterMs: hasProgressed ? 0 : pollDelayMs(records, clock.now()) };
   }
 
-  async function clearLeftovers(plan: Plan): Promise<void> {
+  async function cleanUp(plan: Plan): Promise<void> {
     const account = accountOf(plan, client);
     try {
-      await cancelAbandonedTasks(plan, account, surroundings.tasks);
+      await cancelAbandonedTasks(plan, account, context.tasks);
       if (plan.status?.state === 'Succeeded') await deleteReplacedOutputs(plan, account, client);
     } catch (error) {
       if (!hasStatus(error, 403)) throw error;
@@ -76,7 +79,7 @@ export function startPlans(runtime: Runtime, surroundings: Surroundings): void {
     const { saved, requeueAfterMs } = hasEnded(statusOfRun(plan) ?? {})
       ? { saved: plan, requeueAfterMs: undefined }
       : await step(plan);
-    await clearLeftovers(saved);
+    await cleanUp(saved);
     return { requeueAfterMs };
   });
 
@@ -90,14 +93,14 @@ export function startPlans(runtime: Runtime, surroundings: Surroundings): void {
       if (plan.spec.serviceAccountName === metadata.name) queue.add(keyOf(plan.metadata));
     }
   });
-  surroundings.tasks.onChange(({ object, previous, current }) => {
+  context.tasks.onChange(({ object, previous, current }) => {
     const owner = controllerOf(object);
     if (owner?.kind !== plans.kind || (current && previous?.status?.state === current.status?.state)) return;
     queue.add(keyOf({ namespace: object.metadata.namespace, name: owner.name }));
   });
 }
 
-function invalid(problems: Problem[]): Outcome {
+function invalid(problems: SpecProblem[]): StepResult {
   const shown = problems
     .slice(0, problemsShown)
     .map(({ path, message }) => `${fieldName(['spec', ...path])}: ${message}`.slice(0, 600));
@@ -112,7 +115,7 @@ const successesIn = (status: PlanStatus | undefined): number =>
   Object.values(status?.tasks ?? {}).filter(({ state }) => state === 'Succeeded').length;
 
 /** The operator may not watch all that an account may apply, so it asks: often at first, and less as a task drags on. */
-function pollDelayMs(records: Records, now: number): number {
+function pollDelayMs(records: TaskRecords, now: number): number {
   const starts = [...records.values()]
     .filter((record) => !hasEnded(record))
     .map(({ startedAt }) => Date.parse(startedAt ?? '') || 0);

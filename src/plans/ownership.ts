@@ -25,7 +25,7 @@ export function isOwnedBy({ metadata }: KubeObject, plan: Plan): boolean {
 }
 
 /** Whether it is being deleted, or will be because it belongs to a deleted plan of the same name. */
-export function isLeaving({ metadata }: KubeObject, plan: Plan): boolean {
+export function isTerminating({ metadata }: KubeObject, plan: Plan): boolean {
   const { name, uid } = plan.metadata;
   return (
     metadata.deletionTimestamp !== undefined ||

@@ -1,5 +1,5 @@
 import { isRecord, own } from '../kube/json.ts';
-import { PlanFault } from './outcome.ts';
+import { PlanError } from './step-result.ts';
 
 export type Path = (string | number)[];
 
@@ -10,32 +10,32 @@ export interface Placeholder {
 }
 
 /** Gives the value of a placeholder that stands at `path`. */
-export type Lookup = (placeholder: Placeholder, path: Path) => unknown;
+export type PlaceholderLookup = (placeholder: Placeholder, path: Path) => unknown;
 
 const placeholder = String.raw`\{\{ *(params|pipes|vars)\.([-\w]+(?:\.[-\w]+)*) *\}\}`;
 const alone = new RegExp(`^${placeholder}$`);
 const anywhere = new RegExp(String.raw`(?<!\\)(\\*)${placeholder}`, 'g');
 
 // Without these, one plan could take all of the operator's time or memory.
-const deepest = 64;
-const mostPlaceholders = 2000;
-const mostAddedBytes = 4 * 2 ** 20;
+const maxDepth = 64;
+const maxPlaceholders = 2000;
+const maxAddedBytes = 4 * 2 ** 20;
 
-export const written = ({ scope, key }: Placeholder): string => `{{ ${scope}.${key} }}`;
+export const placeholderText = ({ scope, key }: Placeholder): string => `{{ ${scope}.${key} }}`;
 
 /** Fills the placeholders in each string of a JSON value. Keys stay as they are, and so does what was filled in. */
-export function render(template: unknown, lookup: Lookup): unknown {
+export function render(template: unknown, lookup: PlaceholderLookup): unknown {
   let count = 0;
   let added = 0;
 
   function valueOf(scope: string, key: string, path: Path): unknown {
-    if (++count > mostPlaceholders) {
-      throw new PlanFault('TooLarge', `It has more than ${mostPlaceholders} placeholders. Split the task.`);
+    if (++count > maxPlaceholders) {
+      throw new PlanError('TooLarge', `It has more than ${maxPlaceholders} placeholders. Split the task.`);
     }
     const value = lookup({ scope, key } as Placeholder, path);
     added += JSON.stringify(value).length;
-    if (added <= mostAddedBytes) return value;
-    throw new PlanFault('TooLarge', 'Its placeholders add up to more than 4 MiB. Split the task.');
+    if (added <= maxAddedBytes) return value;
+    throw new PlanError('TooLarge', 'Its placeholders add up to more than 4 MiB. Split the task.');
   }
 
   function fillText(text: string, path: Path): unknown {
@@ -50,8 +50,8 @@ export function render(template: unknown, lookup: Lookup): unknown {
   }
 
   function fill(value: unknown, path: Path): unknown {
-    if (path.length > deepest)
-      throw new PlanFault('TooLarge', `It is nested more than ${deepest} levels deep.`);
+    if (path.length > maxDepth)
+      throw new PlanError('TooLarge', `It is nested more than ${maxDepth} levels deep.`);
     if (typeof value === 'string') return fillText(value, path);
     if (Array.isArray(value)) return value.map((item, index) => fill(item, [...path, index]));
     if (!isRecord(value)) return value;

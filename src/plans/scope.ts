@@ -1,18 +1,18 @@
 import type { PlanSpec } from '../api/plans/plan.ts';
 import { provides } from './check.ts';
-import { PlanFault } from './outcome.ts';
-import { paramOf, placeholdersIn, written, type Placeholder } from './placeholders.ts';
-import type { Binding, Outline, Template } from './task-kind.ts';
+import { PlanError } from './step-result.ts';
+import { paramOf, placeholdersIn, placeholderText, type Placeholder } from './placeholders.ts';
+import type { Binding, TaskOutline, Template } from './task-kind.ts';
 
 /** A task that has succeeded, and may give values to later ones. */
 export interface Provider {
   name: string;
-  makes: Outline['makes'];
+  produces: TaskOutline['produces'];
   read: () => Promise<Map<string, Binding>>;
 }
 
 /** Shorter values would be found in any sentence, and are no secret. */
-const shortestSecret = 4;
+const minSecretLength = 4;
 
 /** The values of one task's placeholders. */
 export class Scope {
@@ -26,17 +26,17 @@ export class Scope {
   /** Reads the outputs that the templates use. */
   async load(templates: Template[], providers: Provider[]): Promise<void> {
     const used = templates.flatMap(({ value }) => placeholdersIn(value));
-    const wanted = new Set(used.map(written));
-    for (const { name, makes, read } of providers) {
-      if (!makes || !used.some((placeholder) => provides(makes, placeholder))) continue;
+    const wanted = new Set(used.map(placeholderText));
+    for (const { name, produces, read } of providers) {
+      if (!produces || !used.some((placeholder) => provides(produces, placeholder))) continue;
       for (const [key, binding] of await read()) {
-        const text = written({ scope: makes.scope, key });
+        const text = placeholderText({ scope: produces.scope, key });
         if (!wanted.has(text)) continue;
-        const rival = this.#bindings.get(text)?.provider;
-        if (rival)
-          throw new PlanFault(
+        const earlier = this.#bindings.get(text)?.provider;
+        if (earlier)
+          throw new PlanError(
             'AmbiguousVariable',
-            `The tasks ${rival} and ${name} both make ${text}. Rename one.`,
+            `The tasks ${earlier} and ${name} both make ${text}. Rename one.`,
           );
         this.#bindings.set(text, { ...binding, provider: name });
       }
@@ -45,18 +45,18 @@ export class Scope {
 
   readonly bindingOf = (placeholder: Placeholder): Binding => {
     if (placeholder.scope === 'params') return { value: paramOf(this.#params, placeholder.key) };
-    const binding = this.#bindings.get(written(placeholder));
+    const binding = this.#bindings.get(placeholderText(placeholder));
     if (binding) return binding;
-    throw new PlanFault(
+    throw new PlanError(
       'UnknownVariable',
-      `No earlier task wrote a line for ${written(placeholder)}. Check its spelling and case.`,
+      `No earlier task wrote a line for ${placeholderText(placeholder)}. Check its spelling and case.`,
     );
   };
 
   /** Puts the placeholder back wherever a message quotes a secret value, as the API server's refusals do. */
   redact(message: string): string {
     const spellings = [...this.#bindings].flatMap(([text, { value, secretKeyRef }]) => {
-      if (!secretKeyRef || typeof value !== 'string' || value.length < shortestSecret) return [];
+      if (!secretKeyRef || typeof value !== 'string' || value.length < minSecretLength) return [];
       const quoted = JSON.stringify(value).slice(1, -1);
       // Go's JSON, which Kubernetes uses, escapes these as well.
       const htmlSafe = quoted.replaceAll(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);

@@ -3,8 +3,8 @@ import type { EventInput } from '../kube/events.ts';
 import { own } from '../kube/json.ts';
 import { readyCondition } from '../kube/readiness.ts';
 import { reachedFrom, type KnownTasks } from './kinds/index.ts';
-import { hasEnded, type Outcome } from './outcome.ts';
-import type { Records } from './pass.ts';
+import { hasEnded, type StepResult } from './step-result.ts';
+import type { TaskRecords } from './runner.ts';
 
 const rerunOf = ({ metadata }: Plan): string | undefined =>
   metadata.annotations?.[rerunAnnotation] || undefined;
@@ -17,7 +17,7 @@ export function statusOfRun(plan: Plan): PlanStatus | undefined {
     : undefined;
 }
 
-export function recordsOf(plan: Plan, tasks: KnownTasks): Records {
+export function recordsOf(plan: Plan, tasks: KnownTasks): TaskRecords {
   const recorded = statusOfRun(plan)?.tasks;
   return new Map(
     [...reachedFrom(plan.spec.run, tasks)].map((name) => [name, own(recorded, name) ?? { state: 'Pending' }]),
@@ -25,7 +25,7 @@ export function recordsOf(plan: Plan, tasks: KnownTasks): Records {
 }
 
 /** A run is in the state of its top task, for the reason of the task at the bottom that matters most. */
-export function summaryOf({ spec }: Plan, tasks: KnownTasks, records: Records): Outcome {
+export function summaryOf({ spec }: Plan, tasks: KnownTasks, records: TaskRecords): StepResult {
   const { state = 'Pending' } = records.get(spec.run) ?? {};
   if (state === 'Succeeded') return { state, reason: 'Succeeded', message: 'Every task succeeded.' };
   const weight = (record: TaskRecord): number =>
@@ -44,16 +44,16 @@ export function summaryOf({ spec }: Plan, tasks: KnownTasks, records: Records): 
 export function statusOf(
   plan: Plan,
   tasks: KnownTasks,
-  records: Records,
-  summary: Outcome,
+  records: TaskRecords,
+  summary: StepResult,
   now: number,
 ): PlanStatus {
   const { state, reason = state, message = '' } = summary;
-  const workers = [...records].filter(([name]) => !tasks.get(name)?.outline.stages);
-  const done = workers.filter(([, record]) => record.state === 'Succeeded');
+  const leafTasks = [...records].filter(([name]) => !tasks.get(name)?.outline.stages);
+  const done = leafTasks.filter(([, record]) => record.state === 'Succeeded');
   // Until a pipe has run again, its earlier output is what there is.
   const pipes = [...tasks].flatMap(([name, { outline }]) => {
-    const key = outline.makes?.scope === 'pipes' ? outline.makes.key : undefined;
+    const key = outline.produces?.scope === 'pipes' ? outline.produces.key : undefined;
     const output = key && (records.get(name)?.output ?? own(plan.status?.pipes, key));
     return output ? [[key, output] as const] : [];
   });
@@ -63,14 +63,14 @@ export function statusOf(
     state,
     reason,
     message,
-    progress: `${done.length}/${workers.length}`,
+    progress: `${done.length}/${leafTasks.length}`,
     tasks: Object.fromEntries(records),
     pipes: pipes.length > 0 ? Object.fromEntries(pipes) : undefined,
   };
 }
 
 /** An Event for each task, and for the plan, whose state differs from `before`. */
-export function changesOf(
+export function eventsFor(
   before: PlanStatus | undefined,
   after: PlanStatus,
   tasks: KnownTasks,

@@ -3,22 +3,22 @@ import type { PlatformSettings } from '../api/platform.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { own } from '../kube/json.ts';
 import type { QueueCaches } from '../tasks/caches.ts';
-import type { Outcome } from './outcome.ts';
+import type { StepResult } from './step-result.ts';
 import type { Path, Placeholder } from './placeholders.ts';
 
 /** A kind of plan task. The engine, the checker and the status know tasks through this alone. */
-export interface TaskKind<Block = unknown> {
+export interface PlanTaskKind<Block = unknown> {
   /** The block that makes a task one of this kind. */
   blockOf(task: PlanTask): Block | undefined;
   /** What can be known with no cluster. */
-  outline(task: Declared<Block>): Outline;
+  outline(task: TaskDefinition<Block>): TaskOutline;
   /** Does what can be done now, and never waits. It is called until the task ends, perhaps twice for one step. */
-  advance(step: Step<Block>): Promise<Outcome>;
+  advance(step: StepContext<Block>): Promise<StepResult>;
   /** Reads the values, by key, that a task which has succeeded gives to placeholders. */
-  provide?(step: Step<Block>): Promise<Map<string, Binding>>;
+  provide?(step: StepContext<Block>): Promise<Map<string, Binding>>;
 }
 
-export interface Declared<Block = unknown> {
+export interface TaskDefinition<Block = unknown> {
   name: string;
   block: Block;
   task: PlanTask;
@@ -27,18 +27,18 @@ export interface Declared<Block = unknown> {
   namespace: string | undefined;
 }
 
-export interface Outline {
-  problems?: Problem[];
+export interface TaskOutline {
+  problems?: SpecProblem[];
   /** The parts of the spec whose placeholders it fills. */
   templates?: Template[];
   /** The placeholders that it gives a value: one of a scope, or any if there is no key. */
-  makes?: Omit<Placeholder, 'key'> & { key?: string };
+  produces?: Omit<Placeholder, 'key'> & { key?: string };
   /** The tasks that it runs. Those of a stage run together, after the stage before. */
   stages?: string[][];
 }
 
 /** Paths start at the spec. */
-export interface Problem {
+export interface SpecProblem {
   path: Path;
   message: string;
 }
@@ -57,15 +57,15 @@ export interface Binding {
 }
 
 /** What a step may read without the plan's account. */
-export interface Surroundings extends Pick<QueueCaches, 'tasks' | 'namespaces'> {
+export interface PlanContext extends Pick<QueueCaches, 'tasks' | 'namespaces'> {
   settings: PlatformSettings;
 }
 
-export interface Step<Block = unknown> extends Declared<Block> {
+export interface StepContext<Block = unknown> extends TaskDefinition<Block> {
   plan: Plan;
   /** The only way to the Kubernetes API: it has the rights of the plan's service account. */
   account: KubeClient;
-  surroundings: Surroundings;
+  context: PlanContext;
   now: number;
   /** What the status says of this task. */
   record: TaskRecord;
@@ -74,13 +74,13 @@ export interface Step<Block = unknown> extends Declared<Block> {
   /** Whether the status says so of another task. */
   hasSucceeded: (name: string) => boolean;
   /** Advances a task of its stages. */
-  advance: (name: string) => Promise<Outcome>;
+  advance: (name: string) => Promise<StepResult>;
 }
 
 export type NamedResource = Template & { name: string; value: Record<string, unknown> };
 
 /** The resources that a task names, but for those that don't exist. */
-export function resourcesOf({ task, spec }: Declared): NamedResource[] {
+export function resourcesOf({ task, spec }: TaskDefinition): NamedResource[] {
   return (task.resources ?? []).flatMap((name) => {
     const value = own(spec.resources, name);
     return value ? [{ name, path: ['resources', name], value }] : [];

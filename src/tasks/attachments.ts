@@ -97,7 +97,7 @@ export class Attachments {
     return this.#use(async (bucket) => {
       const objects: StoredObject[] = [];
       for await (const object of bucket.list(`${uid}/`)) objects.push(object);
-      return named(objects);
+      return withDisplayNames(objects);
     });
   }
 
@@ -107,14 +107,14 @@ export class Attachments {
       return await request(await connection);
     } catch (error) {
       // Connecting again picks up a rotated key, and makes the bucket again in a store that lost it.
-      const sound = isFault(error) && error.reason === 'ObjectNotFound';
-      if (!sound && this.#bucket === connection) this.#bucket = undefined;
+      const isConnected = isFault(error) && error.reason === 'ObjectNotFound';
+      if (!isConnected && this.#bucket === connection) this.#bucket = undefined;
       throw error;
     }
   }
 }
 
-function named(objects: StoredObject[]): (Attached & { key: string })[] {
+function withDisplayNames(objects: StoredObject[]): (Attached & { key: string })[] {
   const files = objects.flatMap(({ key, size }) => {
     const [, origin, name] = /\/(upload|\d+)\.(.+)$/.exec(key) ?? [];
     return name ? [{ key, size, name, attempt: origin === 'upload' ? 0 : Number(origin) }] : [];

@@ -7,24 +7,24 @@ import { rereadQuotas } from '../kube/reread-quotas.ts';
 import { pods } from '../kube/resources.ts';
 import type { Runtime } from '../kube/runtime.ts';
 import type { Placement } from '../placement/placement.ts';
-import { Blueprints } from './blueprints.ts';
+import { PodPreviews } from './pod/previews.ts';
 import { currentAttempt, type QueueCaches } from './caches.ts';
-import { NodeSurvey } from './capacity/node-survey.ts';
-import { QuotaLedger } from './capacity/quota-ledger.ts';
+import { NodeCapacities } from './capacity/node-capacity.ts';
+import { QuotaUsage } from './capacity/quota-usage.ts';
 import type { QueueMetrics } from './metrics.ts';
-import { Observer, type Ticket } from './observer.ts';
-import { stopOf, troubleOf, type Outcome } from './pod/outcome.ts';
-import { refusalOf } from './pod/refusal.ts';
+import { TaskTracker, type TrackedTask } from './tracker.ts';
+import { stopOf, startProblemOf, type AttemptResult } from './pod/attempt-result.ts';
+import { createFailureOf } from './pod/create-failure.ts';
 import { markStopped } from './pod/removal.ts';
 import { decide } from './scheduling/decide.ts';
-import type { Decision, Entry, Eviction } from './scheduling/model.ts';
+import type { Decision, QueueEntry, Eviction } from './scheduling/model.ts';
 
 /** How long a pass waits for a write. A slower one, held up by a webhook perhaps, finishes on its own. */
-const writePatienceMs = 1000;
+const writeWaitMs = 1000;
 
-const shortLine = 100;
+const unthrottledTasks = 100;
 /** A line that is moving, through `startNext`, has little need of a pass. */
-const restMsPerTask = { standing: 1 / 40, moving: 1 / 4 };
+const throttleMsPerTask = { blocked: 1 / 40, moving: 1 / 4 };
 
 export interface DispatcherParts {
   runtime: Runtime;
@@ -33,53 +33,56 @@ export interface DispatcherParts {
   placement: Placement;
   metrics: QueueMetrics;
   /** A task's verdict has changed. */
-  onVerdict: (taskKey: string) => void;
+  onSchedulingChange: (taskKey: string) => void;
   /** Asks for another pass. */
   wake: (namespace: string) => void;
 }
 
 /** One namespace's queue: it observes, lets `decide` choose, then creates and marks pods. It writes no status. */
 export class Dispatcher {
-  readonly observer: Observer;
+  readonly tracker: TaskTracker;
   /** When a pod of this queue last left a node. */
   lastReleaseAt = -Infinity;
   readonly #namespace: string;
   readonly #parts: DispatcherParts;
-  readonly #blueprints: Blueprints;
-  readonly #ledger = new QuotaLedger();
+  readonly #previews: PodPreviews;
+  readonly #quotaUsage = new QuotaUsage();
   readonly #creating = new Set<string>();
-  readonly #survey: NodeSurvey;
+  readonly #nodeCapacities: NodeCapacities;
   /** The tasks that only wait their turn, the next one last. */
   #upNext: string[] = [];
-  #passedAt = -Infinity;
+  #lastPassAt = -Infinity;
 
   constructor(namespace: string, parts: DispatcherParts) {
     this.#namespace = namespace;
     this.#parts = parts;
-    this.#blueprints = new Blueprints(parts.caches, parts.settings, parts.placement);
-    this.#survey = new NodeSurvey(parts.runtime, namespace);
-    this.observer = new Observer(namespace, parts.caches, this.#blueprints);
+    this.#previews = new PodPreviews(parts.caches, parts.settings, parts.placement);
+    this.#nodeCapacities = new NodeCapacities(parts.runtime, namespace);
+    this.tracker = new TaskTracker(namespace, parts.caches, this.#previews);
   }
 
   /** A long line is walked less often, so that a stream of changes can't take all of the processor. */
-  get restsUntil(): number {
-    const { size } = this.observer.tickets;
-    if (size <= shortLine) return -Infinity;
-    return this.#passedAt + size * (this.#upNext.length > 0 ? restMsPerTask.moving : restMsPerTask.standing);
+  get throttledUntil(): number {
+    const { size } = this.tracker.trackedTasks;
+    if (size <= unthrottledTasks) return -Infinity;
+    return (
+      this.#lastPassAt +
+      size * (this.#upNext.length > 0 ? throttleMsPerTask.moving : throttleMsPerTask.blocked)
+    );
   }
 
   /** Returns when time alone calls for the next pass. */
   async pass(): Promise<number> {
     const { runtime, caches, settings } = this.#parts;
-    const surveyAgainAt = await this.#survey.refresh(this.observer.pods());
+    const nodesDueAt = await this.#nodeCapacities.refresh(this.tracker.pods());
     const now = runtime.clock.now();
-    const { waiting, active, reviewAt } = this.observer.observe(now, this.#survey.nodes);
+    const { waiting, active, reviewAt } = this.tracker.snapshot(now, this.#nodeCapacities.nodes);
     for (const entry of waiting) {
-      if (this.#creating.has(entry.name)) Object.assign(entry, { obstacle: creating, keepsPlace: true });
+      if (this.#creating.has(entry.name)) Object.assign(entry, { blocker: creating, keepsPlace: true });
     }
-    this.#restoreClaims(active, waiting);
+    this.#restoreReservations(active, waiting);
     const quotas = caches.quotas.indexed(this.#namespace);
-    const quota = this.#ledger.read(quotas, quotas.length > 0 ? this.observer.quotaInUse() : {}, now);
+    const quota = this.#quotaUsage.read(quotas, quotas.length > 0 ? this.tracker.quotaInUse() : {}, now);
     const kinds = caches.kinds.indexed(this.#namespace);
 
     const decision = decide({
@@ -88,7 +91,7 @@ export class Dispatcher {
       active,
       dependencies: new Map(kinds.map(({ metadata, spec }) => [metadata.name, spec.dependencies ?? []])),
       quota: quota.lines,
-      nodes: new Map([...this.#survey.nodes].map(([name, { room }]) => [name, room])),
+      nodes: new Map([...this.#nodeCapacities.nodes].map(([name, { room }]) => [name, room])),
       lastReleaseAt: this.lastReleaseAt,
       preemptionDelayMs: durationMs(settings.queue.preemptionDelay),
       maxUnscheduledPods: settings.queue.maxUnscheduledPods,
@@ -98,8 +101,8 @@ export class Dispatcher {
     const acting = this.#act(decision, now);
     this.#publish([...active, ...waiting], decision, now);
     await acting;
-    this.#passedAt = runtime.clock.now();
-    return Math.min(reviewAt, quota.reviewAt, decision.reviewAt, surveyAgainAt);
+    this.#lastPassAt = runtime.clock.now();
+    return Math.min(reviewAt, quota.reviewAt, decision.reviewAt, nodesDueAt);
   }
 
   /** A pod has been given a node, so one more may be made. In a long line, that can't wait for the next pass. */
@@ -109,7 +112,7 @@ export class Dispatcher {
   }
 
   /** Someone has changed what the last pass went by. */
-  forgetOrder(): void {
+  clearUpNext(): void {
     this.#upNext = [];
   }
 
@@ -121,17 +124,17 @@ export class Dispatcher {
       ...evict.map((eviction) => this.#evict(eviction, now)),
       ...start.map((name) => this.#start(name)),
     ]);
-    await Promise.race([writes, runtime.clock.sleep(writePatienceMs, done.signal)]);
+    await Promise.race([writes, runtime.clock.sleep(writeWaitMs, done.signal)]);
     done.abort();
     if (start.length > 0) await rereadQuotas(runtime.client, caches.quotas, this.#namespace);
   }
 
   async #start(name: string): Promise<void> {
     const { runtime, caches, metrics, wake } = this.#parts;
-    const ticket = this.observer.tickets.get(name);
-    if (!ticket) return;
-    const { task } = ticket;
-    const blueprint = this.#blueprints.of(task, ticket);
+    const tracked = this.tracker.trackedTasks.get(name);
+    if (!tracked) return;
+    const { task } = tracked;
+    const preview = this.#previews.of(task, tracked);
     this.#creating.add(name);
     try {
       if (task.spec.subject) {
@@ -141,17 +144,20 @@ export class Dispatcher {
           name: task.spec.subject,
         });
         if (subject) caches.subjects.remember(subject);
-        if (this.#blueprints.of(ticket.task, ticket) !== blueprint) return;
+        if (this.#previews.of(tracked.task, tracked) !== preview) return;
       }
-      const { pod } = this.#blueprints.draw(task);
+      const { pod } = this.#previews.build(task);
       if (!pod) return;
       caches.pods.remember(await runtime.client.create(pods, pod));
       const now = runtime.clock.now();
-      metrics.wait.observe({ namespace: this.#namespace }, (now - (ticket.queuedAt ?? now)) / 1000);
-      Object.assign(ticket, { queuedAt: undefined, refusal: undefined });
+      metrics.wait.observe({ namespace: this.#namespace }, (now - (tracked.queuedAt ?? now)) / 1000);
+      Object.assign(tracked, { queuedAt: undefined, createFailure: undefined });
     } catch (error) {
       runtime.log.debug({ task: keyOf(task.metadata), error: messageOf(error) }, 'pod not created');
-      ticket.refusal = { ...refusalOf(error, ticket.refusal, runtime.clock.now()), blueprint };
+      tracked.createFailure = {
+        ...createFailureOf(error, tracked.createFailure, runtime.clock.now()),
+        preview,
+      };
     } finally {
       this.#creating.delete(name);
       wake(this.#namespace);
@@ -161,10 +167,10 @@ export class Dispatcher {
   /** The victim's own lifecycle sees the mark, and deletes the pod. */
   async #evict({ victim, reason, inFavourOf }: Eviction, now: number): Promise<void> {
     const { runtime, caches, metrics, wake } = this.#parts;
-    const { pod } = this.observer.tickets.get(victim) ?? {};
-    const beneficiary = this.observer.tickets.get(inFavourOf);
-    if (!pod || !beneficiary) return;
-    if (reason === 'Preempted') beneficiary.hasClaim = true;
+    const { pod } = this.tracker.trackedTasks.get(victim) ?? {};
+    const preemptor = this.tracker.trackedTasks.get(inFavourOf);
+    if (!pod || !preemptor) return;
+    if (reason === 'Preempted') preemptor.hasReservation = true;
     try {
       await markStopped(runtime.client, caches.pods, pod, {
         ...explain(reason, inFavourOf, pod),
@@ -175,52 +181,52 @@ export class Dispatcher {
     } catch (error) {
       if (hasStatus(error, 404, 409)) return;
       runtime.log.error({ pod: keyOf(pod.metadata), error: messageOf(error) }, 'eviction failed');
-      void runtime.clock.sleep(writePatienceMs, runtime.signal).then(() => wake(this.#namespace));
+      void runtime.clock.sleep(writeWaitMs, runtime.signal).then(() => wake(this.#namespace));
     }
   }
 
   /** Victims' pods say for whom they go, which is how a claim outlives a restart. */
-  #restoreClaims(active: Entry[], waiting: Entry[]): void {
+  #restoreReservations(active: QueueEntry[], waiting: QueueEntry[]): void {
     for (const { name } of active) {
-      const { pod } = this.observer.tickets.get(name) ?? {};
+      const { pod } = this.tracker.trackedTasks.get(name) ?? {};
       const stop = pod && stopOf(pod);
-      const ticket =
-        stop?.reason === 'Preempted' ? this.observer.tickets.get(stop.inFavourOf ?? '') : undefined;
-      if (!ticket || ticket.hasClaim !== undefined) continue;
-      ticket.hasClaim = true;
+      const tracked =
+        stop?.reason === 'Preempted' ? this.tracker.trackedTasks.get(stop.inFavourOf ?? '') : undefined;
+      if (!tracked || tracked.hasReservation !== undefined) continue;
+      tracked.hasReservation = true;
       const entry = [...active, ...waiting].find((each) => each.name === stop?.inFavourOf);
-      if (entry) entry.hasClaim = true;
+      if (entry) entry.hasReservation = true;
     }
   }
 
-  #publish(entries: Entry[], { waits, escalated }: Decision, now: number): void {
+  #publish(entries: QueueEntry[], { waits, escalated }: Decision, now: number): void {
     for (const { name, priority: own } of entries) {
-      const ticket = this.observer.tickets.get(name) as Ticket;
+      const tracked = this.tracker.trackedTasks.get(name) as TrackedTask;
       const { priority = own, lender } = escalated.get(name) ?? {};
       const wait = waits.get(name) === creating ? undefined : waits.get(name);
-      if (wait?.state === 'QuotaBlocked') ticket.blockedSince ??= now;
-      const attempt = currentAttempt(ticket.task);
-      const before = ticket.verdict;
+      if (wait?.state === 'QuotaBlocked') tracked.blockedSince ??= now;
+      const attempt = currentAttempt(tracked.task);
+      const before = tracked.scheduling;
       if (
         before?.attempt === attempt &&
         before.priority === priority &&
         before.wait?.message === wait?.message
       )
         continue;
-      ticket.verdict = { attempt, priority, lender, wait };
+      tracked.scheduling = { attempt, priority, lender, wait };
       if (wait || (before && before.priority !== priority))
-        this.#parts.onVerdict(keyOf(ticket.task.metadata));
+        this.#parts.onSchedulingChange(keyOf(tracked.task.metadata));
     }
   }
 }
 
 const creating = { state: 'Ready', reason: 'Creating', message: 'Its pod is being created.' } as const;
 
-function explain(reason: Eviction['reason'], other: string, pod: Pod): Outcome {
+function explain(reason: Eviction['reason'], other: string, pod: Pod): AttemptResult {
   const messages = {
     Preempted: `It was evicted to make room for the task "${other}".`,
     Outranked: `Its pod had no node yet, and was withdrawn to let the task "${other}" go first.`,
-    Unschedulable: `${troubleOf(pod)?.message} It was withdrawn to let other tasks run, and will be tried again.`,
+    Unschedulable: `${startProblemOf(pod)?.message} It was withdrawn to let other tasks run, and will be tried again.`,
   };
   return {
     is: reason === 'Preempted' && pod.spec?.nodeName ? 'evicted' : 'withdrawn',

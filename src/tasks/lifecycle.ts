@@ -6,42 +6,42 @@ import { attemptOf, currentAttempt, hasOpenAttempt, type QueueCaches } from './c
 import { interrupted } from './files/archive.ts';
 import type { Archives } from './files/archives.ts';
 import type { QueueMetrics } from './metrics.ts';
-import { outcomeOf, podDeleted, reasonToStop, stopOf, stuckAt } from './pod/outcome.ts';
+import { attemptResultOf, podDeleted, reasonToStop, stopOf, stuckAt } from './pod/attempt-result.ts';
 import { deletePod, markStopped } from './pod/removal.ts';
-import { Retirement } from './retirement.ts';
-import { awaitsFiles, StatusDraft } from './status-draft.ts';
+import { PodCleanup } from './pod/cleanup.ts';
+import { hasPendingFiles, StatusDraft } from './status-draft.ts';
 import {
   expiryOf,
-  recordOutcome,
+  recordResult,
   recordPriority,
   recordProgress,
   recordWait,
-  type Verdict,
+  type SchedulingResult,
 } from './transitions.ts';
 
 /** A cancel waits for its files this long at most. */
-const cancelPatienceMs = 2000;
+const cancelFilesWaitMs = 2000;
 
-export interface LifecycleParts {
+export interface TaskLifecycleParts {
   runtime: Runtime;
   caches: QueueCaches;
   archives: Archives;
   metrics: QueueMetrics;
-  verdictOf: (task: Task) => Verdict | undefined;
+  schedulingOf: (task: Task) => SchedulingResult | undefined;
 }
 
 /** Takes one task a step further. It is the only writer of a task's status, but for `report`. */
-export class Lifecycle {
-  readonly #parts: LifecycleParts;
-  readonly #retirement: Retirement;
+export class TaskLifecycle {
+  readonly #parts: TaskLifecycleParts;
+  readonly #cleanup: PodCleanup;
 
-  constructor(parts: LifecycleParts) {
+  constructor(parts: TaskLifecycleParts) {
     this.#parts = parts;
-    this.#retirement = new Retirement(parts);
+    this.#cleanup = new PodCleanup(parts);
   }
 
   /** Returns when time alone calls for the next step. */
-  async step(key: string): Promise<number> {
+  async reconcile(key: string): Promise<number> {
     const { caches, archives } = this.#parts;
     const found = caches.tasks.get(refOf(key));
     const task = found?.metadata.deletionTimestamp ? undefined : found;
@@ -49,48 +49,48 @@ export class Lifecycle {
     for (const pod of caches.pods.indexed(key)) {
       const attempt = task && attemptOf(task, pod);
       if (attempt) byAttempt.set(attempt, pod);
-      else await this.#retirement.abandon(pod);
+      else await this.#cleanup.removeOrphan(pod);
     }
     if (!task) return Infinity;
 
     const { saved, dueAt } = await this.#advance(task, byAttempt);
     const live = isFinished(saved.status?.state) ? Infinity : currentAttempt(saved);
     const ended = [...byAttempt].filter(([attempt]) => attempt < live);
-    const retiredAt = await Promise.all(
-      ended.map(([attempt, pod]) => this.#retirement.retire(saved, attempt, pod)),
+    const cleanupDueAt = await Promise.all(
+      ended.map(([attempt, pod]) => this.#cleanup.removeEnded(saved, attempt, pod)),
     );
     archives.prune(
       saved,
-      (attempt) => byAttempt.has(attempt) || (attempt === saved.status?.attempts && awaitsFiles(saved)),
+      (attempt) => byAttempt.has(attempt) || (attempt === saved.status?.attempts && hasPendingFiles(saved)),
     );
-    return Math.min(dueAt, ...retiredAt, await this.#reap(saved));
+    return Math.min(dueAt, ...cleanupDueAt, await this.#deleteIfExpired(saved));
   }
 
   async #advance(task: Task, byAttempt: Map<number, Pod>): Promise<{ saved: Task; dueAt: number }> {
-    const { runtime, caches, archives, metrics, verdictOf } = this.#parts;
+    const { runtime, caches, archives, metrics, schedulingOf } = this.#parts;
     const draft = new StatusDraft(task, runtime.clock.now());
     let dueAt = Infinity;
     if (!isFinished(task.status?.state)) {
       const attempt = currentAttempt(task);
       const pod = byAttempt.get(attempt);
-      const verdict = verdictOf(task);
-      if (verdict) recordPriority(draft, verdict);
+      const scheduling = schedulingOf(task);
+      if (scheduling) recordPriority(draft, scheduling);
       if (pod) {
         const next = await this.#runAttempt(draft, task, attempt, pod);
         if ('filesDueAt' in next) return { saved: task, dueAt: next.filesDueAt };
         dueAt = next.dueAt;
       } else if (hasOpenAttempt(task)) {
-        recordOutcome(draft, task, podDeleted, runtime.clock.now());
+        recordResult(draft, task, podDeleted, runtime.clock.now());
       } else {
-        recordWait(draft, task, verdict?.attempt === attempt ? verdict : undefined);
+        recordWait(draft, task, scheduling?.attempt === attempt ? scheduling : undefined);
       }
     }
     if (!draft.status.state) return { saved: task, dueAt };
     const archive = archives.find(task, draft.status.attempts ?? 0);
-    if (archive?.closedAt !== undefined) draft.file(archive.filing);
-    else if (awaitsFiles(task) && byAttempt.size === 0) draft.file(interrupted);
+    if (archive?.closedAt !== undefined) draft.file(archive.filesStatus);
+    else if (hasPendingFiles(task) && byAttempt.size === 0) draft.file(interrupted);
     const saved = await draft.save(runtime, caches.tasks);
-    if (draft.outcome) metrics.attempts.inc({ outcome: draft.outcome });
+    if (draft.result) metrics.attempts.inc({ outcome: draft.result });
     return { saved, dueAt };
   }
 
@@ -104,20 +104,20 @@ export class Lifecycle {
     const now = runtime.clock.now();
     const archive = archives.of(task, attempt);
     archive.observe(pod);
-    const outcome = outcomeOf(pod, now);
-    if (!outcome) {
+    const result = attemptResultOf(pod, now);
+    if (!result) {
       const dueAt = await this.#stopIfDue(task, pod, now);
       recordProgress(draft, this.#parts.caches.pods.get(pod.metadata) ?? pod, attempt);
       return { dueAt };
     }
 
     archive.close(pod, { uid: task.metadata.uid ?? '', attempt });
-    const cancelDueAt = task.spec.cancel ? (archive.closedAt ?? now) + cancelPatienceMs : Infinity;
-    const filesDueAt = Math.min(archives.worthWaitingUntil(archive), cancelDueAt);
+    const cancelDueAt = task.spec.cancel ? (archive.closedAt ?? now) + cancelFilesWaitMs : Infinity;
+    const filesDueAt = Math.min(archives.waitDeadline(archive), cancelDueAt);
     if (now < filesDueAt) return { filesDueAt };
     recordProgress(draft, pod, attempt);
     draft.addPodEvents(archive.podEvents);
-    recordOutcome(draft, task, outcome, now);
+    recordResult(draft, task, result, now);
     return { dueAt: Infinity };
   }
 
@@ -133,7 +133,7 @@ export class Lifecycle {
     return Infinity;
   }
 
-  async #reap(task: Task): Promise<number> {
+  async #deleteIfExpired(task: Task): Promise<number> {
     const { client, clock, events } = this.#parts.runtime;
     const expiresAt = expiryOf(task);
     if (clock.now() < expiresAt) return expiresAt;

@@ -12,9 +12,9 @@ import { currentAttempt, queueCaches, taskKeyOf, type QueueCaches } from './cach
 import { Dispatcher } from './dispatcher.ts';
 import { Archives } from './files/archives.ts';
 import { PodEvents } from './files/pod-events.ts';
-import { Lifecycle } from './lifecycle.ts';
+import { TaskLifecycle } from './lifecycle.ts';
 import { queueMetrics } from './metrics.ts';
-import { isUnschedulable } from './pod/outcome.ts';
+import { isUnschedulable } from './pod/attempt-result.ts';
 
 export interface QueueOptions {
   settings: PlatformSettings;
@@ -22,7 +22,7 @@ export interface QueueOptions {
 }
 
 /**
- * Declares the queue's controllers: a `Dispatcher` per namespace says which pods to make, and the `Lifecycle`
+ * Declares the queue's controllers: a `Dispatcher` per namespace says which pods to make, and the `TaskLifecycle`
  * sees each task through. Returns their caches, for other controllers to share.
  */
 export function startTaskQueue(runtime: Runtime, { settings, placement }: QueueOptions): QueueCaches {
@@ -37,68 +37,69 @@ export function startTaskQueue(runtime: Runtime, { settings, placement }: QueueO
   const passes = runtime.queue('task-queue', async (namespace) => {
     const dispatcher = dispatchers.get(namespace);
     if (!dispatcher) return;
-    if (clock.now() < dispatcher.restsUntil) return again(dispatcher.restsUntil);
+    if (clock.now() < dispatcher.throttledUntil) return again(dispatcher.throttledUntil);
     const dueAt = await dispatcher.pass();
-    if (dispatcher.observer.tickets.size === 0) dispatchers.delete(namespace);
+    if (dispatcher.tracker.trackedTasks.size === 0) dispatchers.delete(namespace);
     return again(dueAt);
   });
 
-  // Thousands of new tasks' statuses go through `notices`, and so never delay a task that runs.
-  const step = oneAtATime(async (key) => again(await lifecycle.step(key)));
-  const steps = runtime.queue('task', step, { concurrency: 16 });
-  const notices = runtime.queue('task-notices', step, { concurrency: 4 });
+  // Thousands of new tasks' statuses go through `statusUpdates`, and so never delay a task that runs.
+  const reconcile = oneAtATime(async (key) => again(await lifecycle.reconcile(key)));
+  const reconciles = runtime.queue('task', reconcile, { concurrency: 16 });
+  const statusUpdates = runtime.queue('task-notices', reconcile, { concurrency: 4 });
 
   const store = openAttachments(runtime.client, settings, runtime.signal);
   const events = new PodEvents(runtime, caches.pods);
-  const lifecycle = new Lifecycle({
+  const lifecycle = new TaskLifecycle({
     runtime,
     caches,
     metrics,
-    archives: new Archives({ runtime, store, events }, caches.tasks, (key) => steps.add(key)),
-    verdictOf: ({ metadata }) =>
-      dispatchers.get(metadata.namespace)?.observer.tickets.get(metadata.name)?.verdict,
+    archives: new Archives({ runtime, store, events }, caches.tasks, (key) => reconciles.add(key)),
+    schedulingOf: ({ metadata }) =>
+      dispatchers.get(metadata.namespace)?.tracker.trackedTasks.get(metadata.name)?.scheduling,
   });
 
   function wake(namespace = ''): void {
     if (dispatchers.has(namespace)) passes.add(namespace);
   }
 
-  function redraw(namespace: string | undefined): void {
-    dispatchers.get(namespace)?.observer.forget();
-    dispatchers.get(namespace)?.forgetOrder();
+  function invalidatePods(namespace: string | undefined): void {
+    dispatchers.get(namespace)?.tracker.invalidate();
+    dispatchers.get(namespace)?.clearUpNext();
     wake(namespace);
   }
 
-  /** Pods are worked out again only when the part of an object that `shapes` picks has changed. */
-  function watch<T extends KubeObject>(informer: Informer<T>, shapes: (object: T) => unknown): void {
+  /** Pods are worked out again only when the part of an object that `podInputs` picks has changed. */
+  function watch<T extends KubeObject>(informer: Informer<T>, podInputs: (object: T) => unknown): void {
     informer.onChange(({ object: { metadata }, previous, current }) => {
-      const reshaped = !previous || !current || !sameJson(shapes(previous), shapes(current));
-      (reshaped ? redraw : wake)(metadata.namespace ?? metadata.name);
+      const changed = !previous || !current || !sameJson(podInputs(previous), podInputs(current));
+      (changed ? invalidatePods : wake)(metadata.namespace ?? metadata.name);
     });
   }
 
   caches.tasks.onChange(({ object: { metadata }, previous, current }) => {
     const { namespace = '', name, generation, uid } = metadata;
-    const onVerdict = (key: string): void => notices.add(key);
+    const onSchedulingChange = (key: string): void => statusUpdates.add(key);
     const dispatcher =
       dispatchers.get(namespace) ??
-      new Dispatcher(namespace, { runtime, caches, settings, placement, metrics, onVerdict, wake });
+      new Dispatcher(namespace, { runtime, caches, settings, placement, metrics, onSchedulingChange, wake });
     dispatchers.set(namespace, dispatcher);
-    dispatcher.observer.track(name, current);
+    dispatcher.tracker.track(name, current);
 
     const edited = !current || previous?.metadata.generation !== generation || previous?.metadata.uid !== uid;
     // A new task, or one that returns to the line, may belong ahead of those that were next.
-    if (edited || isRetried(previous, current)) dispatcher.forgetOrder();
-    if (edited) (caches.pods.indexed(keyOf(metadata)).length > 0 ? steps : notices).add(keyOf(metadata));
-    if (edited || phaseOf(previous) !== phaseOf(current)) wake(namespace);
+    if (edited || isRetried(previous, current)) dispatcher.clearUpNext();
+    if (edited)
+      (caches.pods.indexed(keyOf(metadata)).length > 0 ? reconciles : statusUpdates).add(keyOf(metadata));
+    if (edited || schedulingStateOf(previous) !== schedulingStateOf(current)) wake(namespace);
   });
   caches.pods.onChange(({ object, previous, current }) => {
     const dispatcher = dispatchers.get(object.metadata.namespace);
     if (dispatcher && previous && holdsNode(previous) && !(current && keepsNode(current)))
       dispatcher.lastReleaseAt = clock.now();
     if (previous && !previous.spec?.nodeName && current?.spec?.nodeName) dispatcher?.startNext();
-    if (current && isUnschedulable(current)) dispatcher?.forgetOrder();
-    steps.add(taskKeyOf(object));
+    if (current && isUnschedulable(current)) dispatcher?.clearUpNext();
+    reconciles.add(taskKeyOf(object));
     wake(object.metadata.namespace);
   });
   caches.namespaces.onChange(({ object: { metadata }, current }) => {
@@ -106,7 +107,7 @@ export function startTaskQueue(runtime: Runtime, { settings, placement }: QueueO
   });
   caches.subjects.onChange(({ object }) => wake(object.metadata.namespace));
   caches.quotas.onChange(({ object }) =>
-    dispatchers.get(object.metadata.namespace)?.observer.retryQuotaRefusals(),
+    dispatchers.get(object.metadata.namespace)?.tracker.retryQuotaFailures(),
   );
   watch(caches.kinds, ({ spec }) => spec);
   watch(caches.addons, ({ spec }) => spec);
@@ -114,12 +115,12 @@ export function startTaskQueue(runtime: Runtime, { settings, placement }: QueueO
   watch(caches.quotas, ({ spec }) => spec);
   watch(caches.limitRanges, ({ spec }) => spec);
   watch(caches.namespaces, ({ metadata }) => metadata.labels);
-  placement.onChange(() => [...dispatchers.keys()].forEach(redraw));
+  placement.onChange(() => [...dispatchers.keys()].forEach(invalidatePods));
   return caches;
 }
 
 /** All that the scheduler reads of a status. */
-function phaseOf(task: Task | undefined): string {
+function schedulingStateOf(task: Task | undefined): string {
   return task ? `${isFinished(task.status?.state)} ${currentAttempt(task)}` : '';
 }
 
@@ -134,10 +135,10 @@ function oneAtATime<T>(run: (key: string) => Promise<T>): (key: string) => Promi
   const latest = new Map<string, Promise<unknown>>();
   return (key) => {
     const start = (): Promise<T> => run(key);
-    const turn = (latest.get(key)?.then(start, start) ?? start()).finally(() => {
-      if (latest.get(key) === turn) latest.delete(key);
+    const result = (latest.get(key)?.then(start, start) ?? start()).finally(() => {
+      if (latest.get(key) === result) latest.delete(key);
     });
-    latest.set(key, turn);
-    return turn;
+    latest.set(key, result);
+    return result;
   };
 }

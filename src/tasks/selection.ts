@@ -13,14 +13,14 @@ export interface Definitions {
   extensions: Extension[];
 }
 
-export interface Selection {
+export interface AddonSelection {
   /** Absent if the task runs a container of its own. */
   addon: Addon | undefined;
   extensions: Extension[];
 }
 
 /** What the task runs with, or why that can't be told yet. Ties go by name. */
-export function select(task: Task, definitions: Definitions): Selection | Wait {
+export function select(task: Task, definitions: Definitions): AddonSelection | Wait {
   const { spec } = task;
   const tooLarge = jsonProblem('spec.data', spec.data);
   if (tooLarge) return { state: 'Failed', reason: 'InvalidData', message: tooLarge };
@@ -45,15 +45,15 @@ export function select(task: Task, definitions: Definitions): Selection | Wait {
 function selectAddon({ spec }: Task, addons: Addon[], tags: string[]): Addon | Wait {
   if (spec.addon)
     return addons.find(({ metadata }) => metadata.name === spec.addon) ?? missing('Addon', spec.addon);
-  const able = addons.filter((addon) => addon.spec.kinds?.includes(spec.kind ?? '')).toSorted(byName);
-  for (const addon of able) {
-    const serves = servesTags('Addon', addon, tags);
+  const candidates = addons.filter((addon) => addon.spec.kinds?.includes(spec.kind ?? '')).toSorted(byName);
+  for (const addon of candidates) {
+    const serves = matchesTags('Addon', addon, tags);
     if (serves !== false) return serves === true ? addon : serves;
   }
   const whose = spec.subject ? `the tags of the subject "${spec.subject}"` : 'a task with no subject';
   return postponed(
     'NoAddon',
-    able.length === 0
+    candidates.length === 0
       ? `No Addon does the kind "${spec.kind}". It starts when one lists that kind.`
       : `No Addon of the kind "${spec.kind}" has a selector that matches ${whose}. It starts when one does.`,
   );
@@ -76,7 +76,7 @@ function selectExtensions(
   }
   const offered = extensions.filter((each) => addon && each.spec.addons?.includes(addon.metadata.name));
   for (const extension of offered.toSorted(byName)) {
-    const serves = servesTags('Extension', extension, tags);
+    const serves = matchesTags('Extension', extension, tags);
     if (serves === true) chosen.push(extension);
     else if (serves !== false) return serves;
   }
@@ -89,7 +89,7 @@ function selectExtensions(
 }
 
 /** A broken selector might have matched, so the task waits for it to be mended rather than run with the wrong parts. */
-function servesTags(kind: string, { metadata, spec }: Addon | Extension, tags: string[]): boolean | Wait {
+function matchesTags(kind: string, { metadata, spec }: Addon | Extension, tags: string[]): boolean | Wait {
   try {
     return matches(parseSelector(spec.selector ?? ''), tags);
   } catch (error) {

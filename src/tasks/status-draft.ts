@@ -8,23 +8,24 @@ import type { Informer } from '../kube/informer.ts';
 import type { Event } from '../kube/objects.ts';
 import type { Runtime } from '../kube/runtime.ts';
 import { newAttachmentKey } from './attachments.ts';
-import { isUnderWay, timeOf, type Filing } from './files/archive.ts';
-import type { Outcome } from './pod/outcome.ts';
+import { isUnderWay, timeOf, type FilesStatus } from './files/archive.ts';
+import type { AttemptResult } from './pod/attempt-result.ts';
 import type { Wait } from './scheduling/model.ts';
 import { patchStatus } from './status-patch.ts';
 
 const filesCondition = 'FilesStored';
 
 /** Whether the status says that the latest attempt's files are yet to be stored. */
-export const awaitsFiles = (task: Task): boolean => isUnderWay(findCondition(task, filesCondition)?.reason);
+export const hasPendingFiles = (task: Task): boolean =>
+  isUnderWay(findCondition(task, filesCondition)?.reason);
 
-const longestEventText = 256;
+const maxEventText = 256;
 
 /** The next status of a task, and the Events that announce it. */
 export class StatusDraft {
   readonly status: TaskStatus;
   /** How the attempt ended, if this is the status that records it. */
-  outcome: Outcome['is'] | undefined;
+  result: AttemptResult['is'] | undefined;
   readonly #task: Task;
   readonly #now: number;
   readonly #occurrences: EventInput[] = [];
@@ -63,7 +64,7 @@ export class StatusDraft {
     }
   }
 
-  file({ reason, message, attached }: Filing): void {
+  file({ reason, message, attached }: FilesStatus): void {
     this.#files = { type: filesCondition, holds: reason === 'Stored', reason, message };
     if (attached) this.status.attached = attached.slice(0, taskLimits.attached);
   }
@@ -85,7 +86,7 @@ export class StatusDraft {
   }
 
   #remember(event: TaskEvent): void {
-    const reason = event.reason.slice(0, longestEventText);
+    const reason = event.reason.slice(0, maxEventText);
     const before = this.status.events ?? [];
     const repeat = before.find((other) => other.kind === event.kind && other.reason === reason);
     const merged = { ...event, reason, count: event.count + (repeat?.count ?? 0) };

@@ -3,12 +3,12 @@ import type { Task } from '../api/tasks/task.ts';
 import { timestamp } from '../kube/clock.ts';
 import { controllerOf, type Pod } from '../kube/objects.ts';
 import { resolvedAddonOf } from './addon-contract.ts';
-import { canceled, mainState, stopOf, troubleOf, type Outcome } from './pod/outcome.ts';
+import { canceled, mainState, stopOf, startProblemOf, type AttemptResult } from './pod/attempt-result.ts';
 import type { Wait } from './scheduling/model.ts';
 import type { StatusDraft } from './status-draft.ts';
 
 /** What the scheduler last said of a task. */
-export interface Verdict {
+export interface SchedulingResult {
   /** It holds only for this attempt. */
   attempt: number;
   priority: number;
@@ -17,14 +17,14 @@ export interface Verdict {
 }
 
 /** How long a task whose pod fitted no node stands aside. */
-const benchMs = 5 * 60_000;
+const unschedulableBackoffMs = 5 * 60_000;
 
 const held: Wait = { state: 'Created', reason: 'Held', message: 'It is held. Clear spec.hold to submit it.' };
 
 /** For a task that has no pod. */
-export function recordWait(draft: StatusDraft, task: Task, verdict: Verdict | undefined): void {
+export function recordWait(draft: StatusDraft, task: Task, scheduling: SchedulingResult | undefined): void {
   if (task.spec.cancel) return finish(draft, 'Canceled', canceled);
-  const wait = task.spec.hold ? held : verdict?.wait;
+  const wait = task.spec.hold ? held : scheduling?.wait;
   if (!wait) return;
   if (wait.state === 'Failed') return finish(draft, 'Failed', wait);
   // Its turn is a moment away, which is not worth a write.
@@ -33,7 +33,7 @@ export function recordWait(draft: StatusDraft, task: Task, verdict: Verdict | un
     draft.announce(wait === held ? 'Held' : wait.state, wait.message);
 }
 
-export function recordPriority(draft: StatusDraft, { priority, lender }: Verdict): void {
+export function recordPriority(draft: StatusDraft, { priority, lender }: SchedulingResult): void {
   if (lender && priority !== draft.status.priority) {
     draft.announce(
       'Escalated',
@@ -67,11 +67,11 @@ export function recordProgress(draft: StatusDraft, pod: Pod, attempt: number): v
 
   const state = run ? 'Running' : 'Pending';
   const stop = stopOf(pod);
-  const trouble = run ? undefined : troubleOf(pod);
+  const problem = run ? undefined : startProblemOf(pod);
   if (stop) {
     draft.enter({ state, reason: 'Stopping', message: `The pod ${name} is being stopped. ${stop.message}` });
-  } else if (trouble) {
-    if (draft.enter({ state, ...trouble })) draft.announce(trouble.reason, trouble.message, 'Warning');
+  } else if (problem) {
+    if (draft.enter({ state, ...problem })) draft.announce(problem.reason, problem.message, 'Warning');
   } else if (run) {
     if (draft.enter({ state, reason: 'Running', message: `The pod ${name} is running.` }) && main?.running) {
       draft.announce('Running', `The pod ${name} is running.`);
@@ -82,11 +82,11 @@ export function recordProgress(draft: StatusDraft, pod: Pod, attempt: number): v
 }
 
 /** Ends the task, or returns it to the queue. */
-export function recordOutcome(draft: StatusDraft, { spec }: Task, outcome: Outcome, now: number): void {
+export function recordResult(draft: StatusDraft, { spec }: Task, result: AttemptResult, now: number): void {
   const { status } = draft;
-  const { is, reason, message } = outcome;
-  draft.outcome = is;
-  if (is === 'succeeded') return finish(draft, 'Succeeded', outcome);
+  const { is, reason, message } = result;
+  draft.result = is;
+  if (is === 'succeeded') return finish(draft, 'Succeeded', result);
   if (is === 'canceled' || spec.cancel) return finish(draft, 'Canceled', canceled);
   draft.announce(reason, message, 'Warning');
   if (is === 'failed' || is === 'doomed') status.failures = (status.failures ?? 0) + 1;
@@ -98,7 +98,7 @@ export function recordOutcome(draft: StatusDraft, { spec }: Task, outcome: Outco
     withdrawn: true,
     doomed: false,
   };
-  if (!mayReturn[is]) return finish(draft, 'Failed', outcome);
+  if (!mayReturn[is]) return finish(draft, 'Failed', result);
   if (is === 'failed') {
     status.retryAt = timestamp(now + Math.min(1000 * 2 ** failures, 60_000));
     draft.enter({
@@ -107,7 +107,7 @@ export function recordOutcome(draft: StatusDraft, { spec }: Task, outcome: Outco
       message: `Retry ${failures} of ${spec.retries} is due at ${status.retryAt}. ${message}`,
     });
   } else {
-    if (reason === 'Unschedulable') status.retryAt = timestamp(now + benchMs);
+    if (reason === 'Unschedulable') status.retryAt = timestamp(now + unschedulableBackoffMs);
     draft.enter({ state: 'Ready', reason, message });
   }
 }

@@ -4,7 +4,7 @@ import { kinds } from '../api/kinds.ts';
 import { plans, type Plan, type PlanSpec } from '../api/plans/plan.ts';
 import { checkPlan } from '../plans/check.ts';
 import { tasksOf } from '../plans/kinds/index.ts';
-import { PlanFault } from '../plans/outcome.ts';
+import { PlanError } from '../plans/step-result.ts';
 import { paramOf, render, type Path } from '../plans/placeholders.ts';
 import { fieldName, overlap, type Remark, type Violation } from './finding.ts';
 import { checkObject } from './object.ts';
@@ -54,7 +54,7 @@ function checkTemplate(kind: Kind, template: object, params: PlanSpec['params'])
         message.startsWith('unknown field') || !unknown.some((other) => overlap(path, other)),
     );
   } catch (error) {
-    if (error instanceof PlanFault) return [{ path: [], message: error.message }];
+    if (error instanceof PlanError) return [{ path: [], message: error.message }];
     throw error;
   }
 }

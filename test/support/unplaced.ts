@@ -3,7 +3,7 @@ import type { Placement } from '../../src/placement/placement.ts';
 /** Leaves every pod as it is. */
 export const unplaced: Placement = {
   place: (pod) => pod,
-  foresee: (pod) => pod,
+  predict: (pod) => pod,
   admissionRules: () => [],
   onChange: () => {},
 };

@@ -19,7 +19,7 @@ export interface BuildNodes {
  * nodes are sure to be of the right kind.
  */
 export function buildNodes(cluster: AirflowCluster, placement: Placement): BuildNodes {
-  const pods = outlines(cluster).map((pod) => placement.foresee(pod, cluster.metadata.namespace ?? '').spec);
+  const pods = outlines(cluster).map((pod) => placement.predict(pod, cluster.metadata.namespace ?? '').spec);
   const named = [...new Set(pods.flatMap((pod) => architectureOf(pod) ?? []))].toSorted();
   if (named.length > 1) {
     throw new Halt(

@@ -5,7 +5,7 @@ import type { PlacementRule } from '../../api/placement/policy.ts';
 import { digest } from '../../kube/digest.ts';
 import type { ConfigMap, PodTemplate } from '../../kube/objects.ts';
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
-import { applyRules, reaches } from '../../placement/rule.ts';
+import { applyRules, coversNamespace } from '../../placement/rule.ts';
 import { doNotDisrupt, safeToEvict } from '../pods/task-pod.ts';
 import { lateMetadata, warmPod, whyNotAhead } from './pod.ts';
 
@@ -47,7 +47,9 @@ export function poolFiles(
         [safeToEvict, doNotDisrupt].map((key) => [key, annotations[key] ?? null]),
       ),
     },
-    placedApart: admissionRules.flatMap(({ match }) => (reaches(match, namespace) ? latePartOf(match) : [])),
+    placedApart: admissionRules.flatMap(({ match }) =>
+      coversNamespace(match, namespace) ? latePartOf(match) : [],
+    ),
   };
   const labelled = mergePodTemplate(pod, { metadata: { labels: { [revisionLabel]: revision } } });
   return { 'pool.json': JSON.stringify(pool, null, 2), 'warm-pod.json': JSON.stringify(labelled, null, 2) };

@@ -1,12 +1,12 @@
 import { healthOf } from '../objects/health.ts';
 import { objectProblems, targetsOf, type Target } from '../objects/target.ts';
-import { troubleOfPods } from '../objects/workload-pods.ts';
-import { failed, running, succeeded, type Outcome } from '../outcome.ts';
-import { isLeaving, isOwnedBy, ownedBy } from '../ownership.ts';
-import { resourcesOf, type Step, type TaskKind } from '../task-kind.ts';
+import { podProblemOf } from '../objects/workload-pods.ts';
+import { failed, running, succeeded, type StepResult } from '../step-result.ts';
+import { isTerminating, isOwnedBy, ownedBy } from '../ownership.ts';
+import { resourcesOf, type StepContext, type PlanTaskKind } from '../task-kind.ts';
 
 /** Applies objects, once, and waits until each has been healthy. */
-export const apply: TaskKind<undefined> = {
+export const apply: PlanTaskKind<undefined> = {
   blockOf: () => undefined,
 
   outline: (task) => ({ templates: resourcesOf(task), problems: objectProblems(task) }),
@@ -15,7 +15,7 @@ export const apply: TaskKind<undefined> = {
     const targets = await targetsOf(step, resourcesOf(step));
     const { waitingFor } = step.record;
     if (waitingFor)
-      return judge(
+      return checkHealth(
         step,
         targets.filter(({ name }) => waitingFor.includes(name)),
       );
@@ -25,16 +25,16 @@ export const apply: TaskKind<undefined> = {
         const message = `The cluster serves no ${object.kind} in ${object.apiVersion}. Correct it, or install its CRD.`;
         return running('KindNotFound', message);
       }
-      if (live && isLeaving(live, step.plan))
+      if (live && isTerminating(live, step.plan))
         return running('Terminating', `An earlier ${title} is still being deleted.`);
     }
     const applied: Target[] = [];
     for (const target of targets) applied.push(await put(step, target));
-    return judge(step, applied);
+    return checkHealth(step, applied);
   },
 };
 
-async function put({ account, plan }: Step, target: Target): Promise<Target> {
+async function put({ account, plan }: StepContext, target: Target): Promise<Target> {
   const { resource, object, live } = target;
   // What was there before the plan must not go with it.
   const desired = live && !isOwnedBy(live, plan) ? object : ownedBy(plan, 'resource', object);
@@ -43,7 +43,7 @@ async function put({ account, plan }: Step, target: Target): Promise<Target> {
   return { ...target, live: resource && (await account.apply(resource, desired, { manager })) };
 }
 
-async function judge({ account, now }: Step, targets: Target[]): Promise<Outcome> {
+async function checkHealth({ account, now }: StepContext, targets: Target[]): Promise<StepResult> {
   const unhealthy: (Target & { message: string })[] = [];
   for (const target of targets) {
     const { title, live, resource } = target;
@@ -52,7 +52,7 @@ async function judge({ account, now }: Step, targets: Target[]): Promise<Outcome
     if (health.is === 'failed') {
       return failed(
         'ResourceFailed',
-        `${title} failed: ${health.message}${await troubleOfPods(account, live)}`,
+        `${title} failed: ${health.message}${await podProblemOf(account, live)}`,
       );
     }
     if (health.is === 'waiting') unhealthy.push({ ...target, message: health.message });
@@ -61,7 +61,7 @@ async function judge({ account, now }: Step, targets: Target[]): Promise<Outcome
   if (!first?.live) return succeeded('Healthy', 'Its resources are applied and healthy.');
   return running(
     'Unhealthy',
-    `${first.title} is not healthy yet: ${first.message}${await troubleOfPods(account, first.live)}`,
+    `${first.title} is not healthy yet: ${first.message}${await podProblemOf(account, first.live)}`,
     { waitingFor: unhealthy.map(({ name }) => name) },
   );
 }

@@ -1,10 +1,10 @@
 import { isRecord } from '../../kube/json.ts';
 import { objectProblems, targetsOf } from '../objects/target.ts';
-import { running, succeeded } from '../outcome.ts';
-import { resourcesOf, type Declared, type NamedResource, type TaskKind } from '../task-kind.ts';
+import { running, succeeded } from '../step-result.ts';
+import { resourcesOf, type TaskDefinition, type NamedResource, type PlanTaskKind } from '../task-kind.ts';
 
 /** Only what names an object is filled in, so that deleting it needs no pipe that the rest of it uses. */
-function identitiesOf(task: Declared): NamedResource[] {
+function identitiesOf(task: TaskDefinition): NamedResource[] {
   return resourcesOf(task).map(({ value: { apiVersion, kind, metadata }, ...resource }) => {
     const { name, namespace } = isRecord(metadata) ? metadata : {};
     return { ...resource, value: { apiVersion, kind, metadata: { name, namespace } } };
@@ -12,7 +12,7 @@ function identitiesOf(task: Declared): NamedResource[] {
 }
 
 /** Deletes objects, and waits until they are gone. */
-export const deletion: TaskKind<object> = {
+export const deletion: PlanTaskKind<object> = {
   blockOf: (task) => task.delete,
 
   outline: (task) => ({ templates: identitiesOf(task), problems: objectProblems(task) }),
@@ -25,16 +25,16 @@ export const deletion: TaskKind<object> = {
       }
     }
     // One that is there but not being deleted has been made anew by someone else.
-    const leaving = (await targetsOf(step, identitiesOf(step))).filter(
+    const terminating = (await targetsOf(step, identitiesOf(step))).filter(
       ({ live }) => live?.metadata.deletionTimestamp,
     );
-    const [first] = leaving;
+    const [first] = terminating;
     if (!first) return succeeded('Gone', 'Its resources are gone.');
     const finalizers = first.live?.metadata.finalizers?.join(', ');
     return running(
       'Terminating',
       `${first.title} is still being deleted.${finalizers ? ` It has the finalizers ${finalizers}.` : ''}`,
-      { waitingFor: leaving.map(({ name }) => name) },
+      { waitingFor: terminating.map(({ name }) => name) },
     );
   },
 };

@@ -1,5 +1,5 @@
 import type { PlanSpec } from '../../api/plans/plan.ts';
-import type { Declared, Outline, TaskKind } from '../task-kind.ts';
+import type { TaskDefinition, TaskOutline, PlanTaskKind } from '../task-kind.ts';
 import { apply } from './apply.ts';
 import { deletion } from './delete.ts';
 import { multi } from './multi.ts';
@@ -7,12 +7,12 @@ import { outputVars } from './output-vars.ts';
 import { pipe } from './pipe.ts';
 
 /** Each has a block in src/api/plans/blocks.ts. A task with none of them is an `apply`. */
-const kinds: TaskKind[] = [pipe, outputVars, deletion, multi];
+const kinds: PlanTaskKind[] = [pipe, outputVars, deletion, multi];
 
 export interface KnownTask {
-  kind: TaskKind;
-  declared: Declared;
-  outline: Outline;
+  kind: PlanTaskKind;
+  definition: TaskDefinition;
+  outline: TaskOutline;
 }
 
 export type KnownTasks = ReadonlyMap<string, KnownTask>;
@@ -20,9 +20,9 @@ export type KnownTasks = ReadonlyMap<string, KnownTask>;
 export function tasksOf(spec: PlanSpec, namespace: string | undefined): KnownTasks {
   return new Map(
     Object.entries(spec.tasks).map(([name, task]) => {
-      const kind: TaskKind = kinds.find((candidate) => candidate.blockOf(task)) ?? apply;
-      const declared = { name, block: kind.blockOf(task), task, spec, namespace };
-      return [name, { kind, declared, outline: kind.outline(declared) }];
+      const kind: PlanTaskKind = kinds.find((candidate) => candidate.blockOf(task)) ?? apply;
+      const definition = { name, block: kind.blockOf(task), task, spec, namespace };
+      return [name, { kind, definition, outline: kind.outline(definition) }];
     }),
   );
 }

@@ -1,7 +1,7 @@
 import type { PlanTask } from '../../api/plans/plan.ts';
 import { own } from '../../kube/json.ts';
-import { failed, forbidden, hasEnded, running, succeeded } from '../outcome.ts';
-import type { TaskKind } from '../task-kind.ts';
+import { failed, forbidden, hasEnded, running, succeeded } from '../step-result.ts';
+import type { PlanTaskKind } from '../task-kind.ts';
 
 type Multi = NonNullable<PlanTask['multi']>;
 
@@ -9,7 +9,7 @@ const stagesOf = ({ strategy, tasks }: Multi): string[][] =>
   strategy === 'parallel' ? [tasks] : tasks.map((name) => [name]);
 
 /** Runs other tasks, one after another or all at once. */
-export const multi: TaskKind<Multi> = {
+export const multi: PlanTaskKind<Multi> = {
   blockOf: (task) => task.multi,
 
   outline: ({ name, block, spec }) => ({

@@ -2,15 +2,15 @@ import type { PlanTask } from '../../api/plans/plan.ts';
 import { secretValue } from '../../kube/objects.ts';
 import { containerOutline } from '../outputs/container.ts';
 import { produce, readOutput, revisionOf } from '../outputs/produce.ts';
-import type { TaskKind } from '../task-kind.ts';
+import type { PlanTaskKind } from '../task-kind.ts';
 
 type OutputVars = NonNullable<PlanTask['outputVars']>;
 
 /** Runs a container, and keeps the KEY=value lines that it writes in a Secret, for `{{ vars.KEY }}`. */
-export const outputVars: TaskKind<OutputVars> = {
+export const outputVars: PlanTaskKind<OutputVars> = {
   blockOf: (task) => task.outputVars,
 
-  outline: (task) => ({ ...containerOutline(task, 'outputVars'), makes: { scope: 'vars' } }),
+  outline: (task) => ({ ...containerOutline(task, 'outputVars'), produces: { scope: 'vars' } }),
 
   advance: (step) =>
     produce(step, {

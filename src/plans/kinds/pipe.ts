@@ -1,25 +1,25 @@
 import type { PlanTask } from '../../api/plans/plan.ts';
 import { containerOutline } from '../outputs/container.ts';
 import { produce, readOutput, revisionOf } from '../outputs/produce.ts';
-import type { TaskKind } from '../task-kind.ts';
+import type { PlanTaskKind } from '../task-kind.ts';
 
 type Pipe = NonNullable<PlanTask['pipe']>;
 
 /** Runs a container, and keeps a file or folder that it writes in a Secret or ConfigMap. */
-export const pipe: TaskKind<Pipe> = {
+export const pipe: PlanTaskKind<Pipe> = {
   blockOf: (task) => task.pipe,
 
   outline(task) {
     const { name, block, spec } = task;
     const { templates, problems } = containerOutline(task, 'pipe');
-    const blame = (field: string, message: string) =>
+    const addProblem = (field: string, message: string) =>
       problems.push({ path: ['tasks', name, 'pipe', field], message });
 
     const [first] = Object.entries(spec.tasks).find(([, other]) => other.pipe?.key === block.key) ?? [];
     if (first !== name)
-      blame('key', `the task "${first}" has the key "${block.key}" too; give each pipe its own`);
-    if (block.secretType && block.kind !== 'Secret') blame('secretType', 'is only for kind: Secret');
-    return { templates, problems, makes: { scope: 'pipes', key: block.key } };
+      addProblem('key', `the task "${first}" has the key "${block.key}" too; give each pipe its own`);
+    if (block.secretType && block.kind !== 'Secret') addProblem('secretType', 'is only for kind: Secret');
+    return { templates, problems, produces: { scope: 'pipes', key: block.key } };
   },
 
   advance(step) {

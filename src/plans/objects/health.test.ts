@@ -11,7 +11,7 @@ const pods = (updatedReplicas: number, availableReplicas: number, replicas = 2) 
 });
 const two = { replicas: 2 };
 
-function judged(type: string, spec: object, status: object | undefined, ageSeconds = 0, hasStatus = true) {
+function healthIs(type: string, spec: object, status: object | undefined, ageSeconds = 0, hasStatus = true) {
   const [apiVersion, kind] = type.split(' ');
   const object = {
     apiVersion,
@@ -55,12 +55,12 @@ it.each<[string, object, object | undefined, string]>([
   ['example.com/v1 Widget', {}, holds('Ready', 'Unknown'), 'waiting'],
   ['example.com/v1 Widget', {}, { conditions: 'odd' }, 'healthy'],
 ])('%s with %j and %j is %s', (type, spec, status, expected) => {
-  expect(judged(type, spec, status)).toBe(expected);
+  expect(healthIs(type, spec, status)).toBe(expected);
 });
 
 it('gives a new custom resource a moment to get a status, and one of Plenum’s as long as it takes', () => {
-  expect(judged('example.com/v1 Widget', {}, undefined, 9)).toBe('waiting');
-  expect(judged('example.com/v1 Widget', {}, undefined, 10)).toBe('healthy');
-  expect(judged('v1 ConfigMap', {}, undefined, 0, false)).toBe('healthy');
-  expect(judged('plenum.dev/v1alpha1 AirflowCluster', {}, undefined, 600)).toBe('waiting');
+  expect(healthIs('example.com/v1 Widget', {}, undefined, 9)).toBe('waiting');
+  expect(healthIs('example.com/v1 Widget', {}, undefined, 10)).toBe('healthy');
+  expect(healthIs('v1 ConfigMap', {}, undefined, 0, false)).toBe('healthy');
+  expect(healthIs('plenum.dev/v1alpha1 AirflowCluster', {}, undefined, 600)).toBe('waiting');
 });

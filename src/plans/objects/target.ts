@@ -3,9 +3,15 @@ import { tolerate } from '../../kube/errors.ts';
 import { isRecord } from '../../kube/json.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { apiPath, type Resource } from '../../kube/resources.ts';
-import { PlanFault } from '../outcome.ts';
+import { PlanError } from '../step-result.ts';
 import { render, type Path } from '../placeholders.ts';
-import { resourcesOf, type Declared, type NamedResource, type Problem, type Step } from '../task-kind.ts';
+import {
+  resourcesOf,
+  type TaskDefinition,
+  type NamedResource,
+  type SpecProblem,
+  type StepContext,
+} from '../task-kind.ts';
 
 /** An object that a task applies or deletes. */
 export interface Target {
@@ -25,10 +31,10 @@ type Served = { name: string; kind: string; namespaced: boolean }[];
 const apiVersionPattern = /^([a-z0-9][-a-z0-9.]*\/)?[a-z][a-z0-9]*$/;
 
 /** What keeps a task's resources from being objects that a plan can act on. */
-export function objectProblems(task: Declared): Problem[] {
-  const isSettled = (text: string): boolean => !text.includes('{{');
+export function objectProblems(task: TaskDefinition): SpecProblem[] {
+  const isResolved = (text: string): boolean => !text.includes('{{');
   return resourcesOf(task).flatMap(({ path, value }) => {
-    const problem = problemOf(value, task.namespace, isSettled);
+    const problem = problemOf(value, task.namespace, isResolved);
     return problem ? { path: [...path, ...problem.path], message: problem.message } : [];
   });
 }
@@ -36,21 +42,21 @@ export function objectProblems(task: Declared): Problem[] {
 function problemOf(
   { apiVersion, kind, metadata, image }: Record<string, unknown>,
   ownNamespace: string | undefined,
-  isSettled: (text: string) => boolean,
-): Problem | undefined {
+  isResolved: (text: string) => boolean,
+): SpecProblem | undefined {
   const { name, namespace } = isRecord(metadata) ? metadata : {};
   const isText = (value: unknown): value is string => typeof value === 'string' && value !== '';
-  const required = (...path: Path): Problem => ({ path, message: 'is required, as text' });
+  const required = (...path: Path): SpecProblem => ({ path, message: 'is required, as text' });
 
   if (image && !kind)
     return { path: [], message: 'is a container, which only a pipe or outputVars task can run' };
   if (!isText(apiVersion)) return required('apiVersion');
   if (!isText(kind)) return required('kind');
   if (!isText(name)) return required('metadata', 'name');
-  if (isSettled(apiVersion) && !apiVersionPattern.test(apiVersion)) {
+  if (isResolved(apiVersion) && !apiVersionPattern.test(apiVersion)) {
     return { path: ['apiVersion'], message: 'must be like v1 or apps/v1' };
   }
-  if (isText(namespace) && isSettled(namespace) && ownNamespace && namespace !== ownNamespace) {
+  if (isText(namespace) && isResolved(namespace) && ownNamespace && namespace !== ownNamespace) {
     return {
       path: ['metadata', 'namespace'],
       message: 'a plan acts only in its own namespace; remove this field',
@@ -60,7 +66,7 @@ function problemOf(
 }
 
 /** Fills in the placeholders of the resources, and looks each up in the cluster. */
-export async function targetsOf(step: Step, resources: NamedResource[]): Promise<Target[]> {
+export async function targetsOf(step: StepContext, resources: NamedResource[]): Promise<Target[]> {
   const { account, namespace, bindingOf } = step;
   const templates = resources.map(({ value }) => value);
   const manifests = render(templates, (placeholder) => bindingOf(placeholder).value) as Record<
@@ -74,14 +80,14 @@ export async function targetsOf(step: Step, resources: NamedResource[]): Promise
     const name = resources[index]?.name ?? '';
     const problem = problemOf(manifest, namespace, () => true);
     if (problem)
-      throw new PlanFault('InvalidResource', `${name}: ${problem.path.join('.')}: ${problem.message}.`);
+      throw new PlanError('InvalidResource', `${name}: ${problem.path.join('.')}: ${problem.message}.`);
 
     const { apiVersion, kind, metadata } = manifest as unknown as Required<KubeObject>;
     const served = groups.get(apiVersion) ?? (await servedIn(account, apiVersion));
     groups.set(apiVersion, served);
     const collection = served.find((each) => each.kind === kind && !each.name.includes('/'));
     if (collection && !collection.namespaced) {
-      throw new PlanFault(
+      throw new PlanError(
         'InvalidResource',
         `${name}: a ${kind} is cluster-wide, and a plan acts only in its own namespace.`,
       );

@@ -5,7 +5,7 @@ import { podProblem } from '../../kube/pod-problem.ts';
 import { pods } from '../../kube/resources.ts';
 
 /** A sentence to append, on what ails a workload's pods. It is empty if nothing does, or the account may not see them. */
-export async function troubleOfPods(account: KubeClient, workload: KubeObject): Promise<string> {
+export async function podProblemOf(account: KubeClient, workload: KubeObject): Promise<string> {
   if (!/^(apps|batch)\//.test(workload.apiVersion ?? '')) return '';
   const labelSelector = selectorFor((workload as Deployment).spec?.selector?.matchLabels ?? {});
   if (!labelSelector) return '';

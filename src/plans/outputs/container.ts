@@ -1,22 +1,28 @@
 import type { PlanTask } from '../../api/plans/plan.ts';
 import type { Container, EnvVar } from '../../kube/objects.ts';
-import { PlanFault } from '../outcome.ts';
+import { PlanError } from '../step-result.ts';
 import { render, type Path } from '../placeholders.ts';
-import { resourcesOf, type Declared, type Problem, type Step, type Template } from '../task-kind.ts';
+import {
+  resourcesOf,
+  type TaskDefinition,
+  type SpecProblem,
+  type StepContext,
+  type Template,
+} from '../task-kind.ts';
 
 /** The block of a task that runs a container. */
 export type ContainerBlock = Pick<NonNullable<PlanTask['pipe']>, 'podTemplate'>;
 
-export interface Inputs extends ContainerBlock {
+export interface ContainerInputs extends ContainerBlock {
   container: Container;
   /** Of the earlier outputs that it uses. */
   revisions: string[];
 }
 
 export function containerOutline(
-  task: Declared<ContainerBlock>,
+  task: TaskDefinition<ContainerBlock>,
   field: string,
-): { templates: Template[]; problems: Problem[] } {
+): { templates: Template[]; problems: SpecProblem[] } {
   const resources = resourcesOf(task);
   const message = `must be a container, with an image and no kind, because the task "${task.name}" runs it`;
   return {
@@ -41,7 +47,7 @@ const loneDollar = /(?<!\$)((?:\$\$)*\$)(?=\$\(PLENUM_VAR_)/g;
  * Fills in the placeholders of a task's container. A Task and its `pod.yaml` are open to whoever may read Tasks,
  * so a secret value is left for the kubelet to fill in, from its Secret.
  */
-export function inputsOf(step: Step<ContainerBlock>): Inputs {
+export function inputsOf(step: StepContext<ContainerBlock>): ContainerInputs {
   const template = { container: resourcesOf(step)[0]?.value, podTemplate: step.block.podTemplate };
   const revisions = new Set<string>();
   const secretEnv = new Map<string, EnvVar>();
@@ -57,11 +63,11 @@ export function inputsOf(step: Step<ContainerBlock>): Inputs {
     return `$(${name})`;
   });
   const unescaped = JSON.stringify(filled).replaceAll(loneDollar, '$1$$');
-  const { container, podTemplate } = JSON.parse(unescaped) as Inputs;
+  const { container, podTemplate } = JSON.parse(unescaped) as ContainerInputs;
 
   const env = container.env ?? [];
   if (!Array.isArray(env))
-    throw new PlanFault('InvalidResource', 'Its container’s env must be a list of names and values.');
+    throw new PlanError('InvalidResource', 'Its container’s env must be a list of names and values.');
   return {
     container: { ...container, env: [...secretEnv.values(), ...env] },
     podTemplate,

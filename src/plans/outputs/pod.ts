@@ -3,13 +3,13 @@ import type { Container, PodTemplate, Volume } from '../../kube/objects.ts';
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
 import type { PodSecurity } from '../../tasks/pod/security.ts';
 import type { Order } from '../collector/order.ts';
-import { PlanFault } from '../outcome.ts';
-import type { Inputs } from './container.ts';
+import { PlanError } from '../step-result.ts';
+import type { ContainerInputs } from './container.ts';
 
 /** The name of the user's container, and so of its log. */
 export const userContainer = 'pipe';
 
-export interface PodContext extends PodSecurity {
+export interface CollectorPodContext extends PodSecurity {
   /** Plenum's. */
   image: string;
   serviceAccountName: string;
@@ -28,16 +28,16 @@ const apiAccess: Volume = {
 
 /** The user's container is an init container, so the collector starts only when that has succeeded. */
 export function collectingTask(
-  { container, podTemplate }: Inputs,
+  { container, podTemplate }: ContainerInputs,
   order: Order,
-  context: PodContext,
+  context: CollectorPodContext,
 ): TaskSpecInput {
   const { restartPolicy: _restartPolicy, ...once } = container;
   const own = { ...once, name: userContainer };
   const base = { spec: { initContainers: [own], volumes: [apiAccess] } } as PodTemplate;
   const { metadata, spec } = mergePodTemplate(base, podTemplate);
   if (!Array.isArray(spec.initContainers)) {
-    throw new PlanFault('InvalidResource', 'Its podTemplate’s initContainers must be a list.');
+    throw new PlanError('InvalidResource', 'Its podTemplate’s initContainers must be a list.');
   }
   // Sidecars from the template must start first, to be of any use.
   const isOwn = ({ name }: Container): number => Number(name === userContainer);
@@ -53,7 +53,7 @@ export function collectingTask(
       volumeMounts: [
         { name: apiAccess.name, mountPath: '/var/run/secrets/kubernetes.io/serviceaccount', readOnly: true },
       ],
-      securityContext: readerOf(writer, mayBeRoot),
+      securityContext: collectorSecurityContext(writer, mayBeRoot),
     },
     podTemplate: {
       metadata,
@@ -63,7 +63,10 @@ export function collectingTask(
 }
 
 /** A key is written for its owner's eyes only. If that is the image's own user, who is unknown here, only root can read it. */
-function readerOf(writer: number | undefined, mayBeRoot: boolean): Container['securityContext'] {
+function collectorSecurityContext(
+  writer: number | undefined,
+  mayBeRoot: boolean,
+): Container['securityContext'] {
   const confined = { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true };
   return writer === undefined && mayBeRoot
     ? {

@@ -7,15 +7,15 @@ import type { KubeObject, Secret } from '../../kube/objects.ts';
 import { mainContainer } from '../../tasks/addon-contract.ts';
 import { podSecurityOf } from '../../tasks/pod/security.ts';
 import { outputResources, type Order, type OutputKind } from '../collector/order.ts';
-import { failed, PlanFault, running, succeeded, type Outcome } from '../outcome.ts';
-import { isLeaving, isOwnedBy, ownedBy, planLabel } from '../ownership.ts';
-import type { Step } from '../task-kind.ts';
-import { inputsOf, type ContainerBlock, type Inputs } from './container.ts';
+import { failed, PlanError, running, succeeded, type StepResult } from '../step-result.ts';
+import { isTerminating, isOwnedBy, ownedBy, planLabel } from '../ownership.ts';
+import type { StepContext } from '../task-kind.ts';
+import { inputsOf, type ContainerBlock, type ContainerInputs } from './container.ts';
 import { childName, outputLabel, runAnnotation, runOf, slotLabel } from './names.ts';
 import { collectingTask, userContainer } from './pod.ts';
 
 /** What a task wants of its container. */
-export interface Product extends Omit<Order, 'object'> {
+export interface OutputSpec extends Omit<Order, 'object'> {
   /** Tells it from the plan's other outputs. */
   slot: [scope: string, key: string];
   kind: OutputKind;
@@ -31,63 +31,69 @@ export const revisionOf = ({ metadata }: KubeObject): string | undefined =>
  * Has a task's container run as a Task, unless its output exists. The output is named for its inputs, so it is
  * its own record: no restart or new run makes it twice, and new inputs give a new name, which rolls the pods that use it.
  */
-export async function produce(step: Step<ContainerBlock>, product: Product): Promise<Outcome> {
-  const { plan, account, namespace, surroundings } = step;
+export async function produce(
+  step: StepContext<ContainerBlock>,
+  outputSpec: OutputSpec,
+): Promise<StepResult> {
+  const { plan, account, namespace, context } = step;
   const planName = plan.metadata.name;
-  const [, key] = product.slot;
+  const [, key] = outputSpec.slot;
   const inputs = inputsOf(step);
-  const output = childName(planName, key, [product, inputs]);
+  const output = childName(planName, key, [outputSpec, inputs]);
   const taskName = childName(planName, key, [output, ...runOf(plan)]);
 
   // An earlier run's Task is taken over while it lives, but its failure is not this run's.
-  const task = surroundings.tasks
+  const task = context.tasks
     .indexed(namespace)
     .filter((each) => each.metadata.labels?.[outputLabel] === output && isOwnedBy(each, plan))
     .find(
       ({ metadata, spec, status }) =>
         metadata.name === taskName || !(spec.cancel || isFinished(status?.state)),
     );
-  const notes = { task: task?.metadata.name };
-  if (task && !isFinished(task.status?.state)) return running('TaskRunning', progressOf(task), notes);
+  const details = { task: task?.metadata.name };
+  if (task && !isFinished(task.status?.state)) return running('TaskRunning', progressOf(task), details);
 
-  const title = `${product.kind} ${output}`;
-  const stored = await account.get(outputResources[product.kind], { namespace, name: output });
-  if (stored && isLeaving(stored, plan))
+  const title = `${outputSpec.kind} ${output}`;
+  const stored = await account.get(outputResources[outputSpec.kind], { namespace, name: output });
+  if (stored && isTerminating(stored, plan))
     return running('Terminating', `An earlier ${title} is still being deleted.`);
   if (stored) {
-    if (!isOwnedBy(stored, plan)) await adopt(step, stored, product.kind);
+    if (!isOwnedBy(stored, plan)) await adopt(step, stored, outputSpec.kind);
     return task
-      ? succeeded('Stored', `Its output is in ${title}.`, { ...notes, output })
+      ? succeeded('Stored', `Its output is in ${title}.`, { ...details, output })
       : succeeded('Unchanged', `Its inputs are unchanged, so ${title} is kept.`, { output });
   }
-  if (task?.status?.state === 'Succeeded') return failed('OutputDeleted', deleted(title), notes);
-  if (task) return failed('TaskFailed', failureOf(task), notes);
+  if (task?.status?.state === 'Succeeded') return failed('OutputDeleted', deleted(title), details);
+  if (task) return failed('TaskFailed', failureOf(task), details);
 
-  await submit(step, { product, inputs, output, taskName });
+  await submit(step, { outputSpec, inputs, output, taskName });
   return running('TaskRunning', `The Task ${taskName} is in the queue.`, { task: taskName });
 }
 
 /** The output of a task that has succeeded. */
-export async function readOutput({ account, namespace, record }: Step, kind: OutputKind): Promise<Secret> {
+export async function readOutput(
+  { account, namespace, record }: StepContext,
+  kind: OutputKind,
+): Promise<Secret> {
   const { output: name = '' } = record;
   const output = await account.get(outputResources[kind], { namespace, name });
-  if (!output) throw new PlanFault('OutputDeleted', deleted(`${kind} ${name}`));
+  if (!output) throw new PlanError('OutputDeleted', deleted(`${kind} ${name}`));
   return output;
 }
 
 const deleted = (title: string): string => `${title} was deleted. Run the plan again to make it anew.`;
 
 async function submit(
-  { plan, account, spec, surroundings }: Step,
+  { plan, account, spec, context }: StepContext,
   {
-    product,
+    outputSpec,
     inputs,
     output,
     taskName,
-  }: { product: Product; inputs: Inputs; output: string; taskName: string },
+  }: { outputSpec: OutputSpec; inputs: ContainerInputs; output: string; taskName: string },
 ): Promise<void> {
-  const { slot, kind, secretType: type, path, format } = product;
-  const { settings, namespaces } = surroundings;
+  const { slot, kind, secretType: type, path, format } = outputSpec;
+  const { settings, namespaces } = context;
   const labels = { [slotLabel]: digest(slot) };
   const metadata = { name: output, labels, annotations: { [revisionAnnotation]: randomUUID() } };
   const object = ownedBy(plan, 'output', { kind, metadata });
@@ -110,14 +116,14 @@ async function submit(
     spec: taskSpec,
   } as Task;
   const created = await account.create(tasks, ownedBy(plan, 'pipe', task)).catch(tolerate(409));
-  if (created) surroundings.tasks.remember(created);
+  if (created) context.tasks.remember(created);
 }
 
 /** An output that was orphaned, or restored from a backup, may hold a key that can't be made again. */
-async function adopt({ plan, account }: Step, output: KubeObject, kind: OutputKind): Promise<void> {
+async function adopt({ plan, account }: StepContext, output: KubeObject, kind: OutputKind): Promise<void> {
   const { name, labels, resourceVersion } = output.metadata;
   if (labels?.[planLabel] !== plan.metadata.name) {
-    throw new PlanFault(
+    throw new PlanError(
       'NameTaken',
       `${kind} ${name} already exists and is not this plan's. Delete it, or change the key.`,
     );
@@ -137,8 +143,8 @@ function progressOf({ metadata: { name }, status }: Task): string {
 
 function failureOf({ metadata: { name, namespace }, status }: Task): string {
   const message = status?.message ?? '';
-  const [, collectorsWords] =
+  const [, collectorMessage] =
     new RegExp(`^The container "${mainContainer}" exited with code 1: (.*)`).exec(message) ?? [];
   const log = `plenum task logs ${name} -c ${userContainer} -n ${namespace}`;
-  return `${collectorsWords ?? message}${status?.attempts ? ` (Its log: ${log})` : ''}`;
+  return `${collectorMessage ?? message}${status?.attempts ? ` (Its log: ${log})` : ''}`;
 }

@@ -1,7 +1,7 @@
 import type { Node, PodSpec, Toleration } from '../../kube/objects.ts';
 
 /** Whether a pod's selector, required affinity and tolerations let it onto a node. */
-export function suits({ metadata, spec: node }: Node, pod: PodSpec): boolean {
+export function matchesNode({ metadata, spec: node }: Node, pod: PodSpec): boolean {
   const has = metadata.labels ?? {};
   const terms = pod.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
   const taints = node?.taints?.filter(({ effect }) => effect !== 'PreferNoSchedule') ?? [];

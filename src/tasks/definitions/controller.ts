@@ -11,7 +11,7 @@ import {
   extensionReadiness,
   kindReadiness,
   subjectReadiness,
-  type Lookup,
+  type DefinitionLookup,
 } from './readiness.ts';
 
 type Definition = TaskKind | Addon | Extension | Subject;
@@ -28,27 +28,27 @@ export function startDefinitions(
   runtime: Runtime,
   { kinds, addons, extensions, subjects }: DefinitionCaches,
 ): void {
-  keepStatus(runtime, kinds, kindReadiness, kinds);
-  keepStatus(runtime, addons, addonReadiness, kinds);
-  keepStatus(runtime, extensions, extensionReadiness, addons);
-  keepStatus(runtime, subjects, subjectReadiness);
+  startReadinessController(runtime, kinds, kindReadiness, kinds);
+  startReadinessController(runtime, addons, addonReadiness, kinds);
+  startReadinessController(runtime, extensions, extensionReadiness, addons);
+  startReadinessController(runtime, subjects, subjectReadiness);
 }
 
-function keepStatus<T extends Definition, Named extends KubeObject>(
+function startReadinessController<T extends Definition, Named extends KubeObject>(
   runtime: Runtime,
   cache: Informer<T>,
-  judge: (definition: T, named: Lookup<Named>) => Readiness,
-  referents?: Informer<Named>,
+  readinessOf: (definition: T, named: DefinitionLookup<Named>) => Readiness,
+  referenced?: Informer<Named>,
 ): void {
   const queue = runtime.queue(cache.resource.plural, async (key) => {
     const { namespace, name } = refOf(key);
     const definition = cache.get({ namespace, name });
     if (!definition) return;
-    const readiness = judge(definition, (other) => referents?.get({ namespace, name: other }));
+    const readiness = readinessOf(definition, (other) => referenced?.get({ namespace, name: other }));
     await report(runtime, cache, definition, readiness);
   });
   cache.onChange(({ object }) => queue.add(keyOf(object.metadata)));
-  referents?.onChange(({ object, previous, current }) => {
+  referenced?.onChange(({ object, previous, current }) => {
     const [before, after] = [previous?.metadata, current?.metadata];
     if (before?.uid === after?.uid && before?.generation === after?.generation) return;
     for (const { metadata } of cache.indexed(object.metadata.namespace)) queue.add(keyOf(metadata));

@@ -4,40 +4,43 @@ import type { Readiness } from '../../kube/readiness.ts';
 import { selectorProblem } from '../selector.ts';
 
 /** Finds a definition in the same namespace. */
-export type Lookup<T> = (name: string) => T | undefined;
+export type DefinitionLookup<T> = (name: string) => T | undefined;
 
-export function kindReadiness(kind: TaskKind, kindNamed: Lookup<TaskKind>): Readiness {
+export function kindReadiness(kind: TaskKind, kindNamed: DefinitionLookup<TaskKind>): Readiness {
   const cycle = cycleThrough(kind.metadata.name, (name) => kindNamed(name)?.spec.dependencies ?? []);
   return (
-    fault(
+    invalid(
       'DependencyCycle',
       cycle && `It depends on itself: ${cycle.join(' -> ')}. Remove one dependency.`,
     ) ??
-    fault('InvalidData', jsonProblem('data', kind.spec.data)) ??
-    valid(absent('TaskKind', kind.spec.dependencies, kindNamed))
+    invalid('InvalidData', jsonProblem('data', kind.spec.data)) ??
+    valid(missingNote('TaskKind', kind.spec.dependencies, kindNamed))
   );
 }
 
-export function addonReadiness({ spec }: Addon, kindNamed: Lookup<TaskKind>): Readiness {
-  return selectableFault(spec) ?? valid(absent('TaskKind', spec.kinds, kindNamed));
+export function addonReadiness({ spec }: Addon, kindNamed: DefinitionLookup<TaskKind>): Readiness {
+  return selectorOrMetadataProblem(spec) ?? valid(missingNote('TaskKind', spec.kinds, kindNamed));
 }
 
-export function extensionReadiness({ spec }: Extension, addonNamed: Lookup<Addon>): Readiness {
-  return selectableFault(spec) ?? valid(absent('Addon', spec.addons, addonNamed));
+export function extensionReadiness({ spec }: Extension, addonNamed: DefinitionLookup<Addon>): Readiness {
+  return selectorOrMetadataProblem(spec) ?? valid(missingNote('Addon', spec.addons, addonNamed));
 }
 
 export function subjectReadiness({ spec, status }: Subject): Readiness {
   return (
-    fault('InvalidTag', tagProblem('spec.tags', spec.tags) ?? tagProblem('status.tags', status?.tags)) ??
-    fault('InvalidData', jsonProblem('data', spec.data)) ??
+    invalid('InvalidTag', tagProblem('spec.tags', spec.tags) ?? tagProblem('status.tags', status?.tags)) ??
+    invalid('InvalidData', jsonProblem('data', spec.data)) ??
     valid()
   );
 }
 
-function selectableFault({ selector, metadata }: Addon['spec'] | Extension['spec']): Readiness | undefined {
+function selectorOrMetadataProblem({
+  selector,
+  metadata,
+}: Addon['spec'] | Extension['spec']): Readiness | undefined {
   return (
-    fault('InvalidSelector', selectorProblem(selector)) ??
-    fault('InvalidMetadata', jsonProblem('metadata', metadata))
+    invalid('InvalidSelector', selectorProblem(selector)) ??
+    invalid('InvalidMetadata', jsonProblem('metadata', metadata))
   );
 }
 
@@ -67,12 +70,16 @@ function cycleThrough(start: string, dependenciesOf: (name: string) => string[])
 }
 
 /** No fault, since manifests are applied in any order, but a typo looks just the same. */
-function absent(kind: string, names: string[] = [], named: Lookup<unknown>): string | undefined {
+function missingNote(
+  kind: string,
+  names: string[] = [],
+  named: DefinitionLookup<unknown>,
+): string | undefined {
   const missing = names.filter((name) => !named(name));
   return missing.length > 0 ? `There is no ${kind} named ${missing.join(' or ')} yet.` : undefined;
 }
 
-function fault(reason: string, message: string | undefined): Readiness | undefined {
+function invalid(reason: string, message: string | undefined): Readiness | undefined {
   return message === undefined ? undefined : { holds: false, reason, message };
 }
 

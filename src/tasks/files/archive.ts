@@ -10,7 +10,7 @@ import { ContainerLog } from './container-log.ts';
 import type { PodEvents } from './pod-events.ts';
 
 /** What has become of an attempt's files. */
-export interface Filing {
+export interface FilesStatus {
   reason: 'Stored' | 'LogLost' | 'Storing' | 'StoreUnavailable' | 'NotStored' | 'NoObjectStore';
   message: string;
   attached?: Attached[];
@@ -19,7 +19,7 @@ export interface Filing {
 export const isUnderWay = (reason: string | undefined): boolean =>
   reason === 'Storing' || reason === 'StoreUnavailable';
 
-export const interrupted: Filing = {
+export const interrupted: FilesStatus = {
   reason: 'NotStored',
   message: 'The operator stopped before it could store the files, and the pod is gone.',
 };
@@ -34,7 +34,10 @@ const storeRetryMs = 30 * 60_000;
 
 /** The files of one attempt, from its pod's start until they are in the store. It works in the background. */
 export class Archive {
-  filing: Filing = { reason: 'Storing', message: 'The files of the latest attempt are being stored.' };
+  filesStatus: FilesStatus = {
+    reason: 'Storing',
+    message: 'The files of the latest attempt are being stored.',
+  };
   podEvents: Event[] = [];
   /** When `close` was first called. */
   closedAt: number | undefined;
@@ -85,7 +88,7 @@ export class Archive {
     this.#onChange();
     if (!store) return this.#report({ reason: 'NoObjectStore', message: noStoreMessage });
 
-    const description = Buffer.from(describe(pod, this.podEvents));
+    const description = Buffer.from(podYaml(pod, this.podEvents));
     const logs = [...this.#logs].filter(([name]) => !lost.includes(name));
     const giveUpAt = clock.now() + storeRetryMs;
     for (let failures = 1; !this.#discarded.signal.aborted; failures++) {
@@ -139,8 +142,8 @@ export class Archive {
     await Promise.allSettled([...this.#logs.values()].map((log) => log.discard()));
   }
 
-  #report(filing: Filing): void {
-    this.filing = filing;
+  #report(filesStatus: FilesStatus): void {
+    this.filesStatus = filesStatus;
     this.#onChange();
   }
 }
@@ -151,7 +154,7 @@ export function timeOf({ lastTimestamp, series, eventTime, metadata }: Event): s
 }
 
 /** The pod as it ended, then a second document with its events. */
-function describe(pod: Pod, podEvents: Event[]): string {
+function podYaml(pod: Pod, podEvents: Event[]): string {
   const history = podEvents.map((event) => {
     const { type, reason, message, count = 1 } = event;
     return { time: timeOf(event), type, reason, message, count };

@@ -8,7 +8,7 @@ const sweep = 'sweep';
 const sweepEveryMs = 60 * 60_000;
 
 /** How long a task's end waits for its files, so that the two usually show together. */
-const patienceMs = 10_000;
+const filesWaitMs = 10_000;
 
 /** The archives of attempts in progress, and the removal of deleted tasks' files. */
 export class Archives {
@@ -53,20 +53,22 @@ export class Archives {
   }
 
   /** Until when to wait for an archive. While the store keeps others waiting, there is no point. */
-  worthWaitingUntil({ closedAt = 0, filing, captured }: Archive): number {
-    if (filing.reason !== 'Storing') return 0;
+  waitDeadline({ closedAt = 0, filesStatus, captured }: Archive): number {
+    if (filesStatus.reason !== 'Storing') return 0;
     const now = this.#parts.runtime.clock.now();
     const stalled = (other: Archive): boolean =>
-      other.filing.reason === 'StoreUnavailable' ||
-      (other.captured && isUnderWay(other.filing.reason) && (other.closedAt ?? now) + patienceMs <= now);
-    return captured && this.#all().some(stalled) ? 0 : closedAt + patienceMs;
+      other.filesStatus.reason === 'StoreUnavailable' ||
+      (other.captured &&
+        isUnderWay(other.filesStatus.reason) &&
+        (other.closedAt ?? now) + filesWaitMs <= now);
+    return captured && this.#all().some(stalled) ? 0 : closedAt + filesWaitMs;
   }
 
   /** Forgets a task's archives, but for those that are needed or still at work. */
   prune({ metadata }: Task, isNeeded: (attempt: number) => boolean): void {
     const attempts = this.#open.get(metadata.uid ?? '') ?? new Map<number, Archive>();
     for (const [attempt, archive] of attempts) {
-      if (isNeeded(attempt) || (archive.closedAt !== undefined && isUnderWay(archive.filing.reason)))
+      if (isNeeded(attempt) || (archive.closedAt !== undefined && isUnderWay(archive.filesStatus.reason)))
         continue;
       attempts.delete(attempt);
       void archive.discard();

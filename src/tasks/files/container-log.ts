@@ -13,7 +13,7 @@ import { pathOf, pods } from '../../kube/resources.ts';
 import type { ObjectBody } from '../../storage/bucket.ts';
 import { LogLines, note } from './log-lines.ts';
 
-const longestLogBytes = 256 * 2 ** 20;
+const maxLogBytes = 256 * 2 ** 20;
 const inMemoryBytes = 64 * 1024;
 /** Kubelets rotate at 10Mi unless told otherwise, and check every 10 s. */
 const mayRotateBytes = 2 ** 20;
@@ -21,7 +21,7 @@ const rotationCheckMs = 10_000;
 /** The kubelet ends a followed log within a second of the container. */
 const followLagMs = 1500;
 
-export interface Run {
+export interface ContainerRun {
   startedAt?: string | undefined;
   finishedAt?: string | undefined;
   /** The container has been started again since. */
@@ -60,7 +60,7 @@ export class ContainerLog {
   }
 
   /** Reads the rest. False if the node no longer has any of it. */
-  async finish(run: Run): Promise<boolean> {
+  async finish(run: ContainerRun): Promise<boolean> {
     const { clock } = this.#context;
     this.#finishing = true;
     // A follower that is still busy is let catch up: it alone holds a rotated file open.
@@ -76,11 +76,11 @@ export class ContainerLog {
     const whole = (followedToEnd && !large()) || (await this.#readRest(run)) || followedToEnd;
     if (!whole && this.#size === 0) return false;
 
-    if (this.#size >= longestLogBytes)
-      this.#remark(`The log is cut here, at the limit of ${longestLogBytes / 2 ** 20} MiB.`);
-    else if (!whole) this.#remark('The end of the log may be missing: the node no longer had it.');
+    if (this.#size >= maxLogBytes)
+      this.#appendNote(`The log is cut here, at the limit of ${maxLogBytes / 2 ** 20} MiB.`);
+    else if (!whole) this.#appendNote('The end of the log may be missing: the node no longer had it.');
     else if (large() && (await this.#wasRotated()))
-      this.#remark('The kubelet rotated this log, so lines may be missing.');
+      this.#appendNote('The kubelet rotated this log, so lines may be missing.');
 
     const startedAt = Date.parse(run.startedAt ?? '');
     const firstReadAt = Math.min(this.#firstReadAt ?? Infinity, Date.parse(run.finishedAt ?? '') || Infinity);
@@ -112,7 +112,7 @@ export class ContainerLog {
   async #follow(): Promise<void> {
     const { clock } = this.#context;
     const { signal } = this.#stopFollowing;
-    for (let failures = 1; !signal.aborted && !this.#finishing && this.#size < longestLogBytes; failures++) {
+    for (let failures = 1; !signal.aborted && !this.#finishing && this.#size < maxLogBytes; failures++) {
       try {
         this.#followedUntil = 0;
         await this.#read({ follow: true }, signal);
@@ -125,7 +125,7 @@ export class ContainerLog {
     }
   }
 
-  async #readRest({ previous }: Run): Promise<boolean> {
+  async #readRest({ previous }: ContainerRun): Promise<boolean> {
     const { clock, signal } = this.#context;
     for (let attempt = 1; attempt <= 3 && !signal.aborted; attempt++) {
       try {
@@ -146,7 +146,7 @@ export class ContainerLog {
     this.#firstReadAt ??= this.#context.clock.now();
     this.#lines.begin();
     for await (const chunk of response) {
-      if (this.#size >= longestLogBytes) return;
+      if (this.#size >= maxLogBytes) return;
       this.#keep(this.#lines.push(chunk as Buffer));
       if (this.#size - this.#spooled < inMemoryBytes) continue;
       await appendFile(this.#spool, Buffer.concat(this.#tail), { mode: 0o600 });
@@ -180,7 +180,7 @@ export class ContainerLog {
     this.#size += bytes.length;
   }
 
-  #remark(remark: string): void {
-    this.#keep(Buffer.concat([Buffer.from('\n'), note(remark)]));
+  #appendNote(appendNote: string): void {
+    this.#keep(Buffer.concat([Buffer.from('\n'), note(appendNote)]));
   }
 }

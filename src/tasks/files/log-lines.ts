@@ -1,6 +1,6 @@
 const newline = 0x0a;
 const space = 0x20;
-const longestStamp = 40;
+const maxTimestampLength = 40;
 
 export const note = (text: string): Buffer => Buffer.from(`[plenum] ${text}\n`);
 
@@ -34,7 +34,7 @@ export class LogLines {
       const found = chunk.indexOf(this.#mode === 'stamp' ? space : newline, at);
       const end = found < 0 ? chunk.length : found + 1;
       if (this.#mode === 'stamp') {
-        this.#stamp += chunk.toString('latin1', at, Math.min(end, at + longestStamp));
+        this.#stamp += chunk.toString('latin1', at, Math.min(end, at + maxTimestampLength));
         if (found >= 0) this.#mode = this.#judge(this.#stamp.trimEnd(), kept);
       } else {
         if (this.#mode === 'keep') kept.push(chunk.subarray(at, end));

@@ -1,34 +1,34 @@
 import { durationMs } from '../../api/fields.ts';
 import { isFinished, type TaskState } from '../../api/tasks/fields.ts';
 import type { TaskGroup, TaskGroupSpec } from '../../api/tasks/group.ts';
-import type { Member } from './roster.ts';
-import { dueMembers, isStopping } from './steps.ts';
+import type { Member } from './members.ts';
+import { dueMembers, isStopping } from './actions.ts';
 
-export interface Progress {
+export interface GroupProgress {
   state: TaskState;
   reason: string;
   message: string;
   counts: Record<string, number>;
 }
 
-type Standing = Omit<Progress, 'counts'>;
+type Summary = Omit<GroupProgress, 'counts'>;
 
 /** An unfinished group is in the first of these states that a member is in. */
 const mostActiveFirst: TaskState[] = ['Running', 'Pending', 'Ready', 'QuotaBlocked', 'Postponed'];
 
-export function progressOf(spec: TaskGroupSpec, roster: Member[]): Progress {
-  const stopping = isStopping(spec, roster);
+export function progressOf(spec: TaskGroupSpec, observed: Member[]): GroupProgress {
+  const stopping = isStopping(spec, observed);
   // A member that can't be made must not keep its group from ending.
-  const members = roster.map((member): Member =>
-    stopping && member.obstacle ? { ...member, state: 'Canceled' } : member,
+  const members = observed.map((member): Member =>
+    stopping && member.blocker ? { ...member, state: 'Canceled' } : member,
   );
   const counts: Record<string, number> = {};
   for (const { state } of members) counts[state] = (counts[state] ?? 0) + 1;
   const ended = members.every(({ state }) => isFinished(state));
-  return { ...(ended ? ending(spec, members) : underWay(spec, members)), counts };
+  return { ...(ended ? finalSummary(spec, members) : inProgress(spec, members)), counts };
 }
 
-function ending(spec: TaskGroupSpec, members: Member[]): Standing {
+function finalSummary(spec: TaskGroupSpec, members: Member[]): Summary {
   const failed = members.filter(({ state }) => state === 'Failed');
   const canceled = members.filter(({ state }) => state === 'Canceled');
   const share = (some: Member[]): string => `${some.length} of ${members.length} members`;
@@ -38,7 +38,7 @@ function ending(spec: TaskGroupSpec, members: Member[]): Standing {
     return { state: 'Canceled', reason: 'Canceled', message };
   }
   if (failed[0]) {
-    const message = `${share(failed)} failed. The first is ${quoted(failed[0])}`;
+    const message = `${share(failed)} failed. The first is ${describe(failed[0])}`;
     return { state: 'Failed', reason: 'MemberFailed', message };
   }
   if (canceled[0]) {
@@ -48,7 +48,7 @@ function ending(spec: TaskGroupSpec, members: Member[]): Standing {
   return { state: 'Succeeded', reason: 'Succeeded', message: 'Every member succeeded.' };
 }
 
-function underWay(spec: TaskGroupSpec, members: Member[]): Standing {
+function inProgress(spec: TaskGroupSpec, members: Member[]): Summary {
   const due = dueMembers(spec, members);
   const [lead] = mostActiveFirst.flatMap((state) => members.find((member) => member.state === state) ?? []);
   const stateOr = (idle: TaskState): TaskState => lead?.state ?? idle;
@@ -67,24 +67,24 @@ function underWay(spec: TaskGroupSpec, members: Member[]): Standing {
       message: 'The group is held. Clear hold to submit it.',
     };
   }
-  const obstacle = due.find((member) => member.obstacle)?.obstacle;
-  if (obstacle) return { state: stateOr('Postponed'), ...obstacle };
+  const blocker = due.find((member) => member.blocker)?.blocker;
+  if (blocker) return { state: stateOr('Postponed'), ...blocker };
 
   const state = stateOr(due.length > 0 ? 'Ready' : 'Postponed');
   if (state === 'QuotaBlocked' || state === 'Postponed') {
     const waiting = lead ?? members.find((member) => !isFinished(member.state));
-    return { state, reason: 'MemberWaiting', message: `Waiting for ${waiting && quoted(waiting)}` };
+    return { state, reason: 'MemberWaiting', message: `Waiting for ${waiting && describe(waiting)}` };
   }
   const ended = members.filter((member) => isFinished(member.state));
   return { state, reason: 'InProgress', message: `${ended.length} of ${members.length} members have ended.` };
 }
 
-function quoted({ name, task }: Member): string {
+function describe({ name, task }: Member): string {
   return task?.status?.message ? `${name}: ${task.status.message}` : `${name}.`;
 }
 
 /** When the group is to be deleted. `ttl.created` is for one that was never submitted. */
-export function expiryOf({ metadata, spec, status }: TaskGroup, roster: Member[]): number | undefined {
+export function expiryOf({ metadata, spec, status }: TaskGroup, members: Member[]): number | undefined {
   const { state, finishedAt } = status ?? {};
   const after = (since: string | undefined, ttl: string): number | undefined =>
     since === undefined || ttl === 'never' ? undefined : Date.parse(since) + durationMs(ttl);
@@ -92,6 +92,6 @@ export function expiryOf({ metadata, spec, status }: TaskGroup, roster: Member[]
   if (state === 'Succeeded') return after(finishedAt, spec.ttl.succeeded);
   if (state === 'Failed') return after(finishedAt, spec.ttl.failed);
   if (state === 'Canceled') return after(finishedAt, spec.ttl.canceled);
-  const untouched = spec.hold && !spec.cancel && !roster.some(({ made }) => made);
+  const untouched = spec.hold && !spec.cancel && !members.some(({ created }) => created);
   return untouched ? after(metadata.creationTimestamp, spec.ttl.created) : undefined;
 }

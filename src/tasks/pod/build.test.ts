@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { tasks } from '../../api/tasks/task.ts';
 import { resolvedAddonOf } from '../addon-contract.ts';
 import { needsOf } from '../capacity/needs.ts';
-import { select, type Selection } from '../selection.ts';
+import { select, type AddonSelection } from '../selection.ts';
 import { buildPod } from './build.ts';
 
 const named = <Spec>(name: string, spec: Spec) => ({
@@ -18,7 +18,7 @@ function podOf(
 ) {
   const task = named('job', tasks.spec.parse(spec));
   const definitions = { kind: named('k', { priority: 0 }), subject: undefined, addons, extensions };
-  const selection = select(task, definitions as Parameters<typeof select>[1]) as Selection;
+  const selection = select(task, definitions as Parameters<typeof select>[1]) as AddonSelection;
   return buildPod(task, 1, selection, { operatorNamespace: 'system', assignedUserIds: false, restricted });
 }
 

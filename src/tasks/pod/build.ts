@@ -20,23 +20,28 @@ import {
   tokenFile,
   type ResolvedAddon,
 } from '../addon-contract.ts';
-import type { Selection } from '../selection.ts';
+import type { AddonSelection } from '../selection.ts';
 import { expand, expandAll, sequencer } from './macros.ts';
-import { secured, type PodSecurity } from './security.ts';
+import { withSecurityDefaults, type PodSecurity } from './security.ts';
 
 /** Keeps a pod, and so its result, until the task's status holds it. */
 export const resultFinalizer = 'plenum.dev/task-result';
 
 export type TaskPod = Pod & { spec: PodSpec };
 
-export interface PodContext extends PodSecurity {
+export interface TaskPodContext extends PodSecurity {
   operatorNamespace: string;
 }
 
 const sharedMount = { name: 'shared', mountPath: sharedPath };
 const tokenMount = { name: 'plenum-token', mountPath: tokenFile.replace(/\/token$/, ''), readOnly: true };
 
-export function buildPod(task: Task, attempt: number, selection: Selection, context: PodContext): TaskPod {
+export function buildPod(
+  task: Task,
+  attempt: number,
+  selection: AddonSelection,
+  context: TaskPodContext,
+): TaskPod {
   const { name, namespace } = task.metadata;
   const { addon, extensions } = selection;
   const template = mergePodTemplate(
@@ -44,7 +49,7 @@ export function buildPod(task: Task, attempt: number, selection: Selection, cont
     addon?.spec.podTemplate,
     task.spec.podTemplate,
   );
-  const spec = numbered(template.spec);
+  const spec = withSequenceNumbers(template.spec);
 
   const sidecars = extensions.map(({ metadata: { name: extension }, spec: { metadata = {} } }) => {
     const env = spec.initContainers?.find((container) => container.name === extension)?.env ?? [];
@@ -87,19 +92,19 @@ export function buildPod(task: Task, attempt: number, selection: Selection, cont
       ownerReferences: [controlledBy({ ...task, apiVersion: tasks.apiVersion, kind: tasks.kind })],
       finalizers: [resultFinalizer],
     },
-    spec: secured(
+    spec: withSecurityDefaults(
       {
         ...spec,
         restartPolicy: 'Never',
-        containers: containers.map(sharing),
-        initContainers: spec.initContainers?.map(sharing),
+        containers: containers.map(withSharedVolume),
+        initContainers: spec.initContainers?.map(withSharedVolume),
       },
       context,
     ),
   };
 }
 
-function baseTemplate(task: Task, { addon, extensions }: Selection): PodTemplate {
+function baseTemplate(task: Task, { addon, extensions }: AddonSelection): PodTemplate {
   const token = { serviceAccountToken: { audience: tokenAudience, path: 'token' } };
   return {
     spec: {
@@ -119,7 +124,7 @@ function baseTemplate(task: Task, { addon, extensions }: Selection): PodTemplate
 }
 
 /** Sidecars are numbered first, in the order in which they start. */
-function numbered(spec: PodSpec): PodSpec {
+function withSequenceNumbers(spec: PodSpec): PodSpec {
   const all = [...(spec.initContainers ?? []), ...spec.containers];
   const next = sequencer(all.flatMap(({ ports = [] }) => ports.map((port) => port.containerPort)));
   const fill = (container: Container): Container => ({
@@ -165,7 +170,7 @@ function asMain(container: Container, given: EnvVar[]): Container {
   };
 }
 
-function sharing(container: Container): Container {
+function withSharedVolume(container: Container): Container {
   const { volumeMounts = [] } = container;
   const mounted = volumeMounts.some(({ mountPath }) => mountPath === sharedPath);
   return {

@@ -17,7 +17,7 @@ export function sequencer(taken: Iterable<number> = []): (text: string) => strin
 }
 
 /** Each value may refer to earlier ones, so a few lines could double themselves into gigabytes. */
-const longestExpansion = 128 * 1024;
+const maxExpansion = 128 * 1024;
 
 /** Fills each `$(VAR)` as Kubernetes does: once, with unknown names left as written and `$$` for a dollar. */
 export function expand(text: string, variables: ReadonlyMap<string, string>): string {
@@ -26,7 +26,7 @@ export function expand(text: string, variables: ReadonlyMap<string, string>): st
     if (name === undefined) return '$';
     const value = variables.get(name) ?? reference;
     added += value.length;
-    return added > longestExpansion ? reference : value;
+    return added > maxExpansion ? reference : value;
   });
 }
 

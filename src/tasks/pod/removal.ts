@@ -5,14 +5,14 @@ import type { Informer } from '../../kube/informer.ts';
 import type { Pod } from '../../kube/objects.ts';
 import { pathOf, pods } from '../../kube/resources.ts';
 import { resultFinalizer } from './build.ts';
-import { stopAnnotation, type Stop } from './outcome.ts';
+import { stopAnnotation, type PodStop } from './attempt-result.ts';
 
 /** Marks a pod to be stopped. It is refused (409) if the pod has changed since, for it may have ended by itself. */
 export async function markStopped(
   client: KubeClient,
   cache: Informer<Pod>,
   { metadata }: Pod,
-  stop: Stop,
+  stop: PodStop,
 ): Promise<Pod> {
   const annotations = { [stopAnnotation]: JSON.stringify(stop) };
   return cache.remember(

@@ -20,10 +20,10 @@ export function podSecurityOf(
 const unprivilegedId = 65532;
 
 /** Fills in what the pod leaves unsaid. Root images stay usable wherever the namespace allows them. */
-export function secured(spec: PodSpec, { restricted, assignedUserIds }: PodSecurity): PodSpec {
+export function withSecurityDefaults(spec: PodSpec, { restricted, assignedUserIds }: PodSecurity): PodSpec {
   const ids = assignedUserIds ? {} : { runAsUser: unprivilegedId, fsGroup: unprivilegedId };
   const account = spec.serviceAccountName ?? spec.serviceAccount;
-  const confine = (container: Container): Container => ({
+  const restrict = (container: Container): Container => ({
     ...container,
     securityContext: {
       allowPrivilegeEscalation: false,
@@ -42,8 +42,8 @@ export function secured(spec: PodSpec, { restricted, assignedUserIds }: PodSecur
       ...spec.securityContext,
     },
     ...(restricted && {
-      containers: spec.containers.map(confine),
-      initContainers: spec.initContainers?.map(confine),
+      containers: spec.containers.map(restrict),
+      initContainers: spec.initContainers?.map(restrict),
     }),
   };
 }

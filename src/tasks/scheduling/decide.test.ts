@@ -1,12 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { decide } from './decide.ts';
-import type { Active, Decision, QueueState, Waiting } from './model.ts';
+import type { ActiveTask, Decision, QueueState, WaitingTask } from './model.ts';
 
 const cpu = 'room/cpu';
 const memory = 'room/memory';
 
-function task(name: string, more: Partial<Waiting> & { cpu?: number; memory?: number } = {}): Waiting {
+function task(
+  name: string,
+  more: Partial<WaitingTask> & { cpu?: number; memory?: number } = {},
+): WaitingTask {
   const quota = {
     ...(more.cpu !== 0 && { [cpu]: more.cpu ?? 1 }),
     ...(more.memory && { [memory]: more.memory }),
@@ -16,14 +19,14 @@ function task(name: string, more: Partial<Waiting> & { cpu?: number; memory?: nu
   return { name, priority: 0, arrival: 0, needs, ...policy, ...more };
 }
 
-const running = (name: string, more: Parameters<typeof task>[1] & Partial<Active> = {}): Active => ({
+const running = (name: string, more: Parameters<typeof task>[1] & Partial<ActiveTask> = {}): ActiveTask => ({
   podCreatedAt: 0,
   node: 'node',
   stopping: false,
   ...task(name, more),
 });
 
-const used = (tasks: Waiting[], line: string) =>
+const used = (tasks: WaitingTask[], line: string) =>
   tasks.reduce((sum, { needs }) => sum + (needs.quota[line] ?? 0), 0);
 
 function stateOf(more: Partial<QueueState> & { hard?: number }): QueueState {
@@ -134,7 +137,7 @@ describe('a pod that fits no node', () => {
   const nodes = new Map([['node', { cpu: 4 }]]);
   const unschedulable = (size: number) =>
     running('stuck', { cpu: size, node: undefined, suitableNodes: ['node'] });
-  const startsBeside = (stuck: Active) =>
+  const startsBeside = (stuck: ActiveTask) =>
     decide(
       stateOf({
         hard: 99,
@@ -166,7 +169,7 @@ describe('over random arrivals, cancels and faults', () => {
     preemptEnabled: fc.boolean(),
     preemptExempt: rarely,
   });
-  const happening = fc.oneof(
+  const change = fc.oneof(
     { weight: 4, arbitrary: fc.record({ is: fc.constant('arrive'), spec }) },
     {
       weight: 3,
@@ -176,25 +179,25 @@ describe('over random arrivals, cancels and faults', () => {
       }),
     },
   );
-  const world = fc.record({
-    happenings: fc.array(happening, { maxLength: 60, size: 'max' }),
+  const scenario = fc.record({
+    changes: fc.array(change, { maxLength: 60, size: 'max' }),
     dependencies: fc
       .tuple(...kinds.map(() => fc.subarray(kinds)))
       .map((lists) => new Map(kinds.map((kind, at) => [kind, lists[at] ?? []]))),
     maxUnscheduledPods: fc.integer({ min: 1, max: 5 }),
   });
-  type World = typeof world extends fc.Arbitrary<infer T> ? T : never;
+  type Scenario = typeof scenario extends fc.Arbitrary<infer T> ? T : never;
   const hard = 6;
 
   /** Plays the history, then lets tasks finish until nothing moves. Returns what still waits. */
   function play(
-    { happenings, ...settings }: World,
+    { changes, ...settings }: Scenario,
     check: (state: QueueState, decision: Decision) => void = () => {},
-  ): Waiting[] {
-    let waiting: Waiting[] = [];
-    let active: Active[] = [];
+  ): WaitingTask[] {
+    let waiting: WaitingTask[] = [];
+    let active: ActiveTask[] = [];
     let [now, others] = [0, 0];
-    const requeue = ({ podCreatedAt: _at, node: _node, stopping: _stopping, ...rest }: Active) =>
+    const requeue = ({ podCreatedAt: _at, node: _node, stopping: _stopping, ...rest }: ActiveTask) =>
       waiting.push(rest);
 
     function pass(refuse = false): void {
@@ -205,7 +208,7 @@ describe('over random arrivals, cancels and faults', () => {
       const state = stateOf({ ...settings, now, waiting, active, quota, preemptionDelayMs: 1500 });
       const decision = decide(state);
       check(state, decision);
-      const starts = (each: Waiting) => !refuse && decision.start.includes(each.name);
+      const starts = (each: WaitingTask) => !refuse && decision.start.includes(each.name);
       active = [
         ...active.map((each) => ({
           ...each,
@@ -215,7 +218,7 @@ describe('over random arrivals, cancels and faults', () => {
           ...running(each.name),
           ...each,
           podCreatedAt: now,
-          hasClaim: false,
+          hasReservation: false,
           blockedSince: undefined,
         })),
       ];
@@ -225,7 +228,8 @@ describe('over random arrivals, cancels and faults', () => {
           ...each,
           blockedSince:
             each.blockedSince ?? (decision.waits.get(each.name)?.state === 'QuotaBlocked' ? now : undefined),
-          hasClaim: each.hasClaim || decision.evict.some(({ inFavourOf }) => inFavourOf === each.name),
+          hasReservation:
+            each.hasReservation || decision.evict.some(({ inFavourOf }) => inFavourOf === each.name),
         }));
     }
 
@@ -234,12 +238,12 @@ describe('over random arrivals, cancels and faults', () => {
       if (ended && (lost || ended.stopping)) requeue(ended);
     }
 
-    for (const [arrival, event] of happenings.entries()) {
+    for (const [arrival, event] of changes.entries()) {
       if ('spec' in event) waiting.push(task(`t${arrival}`, { arrival, ...event.spec }));
       else if (event.is === 'finish' || event.is === 'lose') end(event.which, event.is === 'lose');
       else if (event.is === 'cancel') waiting.splice(event.which % Math.max(1, waiting.length), 1);
       else if (event.is === 'restart')
-        waiting = waiting.map((each) => ({ ...each, blockedSince: undefined, hasClaim: false }));
+        waiting = waiting.map((each) => ({ ...each, blockedSince: undefined, hasReservation: false }));
       else if (event.is === 'others')
         others = Math.min(event.which % 4, hard - used(active, cpu), hard - used(active, memory));
       pass(event.is === 'refuse');
@@ -256,12 +260,12 @@ describe('over random arrivals, cancels and faults', () => {
 
   const always = (check: (state: QueueState, decision: Decision) => void) =>
     fc.assert(
-      fc.property(world, (history) => void play(history, check)),
+      fc.property(scenario, (history) => void play(history, check)),
       { numRuns: 300 },
     );
   const started = ({ waiting }: QueueState, { start }: Decision) =>
     waiting.filter(({ name }) => start.includes(name));
-  const priorityOf = (each: Waiting, { escalated }: Decision) =>
+  const priorityOf = (each: WaitingTask, { escalated }: Decision) =>
     escalated.get(each.name)?.priority ?? each.priority;
   const dependsOn = ({ dependencies }: QueueState, from: string, to: string, seen = [from]): boolean =>
     (dependencies.get(from) ?? []).some(
@@ -290,7 +294,7 @@ describe('over random arrivals, cancels and faults', () => {
         .map(({ kind, subject }) => `${kind} ${subject}`);
       expect(new Set(keys).size).toBe(keys.length);
       for (const { kind = '', subject } of started(state, decision)) {
-        const awaited = (other: Waiting) =>
+        const awaited = (other: WaitingTask) =>
           subject && other.subject === subject && state.dependencies.get(kind)?.includes(other.kind ?? '');
         expect(state.active.filter(awaited)).toEqual([]);
         expect(
@@ -304,8 +308,8 @@ describe('over random arrivals, cancels and faults', () => {
       const [first] = [...decision.waits].find(([, { reason }]) => reason === 'QuotaFull') ?? [];
       const blocked = state.waiting.find(({ name }) => name === first);
       if (!blocked) return;
-      const behind = (other: Waiting) =>
-        !other.hasClaim &&
+      const behind = (other: WaitingTask) =>
+        !other.hasReservation &&
         (priorityOf(other, decision) - priorityOf(blocked, decision) || blocked.arrival - other.arrival) < 0;
       for (const [line, { free }] of state.quota) {
         if (!started(state, decision).some((other) => behind(other) && other.needs.quota[line])) continue;
@@ -331,7 +335,7 @@ describe('over random arrivals, cancels and faults', () => {
         const staying = state.active.filter(
           ({ name, stopping }) => !stopping && !victimsOf(decision).includes(name),
         );
-        const fit = (tasks: Waiting[]) =>
+        const fit = (tasks: WaitingTask[]) =>
           [...state.quota].every(
             ([line, { others }]) => !preemptor.needs.quota[line] || used(tasks, line) + others <= hard,
           );
@@ -340,7 +344,7 @@ describe('over random arrivals, cancels and faults', () => {
         );
         const ahead = inLine.filter(
           (other) =>
-            (Number(other.hasClaim ?? 0) - Number(preemptor.hasClaim ?? 0) ||
+            (Number(other.hasReservation ?? 0) - Number(preemptor.hasReservation ?? 0) ||
               priorityOf(other, decision) - priorityOf(preemptor, decision) ||
               preemptor.arrival - other.arrival) > 0,
         );
@@ -356,7 +360,7 @@ describe('over random arrivals, cancels and faults', () => {
 
   test('every task ends, unless it or what it depends on is larger than the quota', () =>
     fc.assert(
-      fc.property(world, (history) => {
+      fc.property(scenario, (history) => {
         const left = play(history);
         const state = stateOf({ ...history, waiting: left, hard });
         const { waits } = decide(state);

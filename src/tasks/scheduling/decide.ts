@@ -2,22 +2,22 @@ import {
   fits,
   isActive,
   postponed,
-  type Active,
+  type ActiveTask,
   type Decision,
-  type Entry,
+  type QueueEntry,
   type Eviction,
   type QueueState,
   type Wait,
-  type Waiting,
+  type WaitingTask,
 } from './model.ts';
-import { NodeRoom, schedulerLagMs } from './node-room.ts';
-import { QuotaRoom } from './quota-room.ts';
+import { NodeBudget, schedulerLagMs } from './node-budget.ts';
+import { QuotaBudget } from './quota-budget.ts';
 import { Relations, type Siblings } from './relations.ts';
 import { chooseVictims } from './victims.ts';
 
 /** Which tasks start, which wait and why, and which pods must go. Pure, and O(n log n) in the number of tasks. */
 export function decide(state: QueueState): Decision {
-  return new Pass(state).run();
+  return new SchedulingPass(state).run();
 }
 
 const queued: Wait = {
@@ -34,37 +34,37 @@ const noNode: Wait = {
 };
 
 /** One walk down the line. Each task takes what it needs, or sets it aside, before the next is looked at. */
-class Pass {
+class SchedulingPass {
   readonly #state: QueueState;
   readonly #decision: Decision;
   readonly #relations: Relations;
-  readonly #quota: QuotaRoom;
-  readonly #nodes: NodeRoom;
+  readonly #quota: QuotaBudget;
+  readonly #nodes: NodeBudget;
   /** Of each set of siblings, the last so far that runs or is in line. */
   readonly #lastSibling = new Map<Siblings | undefined, string>();
   readonly #evicted = new Set<string>();
-  readonly #stranded: Active[] = [];
+  readonly #unplaceable: ActiveTask[] = [];
   /** By shape, a task that waits for quota or for an empty namespace. */
-  readonly #heldUp = new Map<string, string>();
+  readonly #blockedByShape = new Map<string, string>();
   /** The last isolated task so far that runs or is in line. */
   #lastIsolated: string | undefined;
   /** A task that runs, or will before the one being looked at. */
-  #occupant: string | undefined;
+  #taskAhead: string | undefined;
 
   constructor(state: QueueState) {
     this.#state = state;
     this.#relations = new Relations(state);
-    this.#quota = new QuotaRoom(state);
-    this.#nodes = new NodeRoom(state);
+    this.#quota = new QuotaBudget(state);
+    this.#nodes = new NodeBudget(state);
     const escalated = this.#relations.escalate();
     this.#decision = { start: [], upNext: [], waits: new Map(), evict: [], escalated, reviewAt: Infinity };
-    for (const task of state.active) this.#enterLine(task);
+    for (const task of state.active) this.#enqueue(task);
   }
 
   run(): Decision {
     const { waiting, active } = this.#state;
     const line = [...waiting, ...active.filter(({ node, stopping }) => node === undefined && !stopping)]
-      .map((task) => ({ task, claim: task.hasClaim ? 1 : 0, priority: this.#priority(task) }))
+      .map((task) => ({ task, claim: task.hasReservation ? 1 : 0, priority: this.#priority(task) }))
       .toSorted((a, b) => b.claim - a.claim || b.priority - a.priority || a.task.arrival - b.task.arrival);
 
     for (const { task, priority } of line) {
@@ -72,20 +72,20 @@ class Pass {
         this.#seekNode(task, priority);
         continue;
       }
-      const wait = this.#whyNotInLine(task) ?? this.#whyPostponed(task) ?? this.#takeRoom(task, priority);
+      const wait = this.#whyNotQueued(task) ?? this.#whyPostponed(task) ?? this.#reserve(task, priority);
       if (wait) this.#decision.waits.set(task.name, wait);
       else this.#decision.start.push(task.name);
       if (wait === queued) this.#decision.upNext.push(task.name);
     }
-    for (const task of this.#stranded) this.#withdrawIfInTheWay(task);
+    for (const task of this.#unplaceable) this.#withdrawIfInTheWay(task);
     // With a pod that found no room, it takes a whole pass to say who may go past it.
     if (active.some(({ suitableNodes }) => suitableNodes)) this.#decision.upNext = [];
     return this.#decision;
   }
 
   /** A task that waits for one of these reasons sets nothing aside, and so can't stall the others. */
-  #whyNotInLine(task: Waiting): Wait | undefined {
-    if (task.obstacle?.state === 'Failed') return task.obstacle;
+  #whyNotQueued(task: WaitingTask): Wait | undefined {
+    if (task.blocker?.state === 'Failed') return task.blocker;
     const awaited = this.#relations.dependencyOf(task);
     if (awaited) {
       return postponed(
@@ -93,56 +93,56 @@ class Pass {
         `It waits for the task "${awaited.name}", because ${task.kind} depends on ${awaited.kind}.`,
       );
     }
-    if (task.obstacle && !task.keepsPlace) return task.obstacle;
+    if (task.blocker && !task.keepsPlace) return task.blocker;
     return (
-      this.#quota.outOfReach(task.needs.quota) ?? (this.#nodes.isHopeless(task.needs) ? noNode : undefined)
+      this.#quota.neverFits(task.needs.quota) ?? (this.#nodes.fitsNoNode(task.needs) ? noNode : undefined)
     );
   }
 
   /** Each names its neighbour in line, not the task that runs, so one finish changes one message. */
-  #whyPostponed(task: Waiting): Wait | undefined {
+  #whyPostponed(task: WaitingTask): Wait | undefined {
     const sibling = this.#lastSibling.get(this.#relations.siblingsOf(task));
     const isolated = this.#lastIsolated;
-    const occupant = this.#occupant;
-    this.#enterLine(task);
+    const taskAhead = this.#taskAhead;
+    this.#enqueue(task);
     if (sibling) {
       return postponed(
         'Unique',
         `It waits for the task "${sibling}", which does the same work on the subject "${task.subject}".`,
       );
     }
-    if (!isolated && !(task.isolated && occupant)) return undefined;
-    this.#heldUp.set(task.needs.shape, task.name);
+    if (!isolated && !(task.isolated && taskAhead)) return undefined;
+    this.#blockedByShape.set(task.needs.shape, task.name);
     return isolated
       ? postponed('Isolated', `It waits for the task "${isolated}", which runs alone.`)
       : postponed(
           'Isolated',
-          `It runs alone, so it waits for the task "${occupant}" and any others ahead of it.`,
+          `It runs alone, so it waits for the task "${taskAhead}" and any others ahead of it.`,
         );
   }
 
-  #enterLine(task: Entry): void {
+  #enqueue(task: QueueEntry): void {
     const siblings = this.#relations.siblingsOf(task);
     if (siblings) this.#lastSibling.set(siblings, task.name);
     if (task.isolated) this.#lastIsolated = task.name;
-    this.#occupant = task.name;
+    this.#taskAhead = task.name;
   }
 
-  #takeRoom(task: Waiting, priority: number): Wait | undefined {
+  #reserve(task: WaitingTask, priority: number): Wait | undefined {
     const wanted = task.needs.quota;
     const closed = this.#quota.behindOthers(wanted);
     if (!closed) this.#preemptForQuota(task, priority);
     const short = closed ?? this.#quota.take(wanted);
     if (short) {
-      this.#heldUp.set(task.needs.shape, task.name);
+      this.#blockedByShape.set(task.needs.shape, task.name);
       return short;
     }
-    if (!this.#nodes.admits(task, priority)) return task.obstacle ?? queued;
+    if (!this.#nodes.admits(task, priority)) return task.blocker ?? queued;
     this.#nodes.addUnscheduled();
-    return task.obstacle;
+    return task.blocker;
   }
 
-  #preemptForQuota(task: Waiting, priority: number): void {
+  #preemptForQuota(task: WaitingTask, priority: number): void {
     const wanted = task.needs.quota;
     if (!task.preemptEnabled || fits(wanted, this.#quota.settled) || !this.#hasWaitedEnough(task)) return;
     const victims = chooseVictims(
@@ -154,25 +154,25 @@ class Pass {
     for (const victim of victims ?? []) this.#evict(victim, 'Preempted', task.name);
   }
 
-  #seekNode(task: Active, priority: number): void {
+  #seekNode(task: ActiveTask, priority: number): void {
     if (this.#evicted.has(task.name)) return;
     if (!task.suitableNodes) return this.#nodes.addUnscheduled();
-    if (!this.#nodes.awaitsOurRoom(task)) {
-      this.#stranded.push(task);
-      return this.#nodes.addStranded(task);
+    if (!this.#nodes.isBlockedByOurPods(task)) {
+      this.#unplaceable.push(task);
+      return this.#nodes.addUnplaceable(task);
     }
     // Kubernetes knows nothing of our priorities, and would give the next room to whichever pod it tries first.
     const head = this.#nodes.headBefore(task);
-    if (head && (head.priority > priority || head.task.hasClaim))
+    if (head && (head.priority > priority || head.task.hasReservation))
       return this.#evict(task, 'Outranked', head.task.name);
     this.#nodes.addHead(task, priority);
     this.#reviewAt(this.#state.lastReleaseAt + schedulerLagMs);
     if (!head && task.preemptEnabled && this.#hasWaitedEnough(task)) this.#preemptForNode(task, priority);
   }
 
-  #preemptForNode(task: Active, priority: number): void {
+  #preemptForNode(task: ActiveTask, priority: number): void {
     const candidates = this.#candidates(priority);
-    const harm = (victims: Active[]): number =>
+    const highestPriority = (victims: ActiveTask[]): number =>
       Math.max(Number.MIN_SAFE_INTEGER, ...victims.map((victim) => this.#priority(victim)));
     const [victims = []] = (task.suitableNodes ?? [])
       .map((node) =>
@@ -184,13 +184,13 @@ class Pass {
         ),
       )
       .filter((choice) => choice !== undefined)
-      .toSorted((a, b) => harm(a) - harm(b) || a.length - b.length);
+      .toSorted((a, b) => highestPriority(a) - highestPriority(b) || a.length - b.length);
     for (const victim of victims) this.#evict(victim, 'Preempted', task.name);
   }
 
   /** A pod that fits no node stays, for an autoscaler to see, unless it keeps a different task from starting. */
-  #withdrawIfInTheWay(task: Active): void {
-    for (const [shape, name] of this.#heldUp) {
+  #withdrawIfInTheWay(task: ActiveTask): void {
+    for (const [shape, name] of this.#blockedByShape) {
       if (shape === task.needs.shape) continue;
       if (this.#stays(task) && this.#hasWaitedEnough(task)) this.#evict(task, 'Unschedulable', name);
       return;
@@ -198,7 +198,7 @@ class Pass {
   }
 
   /** Lowest first, then newest. */
-  #candidates(priority: number): Active[] {
+  #candidates(priority: number): ActiveTask[] {
     return this.#state.active
       .filter((task) => this.#stays(task) && !task.preemptExempt && this.#priority(task) < priority)
       .toSorted(
@@ -207,17 +207,17 @@ class Pass {
       );
   }
 
-  #evict(victim: Active, reason: Eviction['reason'], inFavourOf: string): void {
+  #evict(victim: ActiveTask, reason: Eviction['reason'], inFavourOf: string): void {
     this.#evicted.add(victim.name);
     this.#quota.expect(victim);
     this.#decision.evict.push({ victim: victim.name, reason, inFavourOf });
   }
 
-  #stays(task: Active): boolean {
+  #stays(task: ActiveTask): boolean {
     return !task.stopping && !this.#evicted.has(task.name);
   }
 
-  #hasWaitedEnough({ blockedSince }: Entry): boolean {
+  #hasWaitedEnough({ blockedSince }: QueueEntry): boolean {
     const { now, preemptionDelayMs } = this.#state;
     const due = (blockedSince ?? now) + preemptionDelayMs;
     this.#reviewAt(due);
@@ -228,7 +228,7 @@ class Pass {
     if (time > this.#state.now) this.#decision.reviewAt = Math.min(this.#decision.reviewAt, time);
   }
 
-  #priority(task: Entry): number {
+  #priority(task: QueueEntry): number {
     return this.#decision.escalated.get(task.name)?.priority ?? task.priority;
   }
 }

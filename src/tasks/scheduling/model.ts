@@ -14,7 +14,7 @@ export interface Needs {
   shape: string;
 }
 
-export interface Entry {
+export interface QueueEntry {
   name: string;
   priority: number;
   /** Lower is older. */
@@ -29,7 +29,7 @@ export interface Entry {
   /** When it first found no room, in the quota or on a node. */
   blockedSince?: number | undefined;
   /** It has evicted others, so their room is its own. */
-  hasClaim?: boolean | undefined;
+  hasReservation?: boolean | undefined;
 }
 
 export interface Wait {
@@ -41,17 +41,17 @@ export interface Wait {
 /** A submitted task with no pod. */
 export const postponed = (reason: string, message: string): Wait => ({ state: 'Postponed', reason, message });
 
-export interface Waiting extends Entry {
+export interface WaitingTask extends QueueEntry {
   /** Why it can't start, whatever the other tasks do. */
-  obstacle?: Wait | undefined;
+  blocker?: Wait | undefined;
   /** The obstacle will soon pass, so nobody may take its room meanwhile. */
   keepsPlace?: boolean | undefined;
   /** Its pod lately fitted no node, so those of its shape won't either. */
-  benched?: boolean | undefined;
+  backingOff?: boolean | undefined;
 }
 
 /** A task with a pod. */
-export interface Active extends Entry {
+export interface ActiveTask extends QueueEntry {
   podCreatedAt: number;
   node?: string | undefined;
   /** Its pod is on the way out. */
@@ -71,8 +71,8 @@ export interface QuotaLine {
 /** One namespace, at one moment. */
 export interface QueueState {
   now: number;
-  waiting: Waiting[];
-  active: Active[];
+  waiting: WaitingTask[];
+  active: ActiveTask[];
   /** By kind. */
   dependencies: ReadonlyMap<string, readonly string[]>;
   /** By `QUOTA/RESOURCE`. */
@@ -121,4 +121,4 @@ export function plus(a: Amounts, b: Amounts, factor = 1): Amounts {
 
 export const minus = (a: Amounts, b: Amounts): Amounts => plus(a, b, -1);
 
-export const isActive = (task: Waiting | Active): task is Active => 'podCreatedAt' in task;
+export const isActive = (task: WaitingTask | ActiveTask): task is ActiveTask => 'podCreatedAt' in task;

@@ -1,10 +1,17 @@
-import { isActive, type Active, type Decision, type Entry, type QueueState, type Waiting } from './model.ts';
+import {
+  isActive,
+  type ActiveTask,
+  type Decision,
+  type QueueEntry,
+  type QueueState,
+  type WaitingTask,
+} from './model.ts';
 
-type Task = Waiting | Active;
+type Task = WaitingTask | ActiveTask;
 
 /** The unfinished tasks that do the same work on one subject. They run one at a time. */
 export interface Siblings {
-  active: Active[];
+  active: ActiveTask[];
   all: Task[];
   newest: Task;
   /** What they depend on, once it has been worked out. */
@@ -42,12 +49,12 @@ export class Relations {
   }
 
   /** A task that has none is free of the rules. */
-  siblingsOf(task: Entry): Siblings | undefined {
+  siblingsOf(task: QueueEntry): Siblings | undefined {
     return task.subject === undefined ? undefined : this.#siblings.get(workOf(task) ?? '')?.get(task.subject);
   }
 
   /** A task that this one depends on. The newest is named, since it will stay unfinished longest. */
-  dependencyOf(task: Waiting): Task | undefined {
+  dependencyOf(task: WaitingTask): Task | undefined {
     const own = this.siblingsOf(task);
     for (const { siblings, cyclic } of own ? this.#dependencies(own) : []) {
       const awaited = cyclic ? siblings.active[0] : siblings.newest;
@@ -60,7 +67,7 @@ export class Relations {
   escalate(): Decision['escalated'] {
     const escalated: Decision['escalated'] = new Map();
     const reached = new Set<Task[]>();
-    const lend = (lender: Waiting, tasks: Task[]): void => {
+    const lend = (lender: WaitingTask, tasks: Task[]): void => {
       if (tasks.length === 0 || reached.has(tasks)) return;
       reached.add(tasks);
       for (const task of tasks) {
@@ -69,7 +76,7 @@ export class Relations {
         if (!isActive(task)) passOn(lender, task);
       }
     };
-    const passOn = (lender: Waiting, through: Waiting): void => {
+    const passOn = (lender: WaitingTask, through: WaitingTask): void => {
       if (through.isolated) lend(lender, this.#state.active);
       const own = this.siblingsOf(through);
       if (!own) return;
@@ -102,7 +109,7 @@ export class Relations {
   }
 }
 
-function workOf({ kind, addon }: Entry): string | undefined {
+function workOf({ kind, addon }: QueueEntry): string | undefined {
   return kind ?? (addon === undefined ? undefined : `/${addon}`);
 }
 

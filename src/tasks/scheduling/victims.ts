@@ -1,4 +1,4 @@
-import { fits, minus, plus, type Active, type Amounts } from './model.ts';
+import { fits, minus, plus, type ActiveTask, type Amounts } from './model.ts';
 
 /**
  * Whom to evict so that `wanted` fits: none if it fits already, and undefined if no choice would help.
@@ -7,10 +7,10 @@ import { fits, minus, plus, type Active, type Amounts } from './model.ts';
 export function chooseVictims(
   wanted: Amounts,
   room: Amounts,
-  candidates: Active[],
-  holding: (task: Active) => Amounts,
-): Active[] | undefined {
-  const taken: Active[] = [];
+  candidates: ActiveTask[],
+  holding: (task: ActiveTask) => Amounts,
+): ActiveTask[] | undefined {
+  const taken: ActiveTask[] = [];
   let freed = room;
   for (const candidate of candidates) {
     if (fits(wanted, freed)) break;

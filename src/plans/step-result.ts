@@ -1,13 +1,18 @@
 import type { TaskRecord } from '../api/plans/plan.ts';
 
 /** Where a task stands after a step. All of it goes into the status, and comes back with the next step. */
-export type Outcome = Omit<TaskRecord, 'startedAt' | 'finishedAt'>;
+export type StepResult = Omit<TaskRecord, 'startedAt' | 'finishedAt'>;
 
-type Notes = Pick<TaskRecord, 'waitingFor' | 'task' | 'output'>;
+type StepDetails = Pick<TaskRecord, 'waitingFor' | 'task' | 'output'>;
 
 const inState =
   (state: TaskRecord['state']) =>
-  (reason: string, message: string, notes: Notes = {}): Outcome => ({ state, reason, message, ...notes });
+  (reason: string, message: string, details: StepDetails = {}): StepResult => ({
+    state,
+    reason,
+    message,
+    ...details,
+  });
 
 export const running = inState('Running');
 export const succeeded = inState('Succeeded');
@@ -16,12 +21,12 @@ export const failed = inState('Failed');
 /** The one failure that is tried again, since a right can be granted without a change to the plan. */
 export const forbidden = 'Forbidden';
 
-export function hasEnded({ state, reason }: Partial<Outcome>): boolean {
+export function hasEnded({ state, reason }: Partial<StepResult>): boolean {
   return state === 'Succeeded' || (state === 'Failed' && reason !== forbidden);
 }
 
 /** Fails a task from deep within a step. */
-export class PlanFault extends Error {
+export class PlanError extends Error {
   override name = 'PlanFault';
   readonly reason: string;
 

@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isFinished } from '../../api/tasks/fields.ts';
-import { enter, readLedger, storedLedger } from './ledger.ts';
-import { heldByGroup, memberTask } from './member.ts';
+import { enter, readLedger, storedLedger } from './member-states.ts';
+import { heldByGroup, memberTask } from './member-task.ts';
 import { progressOf } from './progress.ts';
-import { rosterOf } from './roster.ts';
-import { nextSteps } from './steps.ts';
+import { membersOf } from './members.ts';
+import { nextActions } from './actions.ts';
 
 const names = ['c', 'a', 'constructor', 'b'];
 
-const happening = fc.tuple(
+const change = fc.tuple(
   fc.constantFrom(
     'Running',
     'Succeeded',
@@ -26,36 +26,36 @@ const happening = fc.tuple(
 
 test('whatever happens, no member is made twice or out of turn, and the group ends', () => {
   fc.assert(
-    fc.property(fc.constantFrom('batch', 'pipeline'), fc.array(happening), (mode, history) => {
+    fc.property(fc.constantFrom('batch', 'pipeline'), fc.array(change), (mode, history) => {
       const spec = { mode, hold: false, cancel: false, tasks: names.map((name) => ({ name })) };
       const group = { metadata: { name: 'g', uid: 'uid' }, spec };
       const tasks = new Map();
-      const made = [];
+      const created = [];
 
       // Each turn starts from the stored ledger, as after a restart.
-      function turn() {
-        const ledger = readLedger(group);
+      function reconcile() {
+        const memberStates = readLedger(group);
         const observe = () =>
-          rosterOf(group, { ledger, refusals: new Map(), taskNamed: (name) => tasks.get(name) });
+          membersOf(group, { memberStates, refusals: new Map(), taskNamed: (name) => tasks.get(name) });
         const before = observe();
-        for (const step of nextSteps(spec, before)) {
-          if (step.is === 'make') {
-            const earlier = before.slice(0, names.indexOf(step.member));
+        for (const action of nextActions(spec, before)) {
+          if (action.is === 'make') {
+            const earlier = before.slice(0, names.indexOf(action.member));
             const itsTurn = mode === 'batch' || earlier.every(({ state }) => state === 'Succeeded');
-            const allowed = step.cancel || (itsTurn && !spec.hold && !spec.cancel);
-            made.push(allowed ? step.member : `${step.member}, out of turn`);
-            tasks.set(`g-${step.member}`, memberTask(group, step.member, step));
-          } else if (step.is === 'cancel') {
-            step.task.spec.cancel = true;
+            const allowed = action.cancel || (itsTurn && !spec.hold && !spec.cancel);
+            created.push(allowed ? action.member : `${action.member}, out of turn`);
+            tasks.set(`g-${action.member}`, memberTask(group, action.member, action));
+          } else if (action.is === 'cancel') {
+            action.task.spec.cancel = true;
           } else {
-            step.task.spec.hold = step.is === 'hold';
-            step.task.metadata.annotations = step.is === 'hold' ? { [heldByGroup]: 'true' } : {};
+            action.task.spec.hold = action.is === 'hold';
+            action.task.metadata.annotations = action.is === 'hold' ? { [heldByGroup]: 'true' } : {};
           }
         }
         const after = observe();
-        for (const member of after) if (member.made) enter(ledger, member.name, member.state);
-        group.status = { members: storedLedger(ledger) };
-        expect(nextSteps(spec, after)).toEqual([]);
+        for (const member of after) if (member.created) enter(memberStates, member.name, member.state);
+        group.status = { members: storedLedger(memberStates) };
+        expect(nextActions(spec, after)).toEqual([]);
         return progressOf(spec, after);
       }
       const move = (task, state) => {
@@ -67,17 +67,17 @@ test('whatever happens, no member is made twice or out of turn, and the group en
         else if (what === 'cancel') spec.cancel = true;
         else if (what === 'hold' || what === 'submit') spec.hold = what === 'hold';
         else move(tasks.get(`g-${name}`), what);
-        turn();
+        reconcile();
       }
       spec.hold = false;
       for (let round = 0; round < names.length; round++) {
-        turn();
+        reconcile();
         for (const task of tasks.values()) {
           if (task.spec.cancel || !task.spec.hold) move(task, task.spec.cancel ? 'Canceled' : 'Succeeded');
         }
       }
-      const { state, counts } = turn();
-      expect(made).toEqual(names);
+      const { state, counts } = reconcile();
+      expect(created).toEqual(names);
       expect(isFinished(state)).toBe(true);
       expect(state === 'Succeeded').toBe(counts.Succeeded === names.length);
     }),

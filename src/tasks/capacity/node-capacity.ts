@@ -3,25 +3,25 @@ import type { KubeClient } from '../../kube/client.ts';
 import type { Clock } from '../../kube/clock.ts';
 import type { Node, Pod } from '../../kube/objects.ts';
 import { nodes, pods } from '../../kube/resources.ts';
-import { isUnschedulable } from '../pod/outcome.ts';
+import { isUnschedulable } from '../pod/attempt-result.ts';
 import { minus, type Amounts } from '../scheduling/model.ts';
 import { amountsOf, requestsOf } from './needs.ts';
 
-export interface SurveyedNode {
+export interface NodeCapacity {
   node: Node;
   /** What it would offer if this namespace's task pods were gone. */
   room: Amounts;
 }
 
-const surveyEveryMs = 10_000;
-const mostNodes = 32;
+const refreshEveryMs = 10_000;
+const maxNodes = 32;
 
 /**
  * The nodes on which a queue could make room for a pod that fits none. It asks the API server, and only while
  * there is such a pod, because the operator caches no pods but its own.
  */
-export class NodeSurvey {
-  nodes: ReadonlyMap<string, SurveyedNode> = new Map();
+export class NodeCapacities {
+  nodes: ReadonlyMap<string, NodeCapacity> = new Map();
   readonly #context: { client: KubeClient; clock: Clock };
   readonly #namespace: string;
   #last = { at: -Infinity, names: '' };
@@ -36,32 +36,32 @@ export class NodeSurvey {
     if (!queuePods.some(isUnschedulable)) return Infinity;
     const { client, clock } = this.#context;
     const inUse = queuePods.flatMap(({ spec }) => spec?.nodeName ?? []).toSorted();
-    const names = [...new Set([...inUse, ...this.nodes.keys()])].slice(0, mostNodes).toSorted();
-    if (clock.now() >= this.#last.at + surveyEveryMs || names.join() !== this.#last.names) {
-      const surveyed = await Promise.all(
-        names.map((name) => surveyNode(client, name, this.#namespace).catch(() => this.nodes.get(name))),
+    const names = [...new Set([...inUse, ...this.nodes.keys()])].slice(0, maxNodes).toSorted();
+    if (clock.now() >= this.#last.at + refreshEveryMs || names.join() !== this.#last.names) {
+      const capacity = await Promise.all(
+        names.map((name) => readNode(client, name, this.#namespace).catch(() => this.nodes.get(name))),
       );
       this.nodes = new Map(
-        surveyed.flatMap((each) => (each ? [[each.node.metadata.name, each] as const] : [])),
+        capacity.flatMap((each) => (each ? [[each.node.metadata.name, each] as const] : [])),
       );
       this.#last = { at: clock.now(), names: names.join() };
     }
-    return this.#last.at + surveyEveryMs;
+    return this.#last.at + refreshEveryMs;
   }
 }
 
-async function surveyNode(
+async function readNode(
   client: KubeClient,
   name: string,
   namespace: string,
-): Promise<SurveyedNode | undefined> {
+): Promise<NodeCapacity | undefined> {
   const fieldSelector = `spec.nodeName=${name},status.phase!=Succeeded,status.phase!=Failed`;
-  const [node, residents] = await Promise.all([
+  const [node, podsOnNode] = await Promise.all([
     client.get(nodes, { name }),
     client.list(pods, { fieldSelector }),
   ]);
   if (!node) return undefined;
-  const room = residents
+  const room = podsOnNode
     .filter(({ metadata }) => metadata.namespace !== namespace || !metadata.labels?.[labels.task])
     .reduce(
       (left, { spec }) => (spec ? minus(left, requestsOf(spec)) : left),

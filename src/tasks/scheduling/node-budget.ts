@@ -1,21 +1,31 @@
-import { fits, minus, type Active, type Amounts, type Entry, type Needs, type QueueState } from './model.ts';
+import {
+  fits,
+  minus,
+  type ActiveTask,
+  type Amounts,
+  type QueueEntry,
+  type Needs,
+  type QueueState,
+} from './model.ts';
 
 /** Kubernetes may take this long to try an unschedulable pod again once there is room. */
 export const schedulerLagMs = 15_000;
 
 /** The pods that have no node yet, as one pass meets them in order. */
-export class NodeRoom {
+export class NodeBudget {
   readonly #state: QueueState;
   /** Pods that will fit once tasks of this queue end. Smaller pods would take that room bit by bit. */
-  readonly #heads: { task: Active; priority: number }[] = [];
+  readonly #heads: { task: ActiveTask; priority: number }[] = [];
   /** Pods that this queue can't make room for, by shape. They hold up only their like. */
-  readonly #stranded = new Map<string, number>();
-  readonly #benched: Set<string>;
+  readonly #unplaceable = new Map<string, number>();
+  readonly #backingOff: Set<string>;
   #unscheduled = 0;
 
   constructor(state: QueueState) {
     this.#state = state;
-    this.#benched = new Set(state.waiting.filter((task) => task.benched).map((task) => task.needs.shape));
+    this.#backingOff = new Set(
+      state.waiting.filter((task) => task.backingOff).map((task) => task.needs.shape),
+    );
   }
 
   /** Counts a pod that Kubernetes has yet to judge. */
@@ -23,38 +33,40 @@ export class NodeRoom {
     this.#unscheduled++;
   }
 
-  addHead(task: Active, priority: number): void {
+  addHead(task: ActiveTask, priority: number): void {
     this.#heads.push({ task, priority });
     this.#unscheduled++;
   }
 
-  addStranded({ needs: { shape } }: Active): void {
-    this.#stranded.set(shape, (this.#stranded.get(shape) ?? 0) + 1);
+  addUnplaceable({ needs: { shape } }: ActiveTask): void {
+    this.#unplaceable.set(shape, (this.#unplaceable.get(shape) ?? 0) + 1);
   }
 
   /** Whether pods of this shape are known to fit nowhere. */
-  isHopeless({ shape }: Needs): boolean {
-    return this.#benched.has(shape) || (this.#stranded.get(shape) ?? 0) >= this.#state.maxUnscheduledPods;
+  fitsNoNode({ shape }: Needs): boolean {
+    return (
+      this.#backingOff.has(shape) || (this.#unplaceable.get(shape) ?? 0) >= this.#state.maxUnscheduledPods
+    );
   }
 
-  admits(task: Entry, priority: number): boolean {
+  admits(task: QueueEntry, priority: number): boolean {
     if (this.#unscheduled >= this.#state.maxUnscheduledPods) return false;
     return this.#heads.every(
       (head) =>
         !compete(head.task.needs, task.needs) ||
-        (!head.task.hasClaim &&
+        (!head.task.hasReservation &&
           priority >= head.priority &&
           fits(head.task.needs.requests, task.needs.requests)),
     );
   }
 
   /** The first pod in line that wants the same nodes. */
-  headBefore({ needs }: Active): { task: Active; priority: number } | undefined {
+  headBefore({ needs }: ActiveTask): { task: ActiveTask; priority: number } | undefined {
     return this.#heads.find((head) => compete(head.task.needs, needs));
   }
 
   /** Whether an unschedulable pod is kept off a node by this queue's own pods. */
-  awaitsOurRoom(task: Active): boolean {
+  isBlockedByOurPods(task: ActiveTask): boolean {
     const { nodes, now, lastReleaseAt } = this.#state;
     const { requests } = task.needs;
     return (task.suitableNodes ?? []).some(
@@ -69,7 +81,7 @@ export class NodeRoom {
   }
 
   /** What a node offers beside those of our pods that `stays` picks. */
-  left(node: string, stays: (task: Active) => boolean): Amounts {
+  left(node: string, stays: (task: ActiveTask) => boolean): Amounts {
     return this.#state.active
       .filter((task) => task.node === node && stays(task))
       .reduce((room, task) => minus(room, task.needs.requests), this.#state.nodes.get(node) ?? {});

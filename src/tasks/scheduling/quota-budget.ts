@@ -1,7 +1,7 @@
-import { plus, type Active, type Amounts, type QueueState, type Wait } from './model.ts';
+import { plus, type ActiveTask, type Amounts, type QueueState, type Wait } from './model.ts';
 
 /** The quota, as one pass hands it out in order. */
-export class QuotaRoom {
+export class QuotaBudget {
   readonly #lines: QueueState['quota'];
   readonly #free: Record<string, number> = {};
   /** Lines on which an earlier task waits. Nobody may overtake it there. */
@@ -26,7 +26,7 @@ export class QuotaRoom {
   }
 
   /** Why it wouldn't fit even if this queue ran nothing else. Such a task holds nobody up. */
-  outOfReach(wanted: Amounts): Wait | undefined {
+  neverFits(wanted: Amounts): Wait | undefined {
     for (const key in wanted) {
       const amount = wanted[key] ?? 0;
       const { hard = Infinity, others = 0 } = this.#lines.get(key) ?? {};
@@ -65,7 +65,7 @@ export class QuotaRoom {
   }
 
   /** Counts on an evicted task's room. */
-  expect({ needs }: Active): void {
+  expect({ needs }: ActiveTask): void {
     Object.assign(this.#settled, plus(this.#settled, needs.quota));
   }
 }

@@ -4,19 +4,19 @@ import type { KubeClient } from '../kube/client.ts';
 import { timestamp } from '../kube/clock.ts';
 import { hasStatus, isApplySchemaError, messageOf } from '../kube/errors.ts';
 import type { KnownTask, KnownTasks } from './kinds/index.ts';
-import { failed, forbidden, hasEnded, PlanFault, running, type Outcome } from './outcome.ts';
+import { failed, forbidden, hasEnded, PlanError, running, type StepResult } from './step-result.ts';
 import { Scope, type Provider } from './scope.ts';
-import type { Step, Surroundings } from './task-kind.ts';
+import type { StepContext, PlanContext } from './task-kind.ts';
 
-export type Records = ReadonlyMap<string, TaskRecord>;
+export type TaskRecords = ReadonlyMap<string, TaskRecord>;
 
-export interface PassParts {
+export interface PlanRunnerParts {
   plan: Plan;
   tasks: KnownTasks;
   /** What the status holds of this run. */
-  records: Records;
+  records: TaskRecords;
   account: KubeClient;
-  surroundings: Surroundings;
+  context: PlanContext;
   now: number;
 }
 
@@ -27,18 +27,18 @@ interface Deadline {
 
 /** A RoleBinding that is applied together with the plan takes a moment to count. */
 const rightsGraceMs = 5000;
-const longestMessage = 1000;
+const maxMessageLength = 1000;
 
 /** Takes a run one step further: from the task that `run` names, down to each task whose turn it is. */
-export class Pass {
-  readonly #parts: PassParts;
+export class PlanRunner {
+  readonly #parts: PlanRunnerParts;
   readonly #advanced = new Map<string, Promise<TaskRecord>>();
 
-  constructor(parts: PassParts) {
+  constructor(parts: PlanRunnerParts) {
     this.#parts = parts;
   }
 
-  async run(): Promise<Records> {
+  async run(): Promise<TaskRecords> {
     await this.#advance(this.#parts.plan.spec.run, { at: Infinity, message: '' });
     const records = new Map(this.#parts.records);
     for (const [name, record] of this.#advanced) records.set(name, await record);
@@ -61,53 +61,54 @@ export class Pass {
 
     // The time that a task spent without its rights doesn't count.
     const startedAt = (before.state === 'Running' && before.startedAt) || timestamp(now);
-    const timeout = task.declared.task.timeout ?? (task.outline.stages ? undefined : defaultTimeout);
+    const timeout = task.definition.task.timeout ?? (task.outline.stages ? undefined : defaultTimeout);
     const ownAt = timeout ? Date.parse(startedAt) + durationMs(timeout) : Infinity;
     const deadline =
       ownAt < inherited.at ? { at: ownAt, message: `${name} passed its timeout of ${timeout}.` } : inherited;
 
-    const timedOut = (state: string): Outcome => failed('TimedOut', `The task ${deadline.message} ${state}`);
+    const timedOut = (state: string): StepResult =>
+      failed('TimedOut', `The task ${deadline.message} ${state}`);
     if (before.state === 'Pending' && now >= inherited.at) return timedOut('This one was not started.');
 
     // Even past the deadline it gets a look, for it may have finished while the operator was away.
-    const scope = new Scope(task.declared.spec.params);
+    const scope = new Scope(task.definition.spec.params);
     const justStarted = before.state !== 'Failed' && now < Date.parse(startedAt) + rightsGraceMs;
-    let outcome = await this.#attempt(task, scope, deadline).catch((error: unknown) => ({
+    let result = await this.#attempt(task, scope, deadline).catch((error: unknown) => ({
       ...before,
-      ...this.#outcomeOf(error, justStarted),
+      ...this.#resultOfError(error, justStarted),
     }));
     // A task that runs others ends through them.
-    if (outcome.state === 'Running' && now >= deadline.at && !task.outline.stages) {
-      outcome = { ...outcome, ...timedOut(outcome.message ?? '') };
+    if (result.state === 'Running' && now >= deadline.at && !task.outline.stages) {
+      result = { ...result, ...timedOut(result.message ?? '') };
     }
 
-    const message = scope.redact(outcome.message ?? '').slice(0, longestMessage);
-    if (before.state === 'Failed' && outcome.reason === forbidden) return { ...before, message };
-    return { ...outcome, message, startedAt, finishedAt: hasEnded(outcome) ? timestamp(now) : undefined };
+    const message = scope.redact(result.message ?? '').slice(0, maxMessageLength);
+    if (before.state === 'Failed' && result.reason === forbidden) return { ...before, message };
+    return { ...result, message, startedAt, finishedAt: hasEnded(result) ? timestamp(now) : undefined };
   }
 
-  async #attempt(task: KnownTask, scope: Scope, deadline: Deadline): Promise<Outcome> {
+  async #attempt(task: KnownTask, scope: Scope, deadline: Deadline): Promise<StepResult> {
     const providers = [...this.#parts.tasks].flatMap(([name, other]): Provider[] => {
       const provide = other.kind.provide?.bind(other.kind);
       if (!provide || !this.#hasSucceeded(name)) return [];
       return [
-        { name, makes: other.outline.makes, read: () => provide(this.#stepOf(other, scope, deadline)) },
+        { name, produces: other.outline.produces, read: () => provide(this.#stepOf(other, scope, deadline)) },
       ];
     });
     await scope.load(task.outline.templates ?? [], providers);
     return task.kind.advance(this.#stepOf(task, scope, deadline));
   }
 
-  #stepOf({ declared }: KnownTask, { bindingOf }: Scope, deadline: Deadline): Step {
-    const { plan, account, surroundings, now, records } = this.#parts;
+  #stepOf({ definition }: KnownTask, { bindingOf }: Scope, deadline: Deadline): StepContext {
+    const { plan, account, context, now, records } = this.#parts;
     return {
-      ...declared,
+      ...definition,
       plan,
       account,
-      surroundings,
+      context,
       now,
       bindingOf,
-      record: records.get(declared.name) ?? { state: 'Pending' },
+      record: records.get(definition.name) ?? { state: 'Pending' },
       hasSucceeded: (name) => this.#hasSucceeded(name),
       advance: (name) => this.#advance(name, deadline),
     };
@@ -118,17 +119,17 @@ export class Pass {
   }
 
   /** No error leaves a step, so none reaches the log before it is redacted. */
-  #outcomeOf(error: unknown, justStarted: boolean): Outcome {
-    const said = messageOf(error);
-    if (error instanceof PlanFault) return failed(error.reason, said);
+  #resultOfError(error: unknown, justStarted: boolean): StepResult {
+    const cause = messageOf(error);
+    if (error instanceof PlanError) return failed(error.reason, cause);
     if (hasStatus(error, 403)) {
       const account = this.#parts.plan.spec.serviceAccountName;
-      const message = `${said}. The plan goes on by itself once the service account "${account}" is allowed this.`;
+      const message = `${cause}. The plan goes on by itself once the service account "${account}" is allowed this.`;
       return (justStarted ? running : failed)(forbidden, message);
     }
     if (hasStatus(error, 400, 405, 413, 415, 422) || isApplySchemaError(error)) {
-      return failed('Refused', `Kubernetes refused it: ${said}`);
+      return failed('Refused', `Kubernetes refused it: ${cause}`);
     }
-    return running('Retrying', `It will be tried again: ${said}`);
+    return running('Retrying', `It will be tried again: ${cause}`);
   }
 }

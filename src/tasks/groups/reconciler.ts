@@ -7,11 +7,11 @@ import type { Informer } from '../../kube/informer.ts';
 import { readyCondition } from '../../kube/readiness.ts';
 import type { Runtime } from '../../kube/runtime.ts';
 import { updateStatus } from '../../kube/status.ts';
-import { enter, readLedger, storedLedger, type Ledger } from './ledger.ts';
-import { heldByGroup, memberTask } from './member.ts';
-import { expiryOf, progressOf, type Progress } from './progress.ts';
-import { rosterOf, type Member } from './roster.ts';
-import { nextSteps, type Step } from './steps.ts';
+import { enter, readLedger, storedLedger, type MemberStates } from './member-states.ts';
+import { heldByGroup, memberTask } from './member-task.ts';
+import { expiryOf, progressOf, type GroupProgress } from './progress.ts';
+import { membersOf, type Member } from './members.ts';
+import { nextActions, type GroupAction } from './actions.ts';
 
 export interface GroupCaches {
   groups: Informer<TaskGroup>;
@@ -19,66 +19,66 @@ export interface GroupCaches {
 }
 
 /** Between turns, progress is saved and other groups get their share. */
-const stepsPerTurn = 100;
+const actionsPerReconcile = 100;
 const retryRefusedMs = 30_000;
 /** Each write stores the whole group again, so a larger one reports its counts less often. */
 const reportIntervalMs = (members: number): number => Math.max(1000, members * 5);
 
-const amendments = {
+const patches = {
   cancel: { spec: { cancel: true }, annotations: {} },
   hold: { spec: { hold: true }, annotations: { [heldByGroup]: 'true' } },
   submit: { spec: { hold: false }, annotations: { [heldByGroup]: null } },
 };
 
 /** Carries one group from its creation to its deletion. */
-export class Supervisor {
+export class GroupReconciler {
   readonly #runtime: Runtime;
   readonly #caches: GroupCaches;
   /** Ahead of the stored one between reports. */
-  readonly #ledger: Ledger;
+  readonly #memberStates: MemberStates;
   #refusals = { causes: new Map<string, string>(), generation: 0, until: 0 };
-  #quietUntil = 0;
-  #released = false;
+  #nextReportAt = 0;
+  #deleted = false;
 
   constructor(runtime: Runtime, caches: GroupCaches, group: TaskGroup) {
     this.#runtime = runtime;
     this.#caches = caches;
-    this.#ledger = readLedger(group);
+    this.#memberStates = readLedger(group);
   }
 
   /** Notes a member's state as it changes, because its Task may be gone by the next turn. */
-  witness(member: string, task: Task): void {
-    enter(this.#ledger, member, task.status?.state);
+  recordMember(member: string, task: Task): void {
+    enter(this.#memberStates, member, task.status?.state);
   }
 
   /** Returns the time at which it needs another turn, even if nothing changes. */
-  async turn(group: TaskGroup): Promise<number | undefined> {
-    if (this.#released) return undefined;
+  async reconcile(group: TaskGroup): Promise<number | undefined> {
+    if (this.#deleted) return undefined;
     const { generation = 0 } = group.metadata;
     const now = this.#runtime.clock.now();
     if (generation !== this.#refusals.generation || now >= this.#refusals.until) {
       this.#refusals = { causes: new Map(), generation, until: now + retryRefusedMs };
     }
 
-    const steps = isFinished(group.status?.state) ? [] : nextSteps(group.spec, this.#roster(group));
+    const actions = isFinished(group.status?.state) ? [] : nextActions(group.spec, this.#members(group));
     let saved = group;
     try {
-      for (const step of steps.slice(0, stepsPerTurn)) {
+      for (const action of actions.slice(0, actionsPerReconcile)) {
         if (this.#isOutdated(group)) return now;
-        await this.#take(group, step);
+        await this.#apply(group, action);
       }
     } finally {
       // A member that was made is recorded at once, whatever became of the others.
-      if (steps.some(({ is }) => is === 'make')) saved = await this.#saveLedger(group);
+      if (actions.some(({ is }) => is === 'make')) saved = await this.#saveMemberStates(group);
     }
 
-    const roster = this.#roster(group);
-    const reportAt = await this.#report(saved, roster);
-    const expiry = expiryOf(group, roster);
-    if (expiry !== undefined && expiry <= now) return this.#release(group);
+    const members = this.#members(group);
+    const reportAt = await this.#report(saved, members);
+    const expiry = expiryOf(group, members);
+    if (expiry !== undefined && expiry <= now) return this.#deleteExpired(group);
 
     const retryAt = this.#refusals.causes.size > 0 ? this.#refusals.until : undefined;
-    const continueAt = steps.length > stepsPerTurn ? now : undefined;
+    const continueAt = actions.length > actionsPerReconcile ? now : undefined;
     const times = [reportAt, expiry, retryAt, continueAt].filter((time) => time !== undefined);
     return times.length > 0 ? Math.min(...times) : undefined;
   }
@@ -88,33 +88,33 @@ export class Supervisor {
     return latest?.uid !== metadata.uid || latest?.generation !== metadata.generation;
   }
 
-  #roster(group: TaskGroup): Member[] {
+  #members(group: TaskGroup): Member[] {
     const { namespace } = group.metadata;
-    const roster = rosterOf(group, {
-      ledger: this.#ledger,
+    const members = membersOf(group, {
+      memberStates: this.#memberStates,
       refusals: this.#refusals.causes,
       taskNamed: (name) => this.#caches.tasks.get({ namespace, name }),
     });
-    for (const { name, state, made } of roster) if (made) enter(this.#ledger, name, state);
-    return roster;
+    for (const { name, state, created } of members) if (created) enter(this.#memberStates, name, state);
+    return members;
   }
 
-  async #take(group: TaskGroup, step: Step): Promise<void> {
+  async #apply(group: TaskGroup, action: GroupAction): Promise<void> {
     const { client, signal } = this.#runtime;
     signal.throwIfAborted();
-    if (step.is === 'make') return this.#make(group, step);
-    const { metadata } = step.task;
-    const { spec, annotations } = amendments[step.is];
+    if (action.is === 'make') return this.#create(group, action);
+    const { metadata } = action.task;
+    const { spec, annotations } = patches[action.is];
     const patch = { metadata: { uid: metadata.uid, annotations }, spec };
-    const amended = await client.patch(tasks, metadata, patch).catch(tolerate(404));
-    if (amended) this.#caches.tasks.remember(amended);
+    const patched = await client.patch(tasks, metadata, patch).catch(tolerate(404));
+    if (patched) this.#caches.tasks.remember(patched);
   }
 
   /** Never an apply, which would take over a Task that has the same name. */
-  async #make(group: TaskGroup, { member, cancel }: Step & { is: 'make' }): Promise<void> {
+  async #create(group: TaskGroup, { member, cancel }: GroupAction & { is: 'make' }): Promise<void> {
     try {
       const task = await this.#runtime.client.create(tasks, memberTask(group, member, { cancel }));
-      this.witness(member, this.#caches.tasks.remember(task));
+      this.recordMember(member, this.#caches.tasks.remember(task));
     } catch (error) {
       if (!hasStatus(error, 400, 403, 413, 422)) throw error;
       this.#refusals.causes.set(member, error.message);
@@ -122,23 +122,23 @@ export class Supervisor {
   }
 
   /** Returns the time at which to come back, if the news must wait. */
-  async #report(group: TaskGroup, roster: Member[]): Promise<number | undefined> {
+  async #report(group: TaskGroup, members: Member[]): Promise<number | undefined> {
     const { client, clock, events } = this.#runtime;
     const { metadata, spec, status: before } = group;
     const now = clock.now();
-    const progress = (isFinished(before?.state) && finalProgress(group)) || progressOf(spec, roster);
+    const progress = (isFinished(before?.state) && finalProgress(group)) || progressOf(spec, members);
     const { state, reason, message } = progress;
     const urgent = isFinished(state) || before?.observedGeneration !== metadata.generation;
-    if (!urgent && now < this.#quietUntil) return this.#quietUntil;
+    if (!urgent && now < this.#nextReportAt) return this.#nextReportAt;
 
     const status: TaskGroupStatus = {
       ...progress,
       ...readyCondition(group, { holds: state === 'Succeeded', reason, message }, now),
-      members: storedLedger(this.#ledger),
+      members: storedLedger(this.#memberStates),
       finishedAt: isFinished(state) ? (before?.finishedAt ?? timestamp(now)) : undefined,
     };
     if (await updateStatus(client, this.#caches.groups, group, status)) {
-      this.#quietUntil = now + reportIntervalMs(roster.length);
+      this.#nextReportAt = now + reportIntervalMs(members.length);
       if (reason !== before?.reason) {
         const troubled = ['MemberFailed', 'MemberRefused', 'NameTaken'].includes(reason);
         events.record(group, { type: troubled ? 'Warning' : 'Normal', reason, message });
@@ -148,21 +148,21 @@ export class Supervisor {
   }
 
   /** Returns the group as that leaves it, unless its spec has changed meanwhile. */
-  async #saveLedger(group: TaskGroup): Promise<TaskGroup> {
+  async #saveMemberStates(group: TaskGroup): Promise<TaskGroup> {
     const { groups } = this.#caches;
     const latest = groups.get(group.metadata);
-    if (!latest || latest.metadata.uid !== group.metadata.uid || this.#ledger.size === 0) return group;
-    const status = { ...latest.status, members: storedLedger(this.#ledger) };
+    if (!latest || latest.metadata.uid !== group.metadata.uid || this.#memberStates.size === 0) return group;
+    const status = { ...latest.status, members: storedLedger(this.#memberStates) };
     await updateStatus(this.#runtime.client, groups, latest, status);
     return this.#isOutdated(group) ? group : (groups.get(group.metadata) ?? group);
   }
 
   /** Kubernetes then collects the members. The precondition spares a group whose TTL was just extended. */
-  async #release(group: TaskGroup): Promise<undefined> {
+  async #deleteExpired(group: TaskGroup): Promise<undefined> {
     const { client, events } = this.#runtime;
     const { uid, resourceVersion } = group.metadata;
     await client.delete(taskGroups, group.metadata, { preconditions: { uid, resourceVersion } });
-    this.#released = true;
+    this.#deleted = true;
     const message = 'Its TTL has passed, so it was deleted, with its members and their files.';
     events.record(group, { type: 'Normal', reason: 'Released', message });
     return undefined;
@@ -170,7 +170,7 @@ export class Supervisor {
 }
 
 /** A group that has ended stays as it ended, whatever happens to its spec or its members. */
-function finalProgress({ status = {} }: TaskGroup): Progress | undefined {
+function finalProgress({ status = {} }: TaskGroup): GroupProgress | undefined {
   const { state, reason = '', message = '', counts = {} } = status;
   return state && { state, reason, message, counts };
 }

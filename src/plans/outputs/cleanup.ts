@@ -6,7 +6,7 @@ import { digest } from '../../kube/digest.ts';
 import { tolerate } from '../../kube/errors.ts';
 import type { Informer } from '../../kube/informer.ts';
 import { outputResources } from '../collector/order.ts';
-import { hasEnded } from '../outcome.ts';
+import { hasEnded } from '../step-result.ts';
 import { isOwnedBy, planLabel } from '../ownership.ts';
 import { outputLabel, runAnnotation, runOf, slotLabel } from './names.ts';
 
@@ -26,8 +26,8 @@ export async function cancelAbandonedTasks(
 }
 
 function isAwaited({ metadata }: Task, plan: Plan): boolean {
-  const naming = Object.values(plan.status?.tasks ?? {}).filter(({ task }) => task === metadata.name);
-  if (naming.length > 0) return !naming.every(hasEnded);
+  const records = Object.values(plan.status?.tasks ?? {}).filter(({ task }) => task === metadata.name);
+  if (records.length > 0) return !records.every(hasEnded);
   // If the answer to its creation was lost, the status has yet to name it.
   return metadata.annotations?.[runAnnotation] === digest(runOf(plan)) && !hasEnded(plan.status ?? {});
 }

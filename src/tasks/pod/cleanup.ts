@@ -1,28 +1,28 @@
-import type { Task } from '../api/tasks/task.ts';
-import type { Pod } from '../kube/objects.ts';
-import { hasFinished } from '../kube/pod-state.ts';
-import type { Runtime } from '../kube/runtime.ts';
-import type { QueueCaches } from './caches.ts';
-import { isUnderWay, type Archive } from './files/archive.ts';
-import type { Archives } from './files/archives.ts';
-import { resultFinalizer } from './pod/build.ts';
-import { stuckAt } from './pod/outcome.ts';
-import { deletePod, releasePod } from './pod/removal.ts';
-import { awaitsFiles } from './status-draft.ts';
+import type { Task } from '../../api/tasks/task.ts';
+import type { Pod } from '../../kube/objects.ts';
+import { hasFinished } from '../../kube/pod-state.ts';
+import type { Runtime } from '../../kube/runtime.ts';
+import type { QueueCaches } from '../caches.ts';
+import { isUnderWay, type Archive } from '../files/archive.ts';
+import type { Archives } from '../files/archives.ts';
+import { resultFinalizer } from './build.ts';
+import { stuckAt } from './attempt-result.ts';
+import { deletePod, releasePod } from './removal.ts';
+import { hasPendingFiles } from '../status-draft.ts';
 
-interface Parts {
+interface PodCleanupParts {
   runtime: Runtime;
   caches: QueueCaches;
   archives: Archives;
 }
 
 /** Removes the pods that no task needs any more. */
-export class Retirement {
-  readonly #parts: Parts;
+export class PodCleanup {
+  readonly #parts: PodCleanupParts;
   /** The uids of pods that are gone, while the cache still shows them. */
   readonly #removed = new Set<string | undefined>();
 
-  constructor(parts: Parts) {
+  constructor(parts: PodCleanupParts) {
     this.#parts = parts;
     parts.caches.pods.onChange(({ previous, current }) => {
       if (previous?.metadata.uid !== current?.metadata.uid) this.#removed.delete(previous?.metadata.uid);
@@ -30,7 +30,7 @@ export class Retirement {
   }
 
   /** For an attempt whose end the status records. Returns when to look again. */
-  async retire(task: Task, attempt: number, pod: Pod): Promise<number> {
+  async removeEnded(task: Task, attempt: number, pod: Pod): Promise<number> {
     const { runtime, caches } = this.#parts;
     if (this.#removed.has(pod.metadata.uid)) return Infinity;
     const archive = this.#archiveOf(task, attempt, pod);
@@ -42,7 +42,7 @@ export class Retirement {
       if (grace > 1) await deletePod(runtime.client, pod, 1);
       return stuckAt(pod);
     }
-    if (archive && isUnderWay(archive.filing.reason) && this.#hindersNothing(pod)) return Infinity;
+    if (archive && isUnderWay(archive.filesStatus.reason) && this.#isSafeToKeep(pod)) return Infinity;
     if (grace > 0) await deletePod(runtime.client, pod, 0);
     await releasePod(runtime.client, pod);
     if (caches.pods.get(pod.metadata)) this.#removed.add(pod.metadata.uid);
@@ -50,7 +50,7 @@ export class Retirement {
   }
 
   /** For the pod of a task that is gone. One that is not ours, or was orphaned on purpose, is left to run. */
-  async abandon(pod: Pod): Promise<void> {
+  async removeOrphan(pod: Pod): Promise<void> {
     const { client } = this.#parts.runtime;
     const { finalizers, ownerReferences, deletionTimestamp } = pod.metadata;
     if (!finalizers?.includes(resultFinalizer)) return;
@@ -61,14 +61,14 @@ export class Retirement {
   /** After a restart, this takes up files that were not yet stored. */
   #archiveOf(task: Task, attempt: number, pod: Pod): Archive | undefined {
     const latest = task.status?.attempts ?? 0;
-    if (attempt > latest || (attempt === latest && !awaitsFiles(task))) return undefined;
+    if (attempt > latest || (attempt === latest && !hasPendingFiles(task))) return undefined;
     const archive = this.#parts.archives.of(task, attempt);
     archive.close(pod, { uid: task.metadata.uid ?? '', attempt });
     return archive;
   }
 
   /** Only such a pod can be kept through an outage of the store. */
-  #hindersNothing(pod: Pod): boolean {
+  #isSafeToKeep(pod: Pod): boolean {
     // A namespace that is being deleted waits for its pods before it removes anything else.
     if (pod.metadata.deletionTimestamp) return false;
     const quotas = this.#parts.caches.quotas.indexed(pod.metadata.namespace);

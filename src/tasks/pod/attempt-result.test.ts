@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { reasonToStop, startGraceMs } from './outcome.ts';
+import { reasonToStop, startGraceMs } from './attempt-result.ts';
 
 test('an image that can’t be pulled fails the attempt once its grace has passed, and no sooner', () => {
   const startTime = '2030-01-01T00:00:00Z';

@@ -4,73 +4,73 @@ import { findCondition } from '../kube/conditions.ts';
 import { keyOf, type Pod } from '../kube/objects.ts';
 import { hasFinished } from '../kube/pod-state.ts';
 import { podName } from './addon-contract.ts';
-import type { Blueprint, Blueprints } from './blueprints.ts';
+import type { PodPreview, PodPreviews } from './pod/previews.ts';
 import { currentAttempt, hasOpenAttempt, type QueueCaches } from './caches.ts';
 import { needsOf } from './capacity/needs.ts';
-import { suits } from './capacity/node-fit.ts';
-import type { SurveyedNode } from './capacity/node-survey.ts';
-import { isUnschedulable, mainState, stopOf } from './pod/outcome.ts';
-import type { Refusal } from './pod/refusal.ts';
+import { matchesNode } from './capacity/node-fit.ts';
+import type { NodeCapacity } from './capacity/node-capacity.ts';
+import { isUnschedulable, mainState, stopOf } from './pod/attempt-result.ts';
+import type { CreateFailure } from './pod/create-failure.ts';
 import {
   noNeeds,
   plus,
-  type Active,
+  type ActiveTask,
   type Amounts,
-  type Entry,
+  type QueueEntry,
   type Needs,
-  type Waiting,
+  type WaitingTask,
 } from './scheduling/model.ts';
-import type { Verdict } from './transitions.ts';
+import type { SchedulingResult } from './transitions.ts';
 
 /** What the scheduler remembers of an unfinished task. A restart loses it, and with it only some patience. */
-export interface Ticket {
+export interface TrackedTask {
   task: Task;
   pod?: Pod | undefined;
   arrival: number;
   queuedAt?: number | undefined;
   blockedSince?: number | undefined;
-  hasClaim?: boolean;
-  refusal?: (Refusal & { blueprint: Blueprint }) | undefined;
-  verdict?: Verdict;
+  hasReservation?: boolean;
+  createFailure?: (CreateFailure & { preview: PodPreview }) | undefined;
+  scheduling?: SchedulingResult;
 }
 
 /** Turns a namespace's cached objects into the scheduler's terms. */
-export class Observer {
+export class TaskTracker {
   /** By the task's name. */
-  readonly tickets = new Map<string, Ticket>();
+  readonly trackedTasks = new Map<string, TrackedTask>();
   readonly #namespace: string;
   readonly #caches: QueueCaches;
-  readonly #blueprints: Blueprints;
+  readonly #previews: PodPreviews;
   #podNeeds = new WeakMap<Pod, Needs>();
   #lastArrival = 0;
 
-  constructor(namespace: string, caches: QueueCaches, blueprints: Blueprints) {
+  constructor(namespace: string, caches: QueueCaches, previews: PodPreviews) {
     this.#namespace = namespace;
     this.#caches = caches;
-    this.#blueprints = blueprints;
+    this.#previews = previews;
   }
 
   /** Call with each change of a task, in the order of the watch, which breaks ties within a second. */
   track(name: string, task: Task | undefined): void {
-    const ticket = this.tickets.get(name);
+    const tracked = this.trackedTasks.get(name);
     if (!task || task.metadata.deletionTimestamp || isFinished(task.status?.state)) {
-      this.tickets.delete(name);
-    } else if (ticket && ticket.task.metadata.uid === task.metadata.uid) {
-      ticket.task = task;
+      this.trackedTasks.delete(name);
+    } else if (tracked && tracked.task.metadata.uid === task.metadata.uid) {
+      tracked.task = task;
     } else {
       const second = Date.parse(task.metadata.creationTimestamp ?? '') / 1000;
-      this.tickets.set(name, { task, arrival: second * 2 ** 20 + (this.#lastArrival++ % 2 ** 20) });
+      this.trackedTasks.set(name, { task, arrival: second * 2 ** 20 + (this.#lastArrival++ % 2 ** 20) });
     }
   }
 
   /** The API server's word that a quota is full holds only until that quota changes. */
-  retryQuotaRefusals(): void {
-    for (const { refusal } of this.tickets.values())
-      if (refusal?.wait.reason === 'QuotaFull') refusal.retryAt = 0;
+  retryQuotaFailures(): void {
+    for (const { createFailure } of this.trackedTasks.values())
+      if (createFailure?.wait.reason === 'QuotaFull') createFailure.retryAt = 0;
   }
 
-  forget(): void {
-    this.#blueprints.forget();
+  invalidate(): void {
+    this.#previews.invalidate();
     this.#podNeeds = new WeakMap();
   }
 
@@ -84,68 +84,68 @@ export class Observer {
 
   /** The pods that the last observation met, as they are now. */
   pods(): Pod[] {
-    return [...this.tickets.values()].flatMap(
+    return [...this.trackedTasks.values()].flatMap(
       ({ pod }) => (pod && this.#caches.pods.get(pod.metadata)) ?? [],
     );
   }
 
-  observe(
+  snapshot(
     now: number,
-    nodes: ReadonlyMap<string, SurveyedNode>,
-  ): { waiting: Waiting[]; active: Active[]; reviewAt: number } {
-    const seen = { waiting: [] as Waiting[], active: [] as Active[], reviewAt: Infinity };
-    for (const ticket of this.tickets.values()) {
-      const { task } = ticket;
+    nodes: ReadonlyMap<string, NodeCapacity>,
+  ): { waiting: WaitingTask[]; active: ActiveTask[]; reviewAt: number } {
+    const seen = { waiting: [] as WaitingTask[], active: [] as ActiveTask[], reviewAt: Infinity };
+    for (const tracked of this.trackedTasks.values()) {
+      const { task } = tracked;
       const pods = this.#caches.pods.indexed(keyOf(task.metadata));
-      ticket.pod = pods.find(({ metadata }) => metadata.name === podName(task, currentAttempt(task)));
-      if (ticket.pod || hasOpenAttempt(task)) {
-        seen.active.push(this.#active(ticket, now, nodes));
+      tracked.pod = pods.find(({ metadata }) => metadata.name === podName(task, currentAttempt(task)));
+      if (tracked.pod || hasOpenAttempt(task)) {
+        seen.active.push(this.#active(tracked, now, nodes));
       } else if (task.spec.hold || task.spec.cancel) {
-        Object.assign(ticket, { queuedAt: undefined, blockedSince: undefined, hasClaim: false });
+        Object.assign(tracked, { queuedAt: undefined, blockedSince: undefined, hasReservation: false });
       } else {
-        ticket.queuedAt ??= now;
+        tracked.queuedAt ??= now;
         seen.waiting.push(
-          this.#waiting(ticket, now, (time) => (seen.reviewAt = Math.min(seen.reviewAt, time))),
+          this.#waiting(tracked, now, (time) => (seen.reviewAt = Math.min(seen.reviewAt, time))),
         );
       }
     }
     return seen;
   }
 
-  #waiting(ticket: Ticket, now: number, reviewAt: (time: number) => void): Waiting {
-    const { status } = ticket.task;
-    const blueprint = this.#blueprints.of(ticket.task, ticket);
-    const entry: Waiting = this.#entry(ticket, blueprint.needs, blueprint.addon);
-    if (ticket.refusal?.blueprint !== blueprint) ticket.refusal = undefined;
+  #waiting(tracked: TrackedTask, now: number, reviewAt: (time: number) => void): WaitingTask {
+    const { status } = tracked.task;
+    const preview = this.#previews.of(tracked.task, tracked);
+    const entry: WaitingTask = this.#entry(tracked, preview.needs, preview.addon);
+    if (tracked.createFailure?.preview !== preview) tracked.createFailure = undefined;
     const retryAt = status?.retryAt ? Date.parse(status.retryAt) : 0;
     if (now < retryAt) {
       reviewAt(retryAt);
-      entry.obstacle = { state: 'Ready', reason: status?.reason ?? '', message: status?.message ?? '' };
-      entry.benched = status?.reason === 'Unschedulable';
-    } else if (ticket.refusal && now < ticket.refusal.retryAt) {
-      reviewAt(ticket.refusal.retryAt);
-      entry.obstacle = ticket.refusal.wait;
-      entry.keepsPlace = ticket.refusal.keepsPlace;
+      entry.blocker = { state: 'Ready', reason: status?.reason ?? '', message: status?.message ?? '' };
+      entry.backingOff = status?.reason === 'Unschedulable';
+    } else if (tracked.createFailure && now < tracked.createFailure.retryAt) {
+      reviewAt(tracked.createFailure.retryAt);
+      entry.blocker = tracked.createFailure.wait;
+      entry.keepsPlace = tracked.createFailure.keepsPlace;
     } else {
-      entry.obstacle = blueprint.obstacle;
+      entry.blocker = preview.blocker;
     }
     return entry;
   }
 
-  #active(ticket: Ticket, now: number, nodes: ReadonlyMap<string, SurveyedNode>): Active {
-    const { pod, task } = ticket;
+  #active(tracked: TrackedTask, now: number, nodes: ReadonlyMap<string, NodeCapacity>): ActiveTask {
+    const { pod, task } = tracked;
     const node = pod?.spec?.nodeName;
     const unschedulable = pod && isUnschedulable(pod);
-    if (unschedulable) ticket.blockedSince ??= now;
-    if (node) Object.assign(ticket, { blockedSince: undefined, hasClaim: false });
+    if (unschedulable) tracked.blockedSince ??= now;
+    if (node) Object.assign(tracked, { blockedSince: undefined, hasReservation: false });
     const lacksRoom =
       unschedulable && /Insufficient |Too many pods/.test(findCondition(pod, 'PodScheduled')?.message ?? '');
     const suitable = (spec: Pod['spec']): string[] =>
       lacksRoom && spec
-        ? [...nodes].filter(([, surveyed]) => suits(surveyed.node, spec)).map(([name]) => name)
+        ? [...nodes].filter(([, capacity]) => matchesNode(capacity.node, spec)).map(([name]) => name)
         : [];
     return {
-      ...this.#entry(ticket, pod && !hasFinished(pod) ? this.#needsOf(pod) : noNeeds, task.status?.addon),
+      ...this.#entry(tracked, pod && !hasFinished(pod) ? this.#needsOf(pod) : noNeeds, task.status?.addon),
       node,
       podCreatedAt: Date.parse(pod?.metadata.creationTimestamp ?? '') || now,
       stopping:
@@ -157,10 +157,10 @@ export class Observer {
   }
 
   #entry(
-    { task: { metadata, spec }, arrival, blockedSince, hasClaim }: Ticket,
+    { task: { metadata, spec }, arrival, blockedSince, hasReservation }: TrackedTask,
     needs: Needs,
     addon: string | undefined,
-  ): Entry {
+  ): QueueEntry {
     const kind =
       spec.kind === undefined
         ? undefined
@@ -177,7 +177,7 @@ export class Observer {
       preemptExempt: spec.policy.preemptExempt,
       needs,
       blockedSince,
-      hasClaim,
+      hasReservation,
     };
   }
 

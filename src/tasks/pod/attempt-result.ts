@@ -7,7 +7,7 @@ import { podProblem } from '../../kube/pod-problem.ts';
 import { mainContainer } from '../addon-contract.ts';
 
 /** How an attempt ended. */
-export interface Outcome {
+export interface AttemptResult {
   /** `failed` spends a retry, and `doomed` is past retrying. `evicted` follows the task's policy; `withdrawn` never ran. */
   is: 'succeeded' | 'failed' | 'doomed' | 'canceled' | 'evicted' | 'withdrawn';
   reason: string;
@@ -15,7 +15,7 @@ export interface Outcome {
 }
 
 /** Why Plenum stopped a pod. It is written on the pod before the deletion, so that it outlives the operator. */
-export interface Stop extends Outcome {
+export interface PodStop extends AttemptResult {
   at: number;
   inFavourOf?: string;
 }
@@ -28,7 +28,7 @@ export const startGraceMs = 5 * 60_000;
 /** How long past its grace period a pod may stay before its node is taken for lost. */
 const stuckAfterMs = 15_000;
 
-export const canceled: Outcome = { is: 'canceled', reason: 'Canceled', message: 'It was canceled.' };
+export const canceled: AttemptResult = { is: 'canceled', reason: 'Canceled', message: 'It was canceled.' };
 
 type Termination = NonNullable<NonNullable<ContainerStatus['state']>['terminated']>;
 
@@ -39,9 +39,9 @@ export function mainState(pod: Pod): ContainerStatus['state'] {
 export const isUnschedulable = (pod: Pod): boolean =>
   !pod.spec?.nodeName && findCondition(pod, 'PodScheduled')?.reason === 'Unschedulable';
 
-export function stopOf(pod: Pod): Stop | undefined {
+export function stopOf(pod: Pod): PodStop | undefined {
   try {
-    const stop = JSON.parse(pod.metadata.annotations?.[stopAnnotation] ?? 'null') as Stop | null;
+    const stop = JSON.parse(pod.metadata.annotations?.[stopAnnotation] ?? 'null') as PodStop | null;
     return stop?.is ? stop : undefined;
   } catch {
     return undefined;
@@ -55,7 +55,7 @@ export function stuckAt({ metadata: { deletionTimestamp }, spec }: Pod): number 
 }
 
 /** Undefined while the main container may still run. The sidecars' ends are not waited for. */
-export function outcomeOf(pod: Pod, now: number): Outcome | undefined {
+export function attemptResultOf(pod: Pod, now: number): AttemptResult | undefined {
   const main = mainState(pod)?.terminated;
   if (!main && !hasFinished(pod) && now < stuckAt(pod)) return undefined;
 
@@ -75,21 +75,22 @@ export function outcomeOf(pod: Pod, now: number): Outcome | undefined {
       : 'failed';
     return { is, reason, message: `The node ended the pod: ${message}` };
   }
-  const culprit = containerStatuses(pod).find(({ state }) => state?.terminated?.exitCode);
+  const failedContainer = containerStatuses(pod).find(({ state }) => state?.terminated?.exitCode);
   if (main) return exited(mainContainer, main);
-  if (culprit?.state?.terminated) return exited(culprit.name, culprit.state.terminated);
+  if (failedContainer?.state?.terminated)
+    return exited(failedContainer.name, failedContainer.state.terminated);
   return { is: 'failed', reason: 'PodFailed', message: 'The pod ended before its main container ran.' };
 }
 
 /** Why a pod that hasn't ended must be stopped; failing that, when to look again. */
-export function reasonToStop(task: Task, pod: Pod, now: number): Outcome | number {
+export function reasonToStop(task: Task, pod: Pod, now: number): AttemptResult | number {
   if (task.spec.cancel) return canceled;
   for (const { name, state, lastState } of containerStatuses(pod)) {
     const ended = state?.terminated ?? lastState?.terminated;
     if (ended?.exitCode) return exited(name, ended, 'SidecarFailed');
   }
-  const trouble = troubleOf(pod);
-  if (trouble?.lasting) return { is: 'doomed', reason: trouble.reason, message: trouble.message };
+  const problem = startProblemOf(pod);
+  if (problem?.permanent) return { is: 'doomed', reason: problem.reason, message: problem.message };
 
   const onNodeSince = Date.parse(pod.status?.startTime ?? '') || Infinity;
   const { timeout } = task.spec;
@@ -97,23 +98,25 @@ export function reasonToStop(task: Task, pod: Pod, now: number): Outcome | numbe
   if (now >= timeoutAt) {
     return { is: 'failed', reason: 'TimedOut', message: `It was stopped after its timeout of ${timeout}.` };
   }
-  const giveUpAt = trouble ? onNodeSince + startGraceMs : Infinity;
-  if (trouble && now >= giveUpAt) return { is: 'failed', reason: trouble.reason, message: trouble.message };
+  const giveUpAt = problem ? onNodeSince + startGraceMs : Infinity;
+  if (problem && now >= giveUpAt) return { is: 'failed', reason: problem.reason, message: problem.message };
   return Math.min(timeoutAt, giveUpAt);
 }
 
 /** Why a pod doesn't start. */
-export function troubleOf(pod: Pod): { reason: string; message: string; lasting: boolean } | undefined {
-  const trouble = podProblem(pod);
-  if (!trouble) return undefined;
+export function startProblemOf(
+  pod: Pod,
+): { reason: string; message: string; permanent: boolean } | undefined {
+  const problem = podProblem(pod);
+  if (!problem) return undefined;
   return {
-    reason: /Image|^RegistryUnavailable$/.test(trouble.reason) ? 'ImageError' : trouble.reason,
-    message: trouble.message,
-    lasting: trouble.reason === 'InvalidImageName' || trouble.reason === 'ErrImageNeverPull',
+    reason: /Image|^RegistryUnavailable$/.test(problem.reason) ? 'ImageError' : problem.reason,
+    message: problem.message,
+    permanent: problem.reason === 'InvalidImageName' || problem.reason === 'ErrImageNeverPull',
   };
 }
 
-function disruptionOf(pod: Pod): Stop | undefined {
+function disruptionOf(pod: Pod): PodStop | undefined {
   const disruption = findCondition(pod, 'DisruptionTarget');
   const { deletionTimestamp, deletionGracePeriodSeconds = 0 } = pod.metadata;
   if (disruption?.status === 'True') {
@@ -126,7 +129,7 @@ function disruptionOf(pod: Pod): Stop | undefined {
   return { ...podDeleted, at: deletionGracePeriodSeconds === 0 && hasFinished(pod) ? Infinity : at };
 }
 
-export const podDeleted: Outcome = {
+export const podDeleted: AttemptResult = {
   is: 'evicted',
   reason: 'PodDeleted',
   message: 'The pod was deleted before it ended.',
@@ -140,7 +143,7 @@ function exited(
   container: string,
   { exitCode, reason, message }: Termination,
   otherwise = 'ContainerFailed',
-): Outcome {
+): AttemptResult {
   if (reason === 'OOMKilled') {
     return {
       is: 'failed',
@@ -148,10 +151,10 @@ function exited(
       message: `The container "${container}" ran out of memory. Raise its memory limit.`,
     };
   }
-  const lastWords = message?.trim().split('\n').at(-1)?.slice(0, 500);
+  const terminationMessage = message?.trim().split('\n').at(-1)?.slice(0, 500);
   return {
     is: 'failed',
     reason: otherwise,
-    message: `The container "${container}" exited with code ${exitCode}${lastWords ? `: ${lastWords}` : '.'}`,
+    message: `The container "${container}" exited with code ${exitCode}${terminationMessage ? `: ${terminationMessage}` : '.'}`,
   };
 }

@@ -9,7 +9,7 @@ const quotaLagMs = 10_000;
  * Reads a namespace's quotas. Use beyond our own pods is either someone else's or one of ours that has just
  * ended, so a rise is believed only once it has lasted.
  */
-export class QuotaLedger {
+export class QuotaUsage {
   #others = new Map<string, { amount: number; risenAt?: number }>();
 
   read(
@@ -29,13 +29,13 @@ export class QuotaLedger {
         const used = Math.max(amountOf(resource, status?.used?.[resource]), own[key] ?? 0);
         const seen = used - (own[key] ?? 0);
         const { amount = seen, risenAt = now } = before.get(key) ?? {};
-        const doubtful = seen > amount && now < risenAt + quotaLagMs;
-        if (doubtful) reviewAt = Math.min(reviewAt, risenAt + quotaLagMs);
-        this.#others.set(key, doubtful ? { amount, risenAt } : { amount: seen });
+        const unconfirmed = seen > amount && now < risenAt + quotaLagMs;
+        if (unconfirmed) reviewAt = Math.min(reviewAt, risenAt + quotaLagMs);
+        this.#others.set(key, unconfirmed ? { amount, risenAt } : { amount: seen });
         lines.set(key, {
           hard,
           free: enforcedLimit(quota, resource) - used,
-          others: doubtful ? amount : seen,
+          others: unconfirmed ? amount : seen,
         });
       }
     }
