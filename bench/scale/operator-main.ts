@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { pino } from 'pino';
 import { Registry } from 'prom-client';
 import type { PlatformSettings } from '../../src/api/platform.ts';
-import { startControllers } from '../../src/controllers.ts';
+import { startControllers } from '../../src/programs/operator/controllers.ts';
 import { KubeClient } from '../../src/kube/client.ts';
 import { systemClock } from '../../src/kube/clock.ts';
 import { Runtime } from '../../src/kube/runtime.ts';

@@ -1,4 +1,4 @@
-import type { SourceStatus } from '../dags/protocol.ts';
+import type { SourceStatus } from '../programs/dag-server/protocol.ts';
 import { backoffMs } from '../kube/clock.ts';
 import { messageOf } from '../kube/errors.ts';
 import type { Runtime } from '../kube/runtime.ts';

@@ -1,6 +1,6 @@
 import { NameTakenError } from '../kube/children.ts';
 import { hasStatus, isApplySchemaError } from '../kube/errors.ts';
-import { isFault } from '../storage/fault.ts';
+import { isFault } from '../fault.ts';
 import { Halt, problem, stalled, type Outcome } from './outcome.ts';
 
 const retryMs = 10_000;

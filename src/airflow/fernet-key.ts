@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { parseFernetKeys } from '../database/fernet.ts';
+import { parseFernetKeys } from '../metadata-db/fernet.ts';
 import { secretValue } from '../kube/objects.ts';
 import { inheritsVolume } from './database/retention.ts';
 import { createSecret } from './generated-secret.ts';

@@ -3,7 +3,7 @@ import { airflowClusters, type AirflowCluster } from '../api/airflow/cluster.ts'
 import { warmPodsWanted } from '../api/airflow/components.ts';
 import { dagSourcesOf, type DagSource } from '../api/airflow/dags.ts';
 import { durationMs } from '../api/fields.ts';
-import type { SourceStatus } from '../dags/protocol.ts';
+import type { SourceStatus } from '../programs/dag-server/protocol.ts';
 import { findCondition } from '../kube/conditions.ts';
 import { keyOf } from '../kube/objects.ts';
 import { isServing } from '../kube/pod-state.ts';

@@ -1,4 +1,6 @@
 import type { AirflowClusterStatus } from '../api/airflow/cluster.ts';
+import type { Fault } from '../fault.ts';
+import { referenceReasons } from '../storage/reasons.ts';
 
 /** How a step ended. It becomes one condition, which is true only for `done`. */
 export interface Outcome<Value = never> {
@@ -45,15 +47,7 @@ export class Halt extends Error {
 }
 
 /** GitOps tools apply in any order, so what is merely not there yet is waited for. */
-export function problem({
-  reason,
-  message,
-  needsPerson,
-}: {
-  reason: string;
-  message: string;
-  needsPerson: boolean;
-}): Outcome {
-  const absent = reason === 'SecretNotFound' || reason === 'ConfigMapNotFound';
-  return (needsPerson && !absent ? stalled : waiting)(reason, message);
+export function problem({ reason, message, needsPerson }: Fault): Outcome {
+  const absent = reason === referenceReasons.SecretNotFound || reason === referenceReasons.ConfigMapNotFound;
+  return (needsPerson && !absent ? stalled : waiting)(reason.name, message);
 }

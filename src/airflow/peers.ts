@@ -1,4 +1,9 @@
-import { dagServerPort, dagServerPaths, statusPollSeconds, type DagServerStatus } from '../dags/protocol.ts';
+import {
+  dagServerPort,
+  dagServerPaths,
+  statusPollSeconds,
+  type DagServerStatus,
+} from '../programs/dag-server/protocol.ts';
 import { declareOverHttp, type Declare } from './declarations.ts';
 import { ports } from './names.ts';
 

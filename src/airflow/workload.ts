@@ -1,7 +1,7 @@
 import { digest } from '../kube/digest.ts';
 import type { Deployment, Metadata, PodTemplate } from '../kube/objects.ts';
 import { deployments } from '../kube/resources.ts';
-import { onNetwork } from '../platform/network.ts';
+import { withNetworkSettings } from '../platform/network.ts';
 import { childMetadata, selectorOf, type Component } from './names.ts';
 import { Halt, missing, missingKey } from './outcome.ts';
 import type { Pass } from './pass.ts';
@@ -16,7 +16,7 @@ export const revisionAnnotation = 'plenum.dev/revision';
 export async function finishPod(pass: Pass, template: PodTemplate): Promise<PodTemplate> {
   const { placement, settings } = pass.world;
   const placed = placement.place(
-    onNetwork(template, settings.network),
+    withNetworkSettings(template, settings.network),
     pass.cluster.metadata.namespace ?? '',
   );
   const values = await Promise.all(inputsOf(placed.spec).map((input) => read(pass, input)));

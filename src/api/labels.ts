@@ -16,6 +16,9 @@ export const annotations = {
   backupRequest: 'plenum.dev/backup-request',
 } as const;
 
+/** Keeps a task's pod, and so its result, until the Task's status holds it. */
+export const resultFinalizer = 'plenum.dev/task-result';
+
 /** The labels on everything that Plenum makes. */
 export function standardLabels(name: string, instance: string, component: string): Record<string, string> {
   return {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { airflowClusters } from '../api/airflow/cluster.ts';
 import { annotations, componentOf } from '../api/labels.ts';
-import { formatBytes } from '../dags/bytes.ts';
+import { formatBytes } from '../dag-files/format-bytes.ts';
 import { findCondition } from '../kube/conditions.ts';
 import { podProblem } from '../kube/pod-problem.ts';
 import { getCluster, podsOf, requireReconciliation, seeStatus } from './airflow/cluster.ts';

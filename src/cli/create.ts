@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { airflowClusters, type AirflowCluster } from '../api/airflow/cluster.ts';
-import { folderToConfigMap, pathsAnnotation } from '../dags/folder-config-map.ts';
+import { folderToConfigMap, pathsAnnotation } from '../dag-files/folder-config-map.ts';
 import { withoutManagedFields } from '../kube/objects.ts';
 import { configMaps } from '../kube/resources.ts';
 import { fieldName } from '../validation/finding.ts';

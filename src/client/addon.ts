@@ -2,9 +2,9 @@
 import { openAsBlob } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { addonEnv } from '../api/tasks/addon-pod.ts';
 import { taskLimits } from '../api/tasks/limits.ts';
 import type { Attached, TaskReport } from '../api/tasks/task.ts';
-import { addonEnv } from '../tasks/addon-contract.ts';
 import { patiently, receive, segment, type Call, type Endpoint } from './http.ts';
 import type { Assignment, ReportChange, TagChange } from './wire.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { platformSettings } from '../api/platform.ts';
-import { mirrored, onNetwork } from './network.ts';
+import { mirrored, withNetworkSettings } from './network.ts';
 
 const network = (values) => platformSettings.shape.network.parse(values);
 const digest = `sha256:${'a'.repeat(64)}`;
@@ -20,12 +20,13 @@ test.each([
 
 test('a platform that sets nothing changes no pod', () => {
   const pod = { spec: { containers: [{ name: 'main', image: 'busybox' }] } };
-  expect(onNetwork(pod, network({}))).toStrictEqual(pod);
+  expect(withNetworkSettings(pod, network({}))).toStrictEqual(pod);
 });
 
 test("a container's own variable wins, in either spelling", () => {
   const pod = { spec: { containers: [{ name: 'main', env: [{ name: 'HTTPS_PROXY', value: 'own' }] }] } };
-  const [{ env }] = onNetwork(pod, network({ proxy: { url: 'http://proxy:3128' } })).spec.containers;
+  const [{ env }] = withNetworkSettings(pod, network({ proxy: { url: 'http://proxy:3128' } })).spec
+    .containers;
   expect(env.filter(({ name }) => /^https_proxy$/i.test(name))).toEqual([
     { name: 'HTTPS_PROXY', value: 'own' },
   ]);

@@ -2,7 +2,7 @@ import type { NetworkSettings } from '../api/platform.ts';
 import { parseImageName } from '../kube/image-name.ts';
 import type { Container, EnvVar, PodSpec } from '../kube/objects.ts';
 
-/** What `startSupplies` keeps in each namespace that has pods of ours. */
+/** What `startNamespaceCopies` keeps in each namespace that has pods of ours. */
 export const supplied = { authorities: 'plenum-trusted-ca', pullSecret: 'plenum-image-pull' };
 export const authoritiesKey = 'ca-certificates.crt';
 
@@ -22,7 +22,7 @@ const authorityVariables = [
 const neverProxied = ['localhost', '127.0.0.1', '.svc', '.svc.cluster.local', '$(KUBERNETES_SERVICE_HOST)'];
 
 /** Gives a pod the platform's proxy, trusted CA and image mirror. What a container sets itself stays. */
-export function onNetwork<P extends { spec: PodSpec }>(pod: P, network: NetworkSettings): P {
+export function withNetworkSettings<P extends { spec: PodSpec }>(pod: P, network: NetworkSettings): P {
   const { trustedCa, imagePullSecretName } = network;
   const variables = [...proxyEnv(network), ...(trustedCa ? authorityEnv() : [])];
 

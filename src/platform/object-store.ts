@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { standardLabels } from '../api/labels.ts';
 import type { PlatformSettings } from '../api/platform.ts';
+import { Fault } from '../fault.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { tolerate } from '../kube/errors.ts';
 import { secretData, secretValue } from '../kube/objects.ts';
 import { secrets } from '../kube/resources.ts';
-import { Fault } from '../storage/fault.ts';
 import type { PlatformStoreSettings } from '../storage/platform-store.ts';
+import { storageReasons } from '../storage/reasons.ts';
 
 /** Reads the admin's access to the platform's store afresh, so that a rotated key needs no restart. */
 export async function objectStoreAccess(
@@ -20,7 +21,7 @@ export async function objectStoreAccess(
   const secretAccessKey = secretValue(secret, 'secret-access-key')?.trim();
   if (!accessKeyId || !secretAccessKey) {
     throw new Fault(
-      'StorageError',
+      storageReasons.StorageError,
       `The platform's object store has no admin key. Ask the platform admin to put access-key-id and secret-access-key in the Secret ${namespace}/${secretName}.`,
     );
   }

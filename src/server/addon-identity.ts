@@ -1,11 +1,12 @@
 import { labels } from '../api/labels.ts';
+import { addonEnv } from '../api/tasks/addon-pod.ts';
 import { isFinished } from '../api/tasks/fields.ts';
 import { tasks, type Task } from '../api/tasks/task.ts';
 import { ApiError } from '../client/error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Pod } from '../kube/objects.ts';
 import { pods } from '../kube/resources.ts';
-import { addonEnv, podName, tokenAudience } from '../tasks/addon-contract.ts';
+import { podName, tokenAudience } from '../tasks/addon-contract.ts';
 
 interface TokenReview {
   status: {

@@ -3,8 +3,9 @@ import { HTTPException } from 'hono/http-exception';
 import type { Logger } from 'pino';
 import type { ZodError } from 'zod';
 import { ApiError } from '../client/error.ts';
+import { isFault } from '../fault.ts';
 import { KubeError, messageOf } from '../kube/errors.ts';
-import { isFault } from '../storage/fault.ts';
+import { storageReasons } from '../storage/reasons.ts';
 
 export function notFound(message: string): ApiError {
   return new ApiError(404, 'NotFound', message);
@@ -44,7 +45,11 @@ function refusalFor(error: Error): ApiError {
     return new ApiError(error.status, error.reason || 'Unknown', message);
   }
   if (isFault(error))
-    return new ApiError(error.reason === 'ObjectNotFound' ? 404 : 503, error.reason, error.message);
+    return new ApiError(
+      error.reason === storageReasons.ObjectNotFound ? 404 : 503,
+      error.reason.name,
+      error.message,
+    );
   // The store's failures arrive as faults, so a socket's error is the API server's.
   if ('code' in error) return new ApiError(502, 'Unreachable', `Can't reach Kubernetes: ${messageOf(error)}`);
   return new ApiError(500, 'InternalError', messageOf(error));

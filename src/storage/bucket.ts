@@ -1,9 +1,10 @@
 import type { S3 } from '@aws-sdk/client-s3';
 import { randomUUID } from 'node:crypto';
 import type { Duplex, Readable } from 'node:stream';
+import { isFault } from '../fault.ts';
+import { connectionReasons } from '../net/reasons.ts';
 import { classify } from './classify.ts';
 import { clientConfig } from './client-config.ts';
-import { Fault } from './fault.ts';
 import { inParallel } from './in-parallel.ts';
 import { keyPrefix, type BucketAccess } from './location.ts';
 
@@ -54,7 +55,7 @@ export class Bucket {
     await this.put(accessProbeKey, Buffer.from(randomUUID()));
     await this.delete(accessProbeKey).catch((error: unknown) => {
       // A key that may write but not delete is a sound choice for logs.
-      if (!(error instanceof Fault && error.reason === 'AccessDenied')) throw error;
+      if (!isFault(error, connectionReasons.AccessDenied)) throw error;
     });
   }
 

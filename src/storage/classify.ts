@@ -1,8 +1,10 @@
-import { Fault } from './fault.ts';
+import { Fault } from '../fault.ts';
+import { errorCode, isCertificateError } from '../net/error-code.ts';
+import { connectionReasons } from '../net/reasons.ts';
+import { storageReasons } from './reasons.ts';
 
 const networkCodes =
   /^(ECONN|ENOTFOUND|EAI_|EHOST|ENET|ETIMEDOUT|EPIPE|EPROTO|EADDRNOTAVAIL|TimeoutError|RequestTimeout)/;
-const certificateCodes = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|UNABLE_TO_GET_ISSUER/;
 
 export interface Attempt {
   endpointUrl?: string | undefined;
@@ -13,19 +15,7 @@ export interface Attempt {
 }
 
 interface SdkError extends Error {
-  code?: unknown;
   $metadata?: { httpStatusCode?: number };
-}
-
-/** The service's or the system's name for an error, such as `NoSuchBucket` or `ECONNREFUSED`. */
-export function errorCode(error: unknown): string {
-  if (!(error instanceof Error)) return 'Unknown';
-  const { code, name }: SdkError = error;
-  return typeof code === 'string' ? code : name;
-}
-
-export function isCertificateError(code: string): boolean {
-  return certificateCodes.test(code);
 }
 
 /**
@@ -41,41 +31,45 @@ export function classify(error: unknown, { endpointUrl, bucket, action, key }: A
 
   if (code === 'CredentialsProviderError')
     return fault(
-      'AuthenticationFailed',
+      connectionReasons.AuthenticationFailed,
       `There are no credentials for the bucket "${bucket}". Set credentialsSecretRef, or give the pod's service account a cloud identity.`,
     );
   if (['InvalidAccessKeyId', 'SignatureDoesNotMatch', 'InvalidClientTokenId', 'ExpiredToken'].includes(code))
     return fault(
-      'AuthenticationFailed',
+      connectionReasons.AuthenticationFailed,
       `${service} rejected the access key for the bucket "${bucket}" (${code}). Correct the key ID and the secret key in the Secret.`,
     );
   if (code === 'NoSuchBucket' || code === 'InvalidBucketName')
-    return fault('BucketNotFound', `${service} has no bucket "${bucket}". Create it, or correct the name.`);
-  if (code === 'NoSuchKey') return fault('ObjectNotFound', `The bucket "${bucket}" has no object "${key}".`);
+    return fault(
+      storageReasons.BucketNotFound,
+      `${service} has no bucket "${bucket}". Create it, or correct the name.`,
+    );
+  if (code === 'NoSuchKey')
+    return fault(storageReasons.ObjectNotFound, `The bucket "${bucket}" has no object "${key}".`);
   if (
     ['PermanentRedirect', 'AuthorizationHeaderMalformed', 'IllegalLocationConstraintException'].includes(code)
   )
     return fault(
-      'WrongRegion',
+      storageReasons.WrongRegion,
       `The bucket "${bucket}" is in another region. Set region to the bucket's own.`,
     );
   if (status === 401 || status === 403)
     return fault(
-      'AccessDenied',
+      connectionReasons.AccessDenied,
       `The access key may not ${action} the bucket "${bucket}" at ${service}. Check the bucket's name, and grant the key that right.`,
     );
   if (isCertificateError(code))
     return fault(
-      'UntrustedCertificate',
+      connectionReasons.UntrustedCertificate,
       `The certificate of ${service} is not trusted (${code}). Set caSecretRef to the CA that signed it, and check that it is valid for that host.`,
     );
   if (networkCodes.test(code) || networkCodes.test(error.name))
     return fault(
-      'Unreachable',
+      connectionReasons.Unreachable,
       `${service} can't be reached. Check the endpoint and the network; a store with no DNS name per bucket needs forcePathStyle.`,
     );
   return fault(
-    'StorageError',
+    storageReasons.StorageError,
     `${service} failed to ${action} the bucket "${bucket}" (${status ? `HTTP ${status}, ` : ''}${code}). Check that this is an S3 endpoint, and that it is healthy and has room.`,
   );
 }

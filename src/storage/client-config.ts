@@ -2,7 +2,7 @@ import type { IAMClientConfig } from '@aws-sdk/client-iam';
 import type { S3ClientConfig } from '@aws-sdk/client-s3';
 import http from 'node:http';
 import https from 'node:https';
-import { proxyAgent } from '../platform/proxy-agent.ts';
+import { proxyAgent } from '../net/proxy-agent.ts';
 import type { Connection } from './location.ts';
 
 // The SDK would warn our users that its later releases need a newer Node, which is ours to act on.

@@ -1,5 +1,6 @@
 import type { Agent } from 'node:http';
-import { Fault } from './fault.ts';
+import { Fault } from '../fault.ts';
+import { referenceReasons } from './reasons.ts';
 import {
   readCertificateAuthority,
   requireKey,
@@ -62,7 +63,7 @@ async function readAccessKey(
   const accessKeyId = requireKey(data, ref.name, ref.accessKeyIdPath).trim();
   if (!/^[\x21-\x7e]+$/.test(accessKeyId))
     throw new Fault(
-      'InvalidSecret',
+      referenceReasons.InvalidSecret,
       `The key "${ref.accessKeyIdPath}" of the Secret "${ref.name}" is not an access key ID. Correct it.`,
     );
   return { accessKeyId, secretAccessKey: requireKey(data, ref.name, ref.secretAccessKeyPath).trim() };

@@ -1,10 +1,12 @@
 import type { IAM } from '@aws-sdk/client-iam';
 import type { S3 } from '@aws-sdk/client-s3';
+import { Fault } from '../fault.ts';
+import { errorCode } from '../net/error-code.ts';
 import { connectS3, withBucket } from './bucket.ts';
-import { classify, errorCode } from './classify.ts';
+import { classify } from './classify.ts';
 import { clientConfig } from './client-config.ts';
-import { Fault } from './fault.ts';
 import type { AccessKey, Connection } from './location.ts';
+import { storageReasons } from './reasons.ts';
 
 export interface PlatformStoreSettings extends Connection {
   endpointUrl: string;
@@ -49,7 +51,7 @@ export class PlatformStore {
       const { AccessKey: key } = await iam.createAccessKey({ UserName }, { abortSignal });
       if (!key?.AccessKeyId || !key.SecretAccessKey)
         throw new Fault(
-          'StorageError',
+          storageReasons.StorageError,
           `The store's IAM API made no key for the bucket "${bucket}". Check its log.`,
         );
       return { accessKeyId: key.AccessKeyId, secretAccessKey: key.SecretAccessKey };
@@ -117,6 +119,6 @@ async function tolerate(done: RegExp, request: Promise<unknown>): Promise<void> 
   try {
     await request;
   } catch (error) {
-    if (!done.test(error instanceof Fault ? String(error.reason) : errorCode(error))) throw error;
+    if (!done.test(error instanceof Fault ? error.reason.name : errorCode(error))) throw error;
   }
 }

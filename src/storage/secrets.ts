@@ -1,7 +1,8 @@
 import { X509Certificate } from 'node:crypto';
+import { Fault } from '../fault.ts';
 import { own } from '../kube/json.ts';
 import type { Secret } from '../kube/objects.ts';
-import { Fault } from './fault.ts';
+import { referenceReasons } from './reasons.ts';
 
 export type SecretData = Record<string, Buffer>;
 
@@ -29,7 +30,10 @@ export function secretReader(get: (name: string) => Promise<Secret | undefined>)
 export async function requireSecret(read: SecretReader, name: string): Promise<SecretData> {
   const data = await read(name);
   if (!data)
-    throw new Fault('SecretNotFound', `The Secret "${name}" does not exist. Create it in this namespace.`);
+    throw new Fault(
+      referenceReasons.SecretNotFound,
+      `The Secret "${name}" does not exist. Create it in this namespace.`,
+    );
   return data;
 }
 
@@ -39,7 +43,10 @@ export function requireKey(data: SecretData, secret: string, key: string): strin
     ?.toString()
     .replace(/[\r\n]+$/, '');
   if (!value)
-    throw new Fault('SecretKeyNotFound', `The Secret "${secret}" has no value for the key "${key}". Add it.`);
+    throw new Fault(
+      referenceReasons.SecretKeyNotFound,
+      `The Secret "${secret}" has no value for the key "${key}". Add it.`,
+    );
   return value;
 }
 
@@ -49,7 +56,7 @@ export async function readCertificateAuthority(read: SecretReader, ref: SecretKe
   const pem = requireKey(await requireSecret(read, ref.name), ref.name, key);
   if (!isCertificate(pem)) {
     throw new Fault(
-      'InvalidSecret',
+      referenceReasons.InvalidSecret,
       `The key "${key}" of the Secret "${ref.name}" holds no certificate. Put the CA's certificate there, as PEM.`,
     );
   }

@@ -7,15 +7,6 @@ import type { Pod } from '../kube/objects.ts';
 // Those endpoints write `status.report` of the Task and `status.tags` of the Subject; the queue writes neither.
 
 export const mainContainer = 'main';
-export const sharedPath = '/shared';
-
-/** The variables that `main` is given. */
-export const addonEnv = {
-  apiUrl: 'PLENUM_API_URL',
-  task: 'PLENUM_TASK',
-  namespace: 'PLENUM_NAMESPACE',
-  tokenFile: 'PLENUM_TOKEN_FILE',
-} as const;
 
 /** The token is bound to the pod, and the Kubernetes API refuses this audience. The kubelet renews the file. */
 export const tokenAudience = 'plenum.dev/task';

@@ -3,6 +3,7 @@ import type { Readable } from 'node:stream';
 import { standardLabels } from '../api/labels.ts';
 import type { PlatformSettings } from '../api/platform.ts';
 import type { Attached, Task } from '../api/tasks/task.ts';
+import { Fault, isFault } from '../fault.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { matchesSecret } from '../kube/digest.ts';
 import { tolerate } from '../kube/errors.ts';
@@ -10,8 +11,8 @@ import { secretData, secretValue } from '../kube/objects.ts';
 import { secrets } from '../kube/resources.ts';
 import { objectStoreAccess } from '../platform/object-store.ts';
 import { Bucket, type ObjectBody, type StoredObject } from '../storage/bucket.ts';
-import { Fault, isFault } from '../storage/fault.ts';
 import { PlatformStore } from '../storage/platform-store.ts';
+import { storageReasons } from '../storage/reasons.ts';
 
 /** In the operator's namespace. It holds the bucket's name, which must not be guessable. */
 const bucketSecret = 'plenum-task-files';
@@ -107,7 +108,7 @@ export class Attachments {
       return await request(await connection);
     } catch (error) {
       // Connecting again picks up a rotated key, and makes the bucket again in a store that lost it.
-      const isConnected = isFault(error) && error.reason === 'ObjectNotFound';
+      const isConnected = isFault(error, storageReasons.ObjectNotFound);
       if (!isConnected && this.#bucket === connection) this.#bucket = undefined;
       throw error;
     }
@@ -136,7 +137,7 @@ async function connect(
   signal?: AbortSignal,
 ): Promise<Bucket> {
   const access = await objectStoreAccess(client, settings);
-  if (!access) throw new Fault('StorageError', noStoreMessage);
+  if (!access) throw new Fault(storageReasons.StorageError, noStoreMessage);
   const bucket = await bucketName(client, settings.namespace);
   await new PlatformStore(access).ensureBucket(bucket, signal);
   return new Bucket({ ...access, bucket, forcePathStyle: true }, signal);
@@ -157,7 +158,7 @@ async function bucketName(client: KubeClient, namespace: string): Promise<string
   const name = secretValue(secret, 'bucket');
   if (name) return name;
   throw new Fault(
-    'StorageError',
+    storageReasons.StorageError,
     `The Secret ${namespace}/${bucketSecret} names no bucket. Ask the platform admin to restore or delete it.`,
   );
 }

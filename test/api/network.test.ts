@@ -2,7 +2,7 @@
 import { rootCertificates } from 'node:tls';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { tasks } from '../../src/api/tasks/task.ts';
-import { startControllers } from '../../src/controllers.ts';
+import { startControllers } from '../../src/programs/operator/controllers.ts';
 import { secretData, secretValue } from '../../src/kube/objects.ts';
 import * as kube from '../../src/kube/resources.ts';
 import { packagePath } from '../../src/package-root.ts';

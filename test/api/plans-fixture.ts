@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect } from 'vitest';
 import { KubeClient } from '../../src/kube/client.ts';
 import { systemClock } from '../../src/kube/clock.ts';
 import { deployments, events } from '../../src/kube/resources.ts';
-import { collect } from '../../src/plans/collector/collect.ts';
+import { collect } from '../../src/programs/collector/collect.ts';
 import { startPlans } from '../../src/plans/controller.ts';
 import { startTaskQueue } from '../../src/tasks/queue.ts';
 import { startControlPlane, type ControlPlane, type RunningControllers } from '../support/control-plane.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { tasks } from '../../src/api/tasks/task.ts';
 import { namespaces, pathOf, pods } from '../../src/kube/resources.ts';
-import { unreleasedPods } from '../../src/tasks/pod/removal.ts';
+import { unreleasedPods } from '../../src/programs/uninstall-guard/unreleased-pods.ts';
 import { eventually } from '../support/eventually.ts';
 import { shell, toolbox } from '../support/tasks.ts';
 import { newQueue, operator, plane } from './queue-fixture.ts';

@@ -5,14 +5,15 @@ import { readFile, truncate } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { fetchBackup } from '../../src/database/backups/fetch.ts';
-import { dumpScript, loadScript } from '../../src/database/backups/scripts.ts';
-import { uploadBackup } from '../../src/database/backups/upload.ts';
-import { withConnection } from '../../src/database/connect.ts';
-import { formatUri } from '../../src/database/uri.ts';
+import { dumpScript, loadScript } from '../../src/airflow/database/dump-scripts.ts';
+import { Fault } from '../../src/fault.ts';
 import { ensurePrograms } from '../../src/local/programs.ts';
+import { withConnection } from '../../src/metadata-db/connect.ts';
+import { formatUri } from '../../src/metadata-db/uri.ts';
+import { connectionReasons } from '../../src/net/reasons.ts';
+import { fetchBackup } from '../../src/programs/database-job/backups/fetch.ts';
+import { uploadBackup } from '../../src/programs/database-job/backups/upload.ts';
 import { Bucket } from '../../src/storage/bucket.ts';
-import { Fault } from '../../src/storage/fault.ts';
 import { PlatformStore } from '../../src/storage/platform-store.ts';
 import { startSeaweedFs } from '../support/seaweedfs.ts';
 import { startCompanyDatabase } from './company-database.ts';
@@ -113,7 +114,7 @@ const refusing = (method, refuses) =>
       (_, name) =>
       (key, ...rest) =>
         name === method && refuses(key)
-          ? Promise.reject(new Fault('AccessDenied', 'Refused.'))
+          ? Promise.reject(new Fault(connectionReasons.AccessDenied, 'Refused.'))
           : bucket[name](key, ...rest),
   });
 
@@ -157,7 +158,7 @@ test('a restore happens once: a second attempt changes nothing, and needs no bac
   await bucket.deletePrefix('');
   expect(await target.restore(backup.name)).toBe(false);
   expect(await target.query('SELECT id FROM dag_run')).toEqual([{ id: 1 }]);
-  await expect(target.restore('another')).rejects.toMatchObject({ reason: 'DatabaseNotEmpty' });
+  await expect(target.restore('another')).rejects.toMatchObject({ reason: { name: 'DatabaseNotEmpty' } });
 });
 
 test('a load that breaks off, or meets an SQL error at its end, leaves the database empty for the next attempt', async () => {
@@ -180,7 +181,7 @@ test('a load that breaks off, or meets an SQL error at its end, leaves the datab
 test('a damaged backup, a later format or another fernet key is refused before anything is loaded', async () => {
   const { name } = (await backUp()).backup;
   const keyed = await newCluster(`${randomBytes(32).toString('base64url')}=`);
-  await expect(keyed.restore(name)).rejects.toMatchObject({ reason: 'WrongFernetKey' });
+  await expect(keyed.restore(name)).rejects.toMatchObject({ reason: { name: 'WrongFernetKey' } });
 
   const target = await newCluster();
   await bucket.put(`${name}/database.dump.0001`, Buffer.alloc(40_000));

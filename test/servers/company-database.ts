@@ -1,12 +1,12 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createAuthority, issue } from '../../src/airflow/access/x509.ts';
-import { parseUri } from '../../src/database/uri.ts';
 import { ensurePrograms } from '../../src/local/programs.ts';
-import { startPostgres } from '../support/postgres.ts';
+import { withConnection } from '../../src/metadata-db/connect.ts';
+import { parseUri } from '../../src/metadata-db/uri.ts';
 import { eventually } from '../support/eventually.ts';
+import { startPostgres } from '../support/postgres.ts';
 import { freePorts, notAsRoot, scratchFolder, startDaemon } from './daemon.ts';
-import { withConnection } from '../../src/database/connect.ts';
 
 const login = { user: 'team', password: "p@ss/w:r'd%#1" };
 

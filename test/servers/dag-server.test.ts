@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { folderToConfigMap } from '../../src/dags/folder-config-map.ts';
-import { maxBytecodeBytes, maxImportErrorLength } from '../../src/dags/protocol.ts';
-import { Database } from '../../src/dags/store/database.ts';
-import { SnapshotStore } from '../../src/dags/store/snapshots.ts';
+import { folderToConfigMap } from '../../src/dag-files/folder-config-map.ts';
 import { systemClock } from '../../src/kube/clock.ts';
+import { maxBytecodeBytes, maxImportErrorLength } from '../../src/programs/dag-server/protocol.ts';
+import { Database } from '../../src/programs/dag-server/store/database.ts';
+import { SnapshotStore } from '../../src/programs/dag-server/store/snapshots.ts';
 import { decodeData } from '../../src/storage/secrets.ts';
 import { applyChanges } from '../support/loopback-git.ts';
 import { startPostgres } from '../support/postgres.ts';

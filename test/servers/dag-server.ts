@@ -3,9 +3,9 @@ import { lstat, mkdir, readdir, readFile, readlink, rm, writeFile } from 'node:f
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
-import { startDagServer } from '../../src/dags/server.ts';
 import { systemClock } from '../../src/kube/clock.ts';
 import { until } from '../../src/local/until.ts';
+import { startDagServer } from '../../src/programs/dag-server/server.ts';
 import { exec, scratchFolder } from './daemon.ts';
 
 const toBytes = (data) =>

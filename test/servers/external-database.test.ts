@@ -2,10 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { ensurePythonTools } from '../../scripts/python-tools.ts';
-import { Database } from '../../src/dags/store/database.ts';
-import { checkDatabase } from '../../src/database/check.ts';
-import { formatUri, parseUri } from '../../src/database/uri.ts';
+import { formatUri, parseUri } from '../../src/metadata-db/uri.ts';
 import { packagePath } from '../../src/package-root.ts';
+import { Database } from '../../src/programs/dag-server/store/database.ts';
+import { checkDatabase } from '../../src/programs/database-job/check.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { startCompanyDatabase } from './company-database.ts';
 import { exec, freePorts } from './daemon.ts';
@@ -22,7 +22,7 @@ describe.each(['direct', 'pooled'])('the check, on a %s connection', (way) => {
   const reasonFor = (change) =>
     checkDatabase({ uri: { ...uri, ...change } }).then(
       () => 'passed',
-      (fault) => (fault.message.includes(uri.password) ? 'leaked' : fault.reason),
+      (fault) => (fault.message.includes(uri.password) ? 'leaked' : fault.reason.name),
     );
 
   test('passes, and knows whether there is a pooler', async () => {
@@ -52,7 +52,7 @@ describe.each(['direct', 'pooled'])('the check, on a %s connection', (way) => {
 
 test('the check names a missing database, missing rights, and a server with no TLS', async () => {
   const { direct } = await company.createDatabase({ owned: false });
-  await expect(checkDatabase({ uri: direct })).rejects.toMatchObject({ reason: 'AccessDenied' });
+  await expect(checkDatabase({ uri: direct })).rejects.toMatchObject({ reason: { name: 'AccessDenied' } });
   await expect(checkDatabase({ uri: { ...direct, database: 'other' } })).rejects.toThrow(
     'has no database "other"',
   );
@@ -138,7 +138,7 @@ print(json.dumps(found))
     expect(newer).toContain("does not know the database's schema (fromfuture)");
 
     await expect(checkDatabase({ uri, fernetKey: newKey() })).rejects.toMatchObject({
-      reason: 'WrongFernetKey',
+      reason: { name: 'WrongFernetKey' },
     });
     await checkDatabase({ uri, fernetKey: `${newKey()},${fernetKey}\n` });
 

@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { dagFolderLink } from '../../src/dags/snapshot.ts';
-import { GitSource } from '../../src/dags/sources/git/source.ts';
 import { findProgram } from '../../src/local/programs.ts';
+import { dagFolderLink } from '../../src/programs/dag-server/snapshot.ts';
+import { GitSource } from '../../src/programs/dag-server/sources/git/source.ts';
 import { nssWrapperFolder, startGitHost } from '../support/loopback-git.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { asUid, exec, freePorts } from './daemon.ts';
@@ -160,7 +160,9 @@ describe('a public repository', () => {
     silent.onRequest = () => new Promise(() => {});
     const surroundings = { references: namespaceWith(), folder: await testFolder(), env: process.env };
     const source = new GitSource({ repo: `${silent.url}/x` }, { ...surroundings, answerSeconds: 0.3 });
-    await expect(source.list(new AbortController().signal)).rejects.toMatchObject({ reason: 'Unreachable' });
+    await expect(source.list(new AbortController().signal)).rejects.toMatchObject({
+      reason: { name: 'Unreachable' },
+    });
   });
 });
 
@@ -366,7 +368,7 @@ describe('SSH', () => {
     const uid = 1_000_660_000;
     await expect(exec(asUid(uid, ['ssh', '-V']))).rejects.toThrow('No user exists');
     const script = `
-      import { GitSource } from '${new URL('../../src/dags/sources/git/source.ts', import.meta.url)}';
+      import { GitSource } from '${new URL('../../src/programs/dag-server/sources/git/source.ts', import.meta.url)}';
       const { KEY, HOSTS, FOLDER: folder } = process.env;
       const references = {
         secret: async () => ({ 'ssh-privatekey': Buffer.from(KEY) }),

@@ -29,7 +29,7 @@ await build({
     resolveDir: import.meta.dirname,
     contents: `
       import { pino } from 'pino';
-      import { startDagServer } from '../../src/dags/server.ts';
+      import { startDagServer } from '../../src/programs/dag-server/server.ts';
       import { systemClock as clock } from '../../src/kube/clock.ts';
       const { signal } = new AbortController();
       const surroundings = { folder: ${JSON.stringify(folder)}, env: process.env, clock, log: pino(), signal };

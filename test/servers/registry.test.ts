@@ -8,9 +8,9 @@ import { buffer, json } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createAuthority, issue } from '../../src/airflow/access/x509.ts';
-import { Publisher } from '../../src/airflow/dependencies/publisher/image.ts';
-import { Repository } from '../../src/airflow/dependencies/publisher/repository.ts';
 import { ensurePrograms } from '../../src/local/programs.ts';
+import { Publisher } from '../../src/programs/publisher/image.ts';
+import { Repository } from '../../src/programs/publisher/repository.ts';
 import { freePorts, scratchFolder, startDaemon } from './daemon.ts';
 
 // A real registry with TLS and bearer tokens, as the public ones have. The local cluster's takes passwords.

@@ -57,7 +57,7 @@ async function keysIn(bucket, prefix?) {
 const reasonOf = (attempt) =>
   attempt.then(
     () => 'allowed',
-    (fault) => fault.reason ?? fault,
+    (fault) => fault.reason?.name ?? fault,
   );
 
 function* failingAfter(piece) {

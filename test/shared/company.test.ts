@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
-import { folderToConfigMap } from '../../src/dags/folder-config-map.ts';
+import { folderToConfigMap } from '../../src/dag-files/folder-config-map.ts';
 import { configMaps } from '../../src/kube/resources.ts';
 import { packagePath } from '../../src/package-root.ts';
 import { putSecret, soon } from '../support/airflow.ts';

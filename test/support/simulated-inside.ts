@@ -1,6 +1,6 @@
 import type { Declare } from '../../src/airflow/declarations.ts';
 import type { Peers } from '../../src/airflow/peers.ts';
-import type { DagServerStatus } from '../../src/dags/protocol.ts';
+import type { DagServerStatus } from '../../src/programs/dag-server/protocol.ts';
 import { systemClock, timestamp } from '../../src/kube/clock.ts';
 import { digest } from '../../src/kube/digest.ts';
 

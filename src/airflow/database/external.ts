@@ -1,13 +1,18 @@
 import { z } from 'zod';
 import type { ExternalDatabase } from '../../api/airflow/database.ts';
-import { DatabaseFault, type DatabaseReason } from '../../database/fault.ts';
-import { jobPaths } from '../../database/protocol.ts';
-import { addressOf, formatUri, parseUri, withAuthority, type DatabaseUri } from '../../database/uri.ts';
+import { Fault, isFault, type FaultReason } from '../../fault.ts';
 import { findCondition } from '../../kube/conditions.ts';
 import { digest } from '../../kube/digest.ts';
+import { own } from '../../kube/json.ts';
 import { secretData, secretValue, type Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
-import { isFault, needsPerson } from '../../storage/fault.ts';
+import { addressOf, formatUri, parseUri, withCaFile, type DatabaseUri } from '../../metadata-db/uri.ts';
+import {
+  checkReasons,
+  databaseJobReasons,
+  jobPaths,
+  parseCheckFailure,
+} from '../../programs/database-job/protocol.ts';
 import { readCertificateAuthority, requireKey, requireSecret } from '../../storage/secrets.ts';
 import { applyIdentity } from '../identity.ts';
 import { jobFailure, jobPods, jobState, lastWords, reportOf, startJob } from '../job.ts';
@@ -20,17 +25,6 @@ import { finishPod } from '../workload.ts';
 
 /** A failed check is deleted this soon, and so tried again. */
 const checkLimits = { backoffLimit: 0, ttlSecondsAfterFinished: 20 };
-
-const checkReasons = new Set<string>([
-  'Unreachable',
-  'AuthenticationFailed',
-  'UntrustedCertificate',
-  'DatabaseNotFound',
-  'AccessDenied',
-  'DatabaseUnavailable',
-  'DatabaseInUse',
-  'WrongFernetKey',
-] satisfies DatabaseReason[]);
 
 /**
  * Tries the user's URI in a Job, and only then copies it to the Secret that pods read. So while a new one doesn't work,
@@ -64,8 +58,8 @@ export async function requireDirectConnection(pass: Pass): Promise<void> {
   if (!external) return;
   const login = await pass.secret(childName(pass.cluster, 'database-login'));
   if (secretValue(login, 'direct-is-named') === 'true' || !isPooled(login)) return;
-  throw new DatabaseFault(
-    'DirectConnectionNeeded',
+  throw new Fault(
+    databaseJobReasons.DirectConnectionNeeded,
     "The database is behind a pooler, through which a backup or restore could break Airflow's sessions. Set spec.database.external.directSecretRef to a URI of the server itself, or of a pooler in session mode.",
   );
 }
@@ -78,11 +72,11 @@ async function readLogin(
   const readUri = async ({ name, key }: typeof secretRef): Promise<DatabaseUri> => {
     const text = requireKey(await requireSecret(read, name), name, key);
     try {
-      return withAuthority(parseUri(text), caSecretRef && jobPaths.databaseCa);
+      return withCaFile(parseUri(text), caSecretRef && jobPaths.databaseCa);
     } catch (error) {
       if (!isFault(error)) throw error;
       throw new Halt(
-        stalled(error.reason, `${error.message} It is the key "${key}" of the Secret "${name}".`),
+        stalled(error.reason.name, `${error.message} It is the key "${key}" of the Secret "${name}".`),
       );
     }
   };
@@ -119,22 +113,19 @@ async function check(
 
   const [report] = pods.flatMap((pod) => reportOf(pod, z.object({ pooled: z.boolean() })) ?? []);
   if (report) return report.pooled;
-  const [, reason = '', message = ''] = /^(\w+): (.*)/s.exec(pods.map(lastWords).join('')) ?? [];
-  if (checkReasons.has(reason)) throw new Halt(verdict(reason, message));
+  const failure = parseCheckFailure(pods.map(lastWords).join(''));
+  if (failure) throw new Halt(problem(failure));
   if (jobState(job) === 'failed') throw new Halt(stalled('JobFailed', jobFailure(pass, 'database', job)));
 
   // A retry is no news.
   const before = findCondition(cluster, 'DatabaseReady');
+  const lastReason = before && own<FaultReason>(checkReasons, before.reason);
   throw new Halt(
     troubleAmong(pods) ??
-      (before && checkReasons.has(before.reason)
-        ? verdict(before.reason, before.message)
+      (lastReason
+        ? problem(new Fault(lastReason, before.message))
         : waiting('Connecting', 'Trying the login to your own database.')),
   );
-}
-
-function verdict(reason: string, message: string): Outcome {
-  return problem({ reason, message, needsPerson: needsPerson(reason) });
 }
 
 function isPooled(login: Secret | undefined): boolean {

@@ -1,15 +1,15 @@
 import type { PlatformSettings } from '../../api/platform.ts';
+import { sharedPath } from '../../api/tasks/addon-pod.ts';
 import type { TaskSpecInput } from '../../api/tasks/task.ts';
-import { secretData, type Container, type Secret } from '../../kube/objects.ts';
-import { sharedPath } from '../../tasks/addon-contract.ts';
-import { paths, publishOrderFile, type PublishOrder } from './contract.ts';
-import type { InstallOrder } from './install-order.ts';
 import { dockerConfigKey, dockerConfigType } from '../../kube/docker-config.ts';
+import { secretData, type Container, type Secret } from '../../kube/objects.ts';
+import { buildPaths, publishRequestFile, type PublishRequest } from '../../programs/publisher/protocol.ts';
+import type { InstallOrder } from './install-order.ts';
 import type { BuildNodes } from './nodes.ts';
 
 export interface Recipe {
   install: InstallOrder;
-  publish: PublishOrder;
+  publish: PublishRequest;
   nodes: BuildNodes;
 }
 
@@ -28,7 +28,7 @@ export function buildSecrets(task: string, { install, publish }: Recipe): Secret
       type: dockerConfigType,
       data: secretData({
         [dockerConfigKey]: JSON.stringify({ auths: publish.baseLogins }),
-        [publishOrderFile]: JSON.stringify(publish),
+        [publishRequestFile]: JSON.stringify(publish),
       }),
     },
   ];
@@ -45,8 +45,8 @@ export function buildSpec(
 ): TaskSpecInput {
   const resources = settings.resources.build;
   const mounts = (side: 'install' | 'publish'): Container['volumeMounts'] => [
-    { name: `${side}-order`, mountPath: paths.order, readOnly: true },
-    { name: `${side}-scratch`, mountPath: paths.scratch },
+    { name: `${side}-order`, mountPath: buildPaths.input, readOnly: true },
+    { name: `${side}-scratch`, mountPath: buildPaths.scratch },
   ];
   const publisher = (verb: string) => ({
     image: settings.image,
@@ -65,7 +65,7 @@ export function buildSpec(
     image: publish.base,
     // The node may hold an older image of this name, or one that this cluster has no right to.
     imagePullPolicy: 'Always',
-    command: ['python', '-B', '-m', 'plenum_build', paths.order, paths.scratch, paths.layer],
+    command: ['python', '-B', '-m', 'plenum_build', buildPaths.input, buildPaths.scratch, buildPaths.layer],
     workingDir: sharedPath,
     resources,
     volumeMounts: mounts('install'),

@@ -1,7 +1,9 @@
 import type { DebRepository, Dependencies, PipIndex } from '../../api/airflow/dependencies.ts';
+import { Fault } from '../../fault.ts';
 import { digest } from '../../kube/digest.ts';
 import type { Secret } from '../../kube/objects.ts';
-import { Fault } from '../../storage/fault.ts';
+import { buildPaths } from '../../programs/publisher/protocol.ts';
+import { referenceReasons } from '../../storage/reasons.ts';
 import {
   decodeData,
   readCertificateAuthority,
@@ -9,7 +11,6 @@ import {
   requireSecret,
   type SecretReader,
 } from '../../storage/secrets.ts';
-import { paths } from './contract.ts';
 
 /** What python/plenum_build is given. */
 export interface InstallOrder {
@@ -83,7 +84,7 @@ async function pipSection(indexes: PipIndex[], read: SecretReader): Promise<Sect
     const other = byHost.get(hostname) ?? login;
     if (other.username !== login.username || other.password !== login.password) {
       throw new Fault(
-        'InvalidSecret',
+        referenceReasons.InvalidSecret,
         `The Secrets "${other.secret}" and "${login.secret}" hold different logins for ${hostname}, and pip takes one for each host. Use one that can read both indexes.`,
       );
     }
@@ -104,14 +105,14 @@ async function aptSection(repository: DebRepository, read: SecretReader): Promis
   const login = await loginOf(repository, read);
   if (login && /\s/.test(login.username + login.password)) {
     throw new Fault(
-      'InvalidSecret',
+      referenceReasons.InvalidSecret,
       `The login in the Secret "${login.secret}" holds white space, which APT can't read. Use another.`,
     );
   }
   const key = signingKeySecretRef && (await signingKey(signingKeySecretRef, read));
   const source = [
     'deb',
-    ...(key ? [`[signed-by=${paths.order}/${key.file}]`] : []),
+    ...(key ? [`[signed-by=${buildPaths.input}/${key.file}]`] : []),
     url,
     suite,
     ...(suite.endsWith('/') ? [] : components),
@@ -139,7 +140,7 @@ async function signingKey(
   const publicKeyPackets = [0x98, 0x99, 0x9a, 0xc6];
   if (!armored && !publicKeyPackets.includes(content[0] ?? 0)) {
     throw new Fault(
-      'InvalidSecret',
+      referenceReasons.InvalidSecret,
       `The key "${key}" of the Secret "${name}" holds no public OpenPGP key. Put the output of \`gpg --export\` there.`,
     );
   }

@@ -4,7 +4,7 @@ import type { Task } from '../../api/tasks/task.ts';
 import { timestamp } from '../../kube/clock.ts';
 import { stalled, waiting, type Outcome } from '../outcome.ts';
 import { tryOf } from './builds.ts';
-import { buildResult, type BuildResult } from './contract.ts';
+import { buildResult, type BuildResult } from '../../programs/publisher/protocol.ts';
 
 const minuteMs = 60_000;
 

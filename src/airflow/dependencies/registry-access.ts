@@ -7,7 +7,7 @@ import { mirrored } from '../../platform/network.ts';
 import { childMetadata } from '../names.ts';
 import { Halt, waiting } from '../outcome.ts';
 import type { Pass } from '../pass.ts';
-import type { PublishOrder } from './contract.ts';
+import type { PublishRequest } from '../../programs/publisher/protocol.ts';
 import {
   dockerConfigKey,
   dockerConfigType,
@@ -27,7 +27,7 @@ export async function publishOrder(
   pass: Pass,
   registry: RegistrySettings,
   { base, tag }: { base: string; tag: string },
-): Promise<PublishOrder> {
+): Promise<PublishRequest> {
   const { cluster, world } = pass;
   const own = await Promise.all((cluster.spec.imagePullSecrets ?? []).map(({ name }) => pass.secret(name)));
   const offered = world.catalogs.all().some(({ spec }) => spec.images.some(({ image }) => image === base));

@@ -1,6 +1,6 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { dagSourcesOf } from '../../api/airflow/dags.ts';
-import { dagServerPort } from '../../dags/protocol.ts';
+import { dagServerPort } from '../../programs/dag-server/protocol.ts';
 import { digest } from '../../kube/digest.ts';
 import type { EnvVar } from '../../kube/objects.ts';
 import { childName, ports, serviceHost, type AirflowRole } from '../names.ts';

@@ -1,6 +1,11 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
-import { dagServerPort, dagServerEnv, dagServerPaths, type SourceSettings } from '../../dags/protocol.ts';
+import {
+  dagServerPort,
+  dagServerEnv,
+  dagServerPaths,
+  type SourceSettings,
+} from '../../programs/dag-server/protocol.ts';
 import type { PodTemplate, Resources } from '../../kube/objects.ts';
 import { parseQuantity } from '../../kube/quantity.ts';
 import { childName } from '../names.ts';

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path/posix';
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
-import { jobPaths } from '../../database/protocol.ts';
+import { jobPaths } from '../../programs/database-job/protocol.ts';
 import type { EnvVar, Volume, VolumeMount } from '../../kube/objects.ts';
 import { childName } from '../names.ts';
 import { fromSecret, literal, type PodPart } from './base.ts';

@@ -1,8 +1,14 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import type { ExternalDatabase } from '../../api/airflow/database.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
-import { dumpScript, loadScript, scriptEnv } from '../../database/backups/scripts.ts';
-import { jobEnv, jobPaths, type FetchOrder, type Order, type UploadOrder } from '../../database/protocol.ts';
+import { dumpScript, loadScript, scriptEnv } from '../database/dump-scripts.ts';
+import {
+  jobEnv,
+  jobPaths,
+  type FetchRequest,
+  type JobRequest,
+  type UploadRequest,
+} from '../../programs/database-job/protocol.ts';
 import type { Container, EnvVar, PodTemplate, Resources } from '../../kube/objects.ts';
 import type { BucketLocation } from '../../storage/location.ts';
 import { childName, ports, serviceHost, type Component } from '../names.ts';
@@ -33,7 +39,7 @@ export function checkPod(
   return inStages(inputs, 'database', [plenum(inputs, { verb: 'check', hasCa: !!caSecretRef }, env, mounts)]);
 }
 
-export function backupPod(inputs: Inputs, order: UploadOrder): PodTemplate {
+export function backupPod(inputs: Inputs, order: UploadRequest): PodTemplate {
   const key = fernetKey(inputs.cluster, jobEnv.fernetKey);
   return inStages(inputs, 'backup', [
     postgres(inputs, 'dump', dumpScript),
@@ -41,7 +47,7 @@ export function backupPod(inputs: Inputs, order: UploadOrder): PodTemplate {
   ]);
 }
 
-export function restorePod(inputs: Inputs, order: FetchOrder): PodTemplate {
+export function restorePod(inputs: Inputs, order: FetchRequest): PodTemplate {
   const mounts = [workFolder, bucketSecrets(order.bucket), databaseAuthority(inputs.cluster)];
   return inStages(inputs, 'restore', [
     plenum(inputs, order, directLogin(inputs.cluster), mounts),
@@ -75,12 +81,12 @@ function inStages(
   }));
 }
 
-function plenum({ settings }: Inputs, order: Order, env: EnvVar[], mounts: Mounts[]): Stage {
+function plenum({ settings }: Inputs, order: JobRequest, env: EnvVar[], mounts: Mounts[]): Stage {
   return {
     name: order.verb,
     image: settings.image,
     args: ['node', 'dist/database-job.js'],
-    env: [literal(jobEnv.order, JSON.stringify(order)), ...env],
+    env: [literal(jobEnv.request, JSON.stringify(order)), ...env],
     ...together(mounts),
   };
 }

@@ -1,6 +1,7 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
-import { addonEnv, apiUrl } from '../../tasks/addon-contract.ts';
+import { addonEnv } from '../../api/tasks/addon-pod.ts';
+import { apiUrl } from '../../tasks/addon-contract.ts';
 import { literal, type PodPart } from './base.ts';
 
 /** What TaskOperator needs beside its rights: who owns its Tasks, and where their stored logs are. */

@@ -5,7 +5,7 @@ import {
   referencedNames,
   type SourceOrigin,
   type SourceSettings,
-} from '../../dags/protocol.ts';
+} from '../../programs/dag-server/protocol.ts';
 import type { PolicyRule } from '../../kube/objects.ts';
 import { isServing } from '../../kube/pod-state.ts';
 import { parseQuantity } from '../../kube/quantity.ts';

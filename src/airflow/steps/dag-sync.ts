@@ -1,6 +1,6 @@
 import { dagSourcesOf, type DagSource, type DagsStatus } from '../../api/airflow/dags.ts';
 import { annotations } from '../../api/labels.ts';
-import { dagServerPort, wasTried, type SourceStatus } from '../../dags/protocol.ts';
+import { dagServerPort, toFault, wasTried, type SourceStatus } from '../../programs/dag-server/protocol.ts';
 import { keyOf } from '../../kube/objects.ts';
 import { done, noted, problem, waiting, type Outcome } from '../outcome.ts';
 import type { Pass } from '../pass.ts';
@@ -75,7 +75,7 @@ function servedSource({ name, status: before }: DagSource, heard: SourceStatus |
 }
 
 function outcomeOf({ revision, problem: trouble }: SourceStatus): Outcome {
-  if (!revision) return trouble ? problem(trouble) : syncing;
+  if (!revision) return trouble ? problem(toFault(trouble)) : syncing;
   if (trouble) return noted(trouble.reason, `${trouble.message} Revision ${revision} keeps running.`);
   return done('Synced', `The DAGs are at revision ${revision}.`);
 }

@@ -1,4 +1,4 @@
-import { isFault } from '../../storage/fault.ts';
+import { isFault } from '../../fault.ts';
 import { readCertificateAuthority, requireKey, requireSecret } from '../../storage/secrets.ts';
 import { problem, type Outcome } from '../outcome.ts';
 import type { Pass } from '../pass.ts';

@@ -1,5 +1,6 @@
-import { SourceFault } from '../../dags/fault.ts';
-import { parsePaths, pathsAnnotation } from '../../dags/folder-config-map.ts';
+import { parsePaths, pathsAnnotation } from '../../dag-files/folder-config-map.ts';
+import { dagFileReasons } from '../../dag-files/reasons.ts';
+import { Fault } from '../../fault.ts';
 import type { ConfigMap } from '../../kube/objects.ts';
 import { done, Halt, missing, stalled, type Outcome } from '../outcome.ts';
 import type { Pass } from '../pass.ts';
@@ -52,11 +53,11 @@ function filesOf({ metadata, data, binaryData }: ConfigMap): { key: string; path
         files.some((other) => other.key !== key && `${other.path}/`.startsWith(`${path}/`)),
     );
     if (!unfit) return files;
-    throw new SourceFault(
-      'InvalidSource',
+    throw new Fault(
+      dagFileReasons.InvalidSource,
       `The annotation ${pathsAnnotation} of the ConfigMap "${metadata.name}" puts ${unfit.key} at "${unfit.path}". Give it a relative path of its own.`,
     );
   } catch (error) {
-    throw error instanceof SourceFault ? new Halt(stalled('InvalidPlugins', error.message)) : error;
+    throw error instanceof Fault ? new Halt(stalled('InvalidPlugins', error.message)) : error;
   }
 }

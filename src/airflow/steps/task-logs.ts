@@ -3,7 +3,7 @@ import { sameJson } from '../../kube/json.ts';
 import { secretData, secretValue, type Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
 import { withBucket } from '../../storage/bucket.ts';
-import { isFault } from '../../storage/fault.ts';
+import { isFault } from '../../fault.ts';
 import { keyPrefix, resolveLocation, type BucketAccess } from '../../storage/location.ts';
 import { childMetadata, childName } from '../names.ts';
 import { done, problem, type Outcome } from '../outcome.ts';

@@ -1,10 +1,11 @@
 import type { Storage } from '../../api/airflow/storage.ts';
 import { labels } from '../../api/labels.ts';
+import { Fault } from '../../fault.ts';
 import { NameTakenError } from '../../kube/children.ts';
 import { secretData, secretValue, type Metadata, type Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
-import { Fault } from '../../storage/fault.ts';
 import type { BucketLocation } from '../../storage/location.ts';
+import { storageReasons } from '../../storage/reasons.ts';
 import { childMetadata, type BucketPurpose } from '../names.ts';
 import type { Pass } from '../pass.ts';
 import { makeBucket } from './made-buckets.ts';
@@ -21,8 +22,8 @@ export async function provideBucket(
 
   const store = pass.world.settings.objectStore;
   if (!store) {
-    throw new Fault<string>(
-      'NoObjectStore',
+    throw new Fault(
+      storageReasons.NoObjectStore,
       'This platform has no object store. Use `type: s3`, or ask the platform admin to set one up.',
     );
   }

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { buildContainers } from '../../airflow/dependencies/contract.ts';
+import { buildContainers } from '../../programs/publisher/protocol.ts';
 import type { DependenciesStatus } from '../../api/airflow/dependencies.ts';
 import { labels } from '../../api/labels.ts';
 import type { Task } from '../../api/tasks/task.ts';

@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { dagSourcesOf, type DagSource } from '../../api/airflow/dags.ts';
 import type { Storage } from '../../api/airflow/storage.ts';
-import type { FolderFile } from '../../dags/folder.ts';
+import type { FolderFile } from '../../dag-files/folder.ts';
 import { accessProbeKey, withBucket, type Bucket } from '../../storage/bucket.ts';
 import { inParallel } from '../../storage/in-parallel.ts';
 import { keyPrefix, type BucketAccess } from '../../storage/location.ts';

@@ -1,5 +1,5 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
-import { pathsAnnotation, type FolderConfigMap } from '../../dags/folder-config-map.ts';
+import { pathsAnnotation, type FolderConfigMap } from '../../dag-files/folder-config-map.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { controlledBy, type ConfigMap, type Metadata } from '../../kube/objects.ts';
 import { configMaps } from '../../kube/resources.ts';

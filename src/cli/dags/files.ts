@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { listFolder, type FolderFile } from '../../dags/folder.ts';
+import { listFolder, type FolderFile } from '../../dag-files/folder.ts';
 import { systemClock } from '../../kube/clock.ts';
 import { messageOf } from '../../kube/errors.ts';
 import { Failure } from '../failure.ts';

@@ -1,7 +1,7 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { mainSource, type DagSource } from '../../api/airflow/dags.ts';
-import { folderToConfigMap } from '../../dags/folder-config-map.ts';
-import { checkListing } from '../../dags/listing-checks.ts';
+import { folderToConfigMap } from '../../dag-files/folder-config-map.ts';
+import { checkListing } from '../../dag-files/listing-checks.ts';
 import { parseQuantity } from '../../kube/quantity.ts';
 import { commandFor, getCluster } from '../airflow/cluster.ts';
 import { explain, Failure } from '../failure.ts';

@@ -5,9 +5,9 @@ import type { KubeClient } from '../../kube/client.ts';
 import { digest } from '../../kube/digest.ts';
 import { tolerate } from '../../kube/errors.ts';
 import type { Informer } from '../../kube/informer.ts';
-import { outputResources } from '../collector/order.ts';
-import { hasEnded } from '../step-result.ts';
+import { outputResources } from '../../programs/collector/protocol.ts';
 import { isOwnedBy, planLabel } from '../ownership.ts';
+import { hasEnded } from '../step-result.ts';
 import { outputLabel, runAnnotation, runOf, slotLabel } from './names.ts';
 
 /** Cancels the containers that the plan no longer waits for, after a timeout or a change. Their logs are kept. */

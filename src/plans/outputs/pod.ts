@@ -1,8 +1,8 @@
 import type { TaskSpecInput } from '../../api/tasks/task.ts';
 import type { Container, PodTemplate, Volume } from '../../kube/objects.ts';
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
+import type { CollectRequest } from '../../programs/collector/protocol.ts';
 import type { PodSecurity } from '../../tasks/pod/security.ts';
-import type { Order } from '../collector/order.ts';
 import { PlanError } from '../step-result.ts';
 import type { ContainerInputs } from './container.ts';
 
@@ -29,7 +29,7 @@ const apiAccess: Volume = {
 /** The user's container is an init container, so the collector starts only when that has succeeded. */
 export function collectingTask(
   { container, podTemplate }: ContainerInputs,
-  order: Order,
+  order: CollectRequest,
   context: CollectorPodContext,
 ): TaskSpecInput {
   const { restartPolicy: _restartPolicy, ...once } = container;

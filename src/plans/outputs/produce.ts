@@ -4,18 +4,18 @@ import { tasks, type Task } from '../../api/tasks/task.ts';
 import { digest } from '../../kube/digest.ts';
 import { tolerate } from '../../kube/errors.ts';
 import type { KubeObject, Secret } from '../../kube/objects.ts';
+import { outputResources, type CollectRequest, type OutputKind } from '../../programs/collector/protocol.ts';
 import { mainContainer } from '../../tasks/addon-contract.ts';
 import { podSecurityOf } from '../../tasks/pod/security.ts';
-import { outputResources, type Order, type OutputKind } from '../collector/order.ts';
-import { failed, PlanError, running, succeeded, type StepResult } from '../step-result.ts';
 import { isTerminating, isOwnedBy, ownedBy, planLabel } from '../ownership.ts';
+import { failed, PlanError, running, succeeded, type StepResult } from '../step-result.ts';
 import type { StepContext } from '../task-kind.ts';
 import { inputsOf, type ContainerBlock, type ContainerInputs } from './container.ts';
 import { childName, outputLabel, runAnnotation, runOf, slotLabel } from './names.ts';
 import { collectingTask, userContainer } from './pod.ts';
 
 /** What a task wants of its container. */
-export interface OutputSpec extends Omit<Order, 'object'> {
+export interface OutputSpec extends Omit<CollectRequest, 'object'> {
   /** Tells it from the plan's other outputs. */
   slot: [scope: string, key: string];
   kind: OutputKind;

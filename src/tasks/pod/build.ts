@@ -1,4 +1,5 @@
-import { labels, standardLabels } from '../../api/labels.ts';
+import { labels, resultFinalizer, standardLabels } from '../../api/labels.ts';
+import { addonEnv, sharedPath } from '../../api/tasks/addon-pod.ts';
 import { tasks, type Task } from '../../api/tasks/task.ts';
 import {
   controlledBy,
@@ -11,11 +12,9 @@ import {
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
 import {
   addonAnnotation,
-  addonEnv,
   apiUrl,
   mainContainer,
   podName,
-  sharedPath,
   tokenAudience,
   tokenFile,
   type ResolvedAddon,
@@ -23,9 +22,6 @@ import {
 import type { AddonSelection } from '../selection.ts';
 import { expand, expandAll, sequencer } from './macros.ts';
 import { withSecurityDefaults, type PodSecurity } from './security.ts';
-
-/** Keeps a pod, and so its result, until the task's status holds it. */
-export const resultFinalizer = 'plenum.dev/task-result';
 
 export type TaskPod = Pod & { spec: PodSpec };
 

@@ -1,3 +1,4 @@
+import { resultFinalizer } from '../../api/labels.ts';
 import type { Task } from '../../api/tasks/task.ts';
 import type { Pod } from '../../kube/objects.ts';
 import { hasFinished } from '../../kube/pod-state.ts';
@@ -5,10 +6,9 @@ import type { Runtime } from '../../kube/runtime.ts';
 import type { QueueCaches } from '../caches.ts';
 import { isUnderWay, type Archive } from '../files/archive.ts';
 import type { Archives } from '../files/archives.ts';
-import { resultFinalizer } from './build.ts';
+import { hasPendingFiles } from '../status-draft.ts';
 import { stuckAt } from './attempt-result.ts';
 import { deletePod, releasePod } from './removal.ts';
-import { hasPendingFiles } from '../status-draft.ts';
 
 interface PodCleanupParts {
   runtime: Runtime;

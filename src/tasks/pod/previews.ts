@@ -2,13 +2,13 @@ import type { PlatformSettings } from '../../api/platform.ts';
 import type { Task } from '../../api/tasks/task.ts';
 import { messageOf } from '../../kube/errors.ts';
 import type { Placement } from '../../placement/placement.ts';
-import { onNetwork } from '../../platform/network.ts';
+import { withNetworkSettings } from '../../platform/network.ts';
 import { currentAttempt, type QueueCaches } from '../caches.ts';
 import { needsOf } from '../capacity/needs.ts';
-import { buildPod, type TaskPod } from './build.ts';
-import { podSecurityOf } from './security.ts';
 import { noNeeds, type Needs, type Wait } from '../scheduling/model.ts';
 import { select } from '../selection.ts';
+import { buildPod, type TaskPod } from './build.ts';
+import { podSecurityOf } from './security.ts';
 
 /** What a task would take if it started now, or why it can't. */
 export interface PodPreview {
@@ -62,7 +62,7 @@ export class PodPreviews {
     try {
       const context = { operatorNamespace, ...security };
       const built = buildPod(task, currentAttempt(task), selection, context);
-      const pod = this.#placement.place(onNetwork(built, network), namespace);
+      const pod = this.#placement.place(withNetworkSettings(built, network), namespace);
       const needs = needsOf(pod.spec, quotas.indexed(namespace), limitRanges.indexed(namespace));
       return { pod, needs, addon: selection.addon?.metadata.name };
     } catch (error) {

@@ -1,10 +1,9 @@
-import { labels } from '../../api/labels.ts';
+import { resultFinalizer } from '../../api/labels.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { tolerate } from '../../kube/errors.ts';
 import type { Informer } from '../../kube/informer.ts';
 import type { Pod } from '../../kube/objects.ts';
 import { pathOf, pods } from '../../kube/resources.ts';
-import { resultFinalizer } from './build.ts';
 import { stopAnnotation, type PodStop } from './attempt-result.ts';
 
 /** Marks a pod to be stopped. It is refused (409) if the pod has changed since, for it may have ended by itself. */
@@ -28,12 +27,6 @@ export async function deletePod(
   gracePeriodSeconds?: number,
 ): Promise<void> {
   await client.delete(pods, metadata, { preconditions: { uid: metadata.uid }, gracePeriodSeconds });
-}
-
-/** The metadata of the pods, in every namespace, that can't go until the operator releases them. */
-export async function unreleasedPods(client: KubeClient): Promise<Pod[]> {
-  const labelled = await client.list(pods, { labelSelector: labels.task, metadataOnly: true });
-  return labelled.filter(({ metadata }) => metadata.finalizers?.includes(resultFinalizer));
 }
 
 /** Takes our finalizer off, whatever else has changed. */

@@ -1,0 +1,178 @@
+// What the DAG server and those who deploy or call it agree on.
+import { dagFileReasons } from '../../dag-files/reasons.ts';
+import { defineFaultReasons, Fault, type FaultReason } from '../../fault.ts';
+import { own } from '../../kube/json.ts';
+import { databaseReasons } from '../../metadata-db/reasons.ts';
+import { connectionReasons } from '../../net/reasons.ts';
+import type { BucketLocation } from '../../storage/location.ts';
+import { referenceReasons, storageReasons } from '../../storage/reasons.ts';
+import type { SecretKeyRef } from '../../storage/secrets.ts';
+
+export const dagServerPort = 8080;
+
+/** The environment variables that the server reads. */
+export const dagServerEnv = {
+  namespace: 'PLENUM_NAMESPACE',
+  databaseUri: 'PLENUM_DATABASE_URI',
+  /** Lets Airflow's pods read snapshots and bytecode. */
+  readToken: 'PLENUM_READ_TOKEN',
+  /** Lets the operator and the set-up job do everything. */
+  controlToken: 'PLENUM_CONTROL_TOKEN',
+  /** A JSON array of `SourceSettings`. */
+  sources: 'PLENUM_SOURCES',
+  /** The cap on all snapshots together. */
+  storeMaxBytes: 'PLENUM_STORE_MAX_BYTES',
+  /** Optional: a sentence that is added to every `Unreachable` message. */
+  networkHint: 'PLENUM_NETWORK_HINT',
+} as const;
+
+export const dagServerPaths = {
+  live: '/healthz',
+  ready: '/readyz',
+  sync: (request: string) => `/sync?request=${encodeURIComponent(request)}`,
+  status: (after?: string) => (after ? `/status?after=${encodeURIComponent(after)}` : '/status'),
+  current: (bundle: string) => `/bundles/${bundle}/current`,
+  archive: (bundle: string, version: string) => `/bundles/${bundle}/versions/${version}`,
+  bytecode: (key: string) => `/bytecode/${key}`,
+} as const;
+
+/** `GET /status?after=ETAG` answers within this time, changed or not. */
+export const statusPollSeconds = 25;
+export const maxImportErrors = 5;
+/** A longer message loses its beginning, since a traceback ends with what matters. */
+export const maxImportErrorLength = 1000;
+export const maxBytecodeBytes = 128 * 2 ** 20;
+/** It becomes a folder's name, and part of a URL. */
+export const bundleNamePattern = /^\w[\w.-]*$/;
+export const bytecodeKeyPattern = /^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$/;
+
+export interface GitSettings {
+  repo: string;
+  ref?: string | undefined;
+  subPath?: string | undefined;
+  include?: string[] | undefined;
+  authSecretRef?: { name: string } | undefined;
+  knownHostsConfigMapRef?: { name: string } | undefined;
+  caSecretRef?: SecretKeyRef | undefined;
+}
+
+export type SourceOrigin = { git: GitSettings } | { s3: BucketLocation } | { configMap: { name: string } };
+
+export type SourceSettings = SourceOrigin & {
+  /** Also the name of the Airflow bundle. */
+  name: string;
+  intervalSeconds: number;
+  /** Unpacked. */
+  maxBytes: number;
+};
+
+/** The reasons that only the DAG server gives. */
+export const syncReasons = defineFaultReasons({
+  HostKeyMismatch: {
+    meaning: "The SSH server's key is not the one in `known_hosts`",
+    remedy: "Check the key with the host's owner, then add it",
+  },
+  RepositoryNotFound: {
+    meaning: 'There is no such repository, or the account may not see it',
+    remedy: 'Correct `repo`',
+  },
+  RefNotFound: {
+    meaning: 'There is no such branch, tag or commit',
+    remedy: 'Push it, or correct `ref`',
+  },
+  SubPathNotFound: {
+    meaning: 'The commit has no such folder',
+    remedy: 'Correct `subPath` or `include`',
+  },
+  InvalidSubmodule: {
+    meaning: 'A submodule has no usable URL in `.gitmodules`',
+    remedy: 'Correct `.gitmodules`',
+  },
+  StoreFull: {
+    meaning: 'The snapshots have reached their share of the database, or its disk is full',
+    remedy: 'Remove large files, raise `database.storage.size`, or keep less history',
+  },
+  SyncFailed: {
+    meaning: 'Files changed during the sync, or it failed for another cause',
+    remedy: "See the DAG server's log if it lasts",
+    transient: true,
+  },
+});
+
+/** Every reason that a source's status can have, by the name under which it travels. */
+export const sourceReasons = {
+  ...referenceReasons,
+  ...connectionReasons,
+  ...dagFileReasons,
+  ...storageReasons,
+  ...syncReasons,
+  DatabaseUnavailable: databaseReasons.DatabaseUnavailable,
+};
+
+export interface SourceProblem {
+  reason: keyof typeof sourceReasons;
+  /** The cause and the remedy, in the same words at every attempt. */
+  message: string;
+  /** False if it may pass by itself. The server keeps trying either way. */
+  needsPerson: boolean;
+}
+
+/** A name that this release doesn't know, from a newer server, counts as `SyncFailed`. */
+export function toFault({ reason, message }: { reason: string; message: string }): Fault {
+  return new Fault(own<FaultReason>(sourceReasons, reason) ?? syncReasons.SyncFailed, message);
+}
+
+export interface ImportError {
+  file: string;
+  message: string;
+}
+
+/** With neither `version` nor `problem`, the first sync is still under way. */
+export interface SourceStatus {
+  name: string;
+  /** The digest of the current snapshot, and Airflow's bundle version. It stays through a `problem`. */
+  version?: string;
+  /** For Git the commit; for other sources the start of `version`. */
+  revision?: string;
+  /** When this revision first arrived. A restart doesn't change it. */
+  syncedAt?: string;
+  /** When this process last read the source. The etag tells only whether it has. */
+  lastSuccessAt?: string;
+  problem?: SourceProblem;
+  /** The last `POST /sync?request=` after which this process has tried the source. */
+  syncRequest?: string;
+  /** The DAGs that Airflow has parsed from this bundle. */
+  count: number;
+  /** The first few. */
+  importErrors: ImportError[];
+  /** All of them. Absent from an older server, and until Airflow has its tables. */
+  importErrorCount?: number;
+}
+
+/** Until then, a status shows what an earlier process stored. */
+export function wasTried({ lastSuccessAt, problem }: SourceStatus): boolean {
+  return lastSuccessAt !== undefined || problem !== undefined;
+}
+
+/** The answer to `GET /status` and to `POST /sync`. */
+export interface DagServerStatus {
+  etag: string;
+  sources: SourceStatus[];
+}
+
+/** The Secrets and ConfigMaps that the server must be allowed to `get` for these sources. */
+export function referencedNames(sources: SourceOrigin[]): { secrets: string[]; configMaps: string[] } {
+  const secrets = sources.flatMap((source) => {
+    if ('git' in source) return [source.git.authSecretRef, source.git.caSecretRef];
+    return 's3' in source ? [source.s3.credentialsSecretRef, source.s3.caSecretRef] : [];
+  });
+  const configMaps = sources.flatMap((source) => {
+    if ('git' in source) return [source.git.knownHostsConfigMapRef];
+    return 'configMap' in source ? [source.configMap] : [];
+  });
+  return { secrets: distinctNames(secrets), configMaps: distinctNames(configMaps) };
+}
+
+function distinctNames(refs: ({ name: string } | undefined)[]): string[] {
+  return [...new Set(refs.flatMap((ref) => ref?.name ?? []))].toSorted();
+}

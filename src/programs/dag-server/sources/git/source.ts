@@ -1,0 +1,202 @@
+import { createHash } from 'node:crypto';
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { checkCount } from '../../../../dag-files/listing-checks.ts';
+import { quote } from '../../../../dag-files/quote.ts';
+import { dagFileReasons } from '../../../../dag-files/reasons.ts';
+import { Fault } from '../../../../fault.ts';
+import { syncReasons, type GitSettings } from '../../protocol.ts';
+import { dagFolderLink } from '../../snapshot.ts';
+import type { Listing, References, Source } from '../source.ts';
+import { prepareAccess } from './access.ts';
+import { readBlobs } from './blobs.ts';
+import { Clone, type Tip } from './clone.ts';
+import { GitError, runGit, type GitContext } from './command.ts';
+import { diagnose, diagnoseSubmodule, refNotFound } from './diagnose.ts';
+import { readFolders, type FolderContent } from './folders.ts';
+import { below, contains, outermost, seenFrom } from './paths.ts';
+import { isCommitId, parseRemote, parseSubPath, refCandidates, type Remote } from './remote.ts';
+import { addressOf, type Address } from './submodules.ts';
+import { blobId } from './tree.ts';
+
+export interface GitSurroundings {
+  references: References;
+  /** A folder for this source alone. */
+  folder: string;
+  env: NodeJS.ProcessEnv;
+  /** How long the remote may take to say what it has. */
+  answerSeconds?: number;
+}
+
+/** What the repository, or one of its submodules, adds to a listing. */
+interface Part extends FolderContent {
+  /** Where it lies in the outermost repository. */
+  path: string;
+  remote: Remote;
+  clone: Clone;
+}
+
+/** Submodules can multiply at each level. */
+const maxSubmodules = 100;
+
+/** Reads subPath and the included folders, with the submodules in them. It keeps a clone of each repository. */
+export class GitSource implements Source {
+  readonly #settings: GitSettings;
+  readonly #surroundings: GitSurroundings;
+  readonly #clones = new Map<string, Clone>();
+  #listed: { tipId: string | undefined; listing: Listing } | undefined;
+
+  constructor(settings: GitSettings, surroundings: GitSurroundings) {
+    this.#settings = settings;
+    this.#surroundings = surroundings;
+  }
+
+  async list(signal: AbortSignal): Promise<Listing> {
+    const source = { remote: parseRemote(this.#settings), settings: this.#settings };
+    const subPath = parseSubPath(this.#settings.subPath);
+    const included = (this.#settings.include ?? []).map((folder) => parseSubPath(folder, 'include'));
+    const clone = this.#cloneOf('', source.remote);
+    const visit = <T>(work: (online: GitContext) => Promise<T>) =>
+      this.#online(clone, source, signal, work).catch((error: unknown) => {
+        throw error instanceof GitError ? diagnose(error, source.remote, source.settings) : error;
+      });
+
+    const tip = await visit((online) => this.#findTip(online, source.remote));
+    if (this.#listed?.tipId === tip.id) return this.#listed.listing;
+    this.#listed = undefined;
+
+    const content = await visit((online) =>
+      readFolders(clone, online, tip, outermost([subPath, ...included])),
+    );
+    const parts = await this.#withSubmodules(
+      { ...content, path: '', remote: source.remote, clone },
+      source,
+      signal,
+    );
+    await this.#keepClonesOf(parts);
+    const listing = { revision: content.commit, ...this.#join(parts) };
+    requireFolder(listing, subPath, 'subPath');
+    for (const folder of included) requireFolder(listing, folder, 'include');
+    this.#listed = { tipId: clone.tipId, listing: layOut(listing, subPath, included) };
+    return this.#listed.listing;
+  }
+
+  /** This is all that a sync costs while nothing changes. */
+  async #findTip(online: GitContext, remote: Remote): Promise<Tip> {
+    const { ref } = this.#settings;
+    const pinned = ref && isCommitId(ref) ? ref.toLowerCase() : undefined;
+    // A pinned commit can't move, but asking still shows an outage or a revoked key before a restart does.
+    const names = refCandidates(pinned ? undefined : ref);
+    const scope = names.length > 1 ? ['--heads', '--tags'] : [];
+    const answer = await runGit(online, ['ls-remote', ...scope, 'origin', ...names], {
+      timeoutSeconds: this.#surroundings.answerSeconds ?? 30,
+    });
+    if (pinned) return { name: pinned, id: pinned };
+
+    const advertised = answer.split('\n').map((line) => line.split('\t'));
+    for (const name of names) {
+      const id = advertised.find((fields) => fields[1] === name)?.[0];
+      if (id) return { name, id };
+    }
+    throw refNotFound(remote.url, ref);
+  }
+
+  async #withSubmodules(outer: Part, source: Address, signal: AbortSignal): Promise<Part[]> {
+    const parts = [outer];
+    // The loop also meets the parts that it adds.
+    for (const parent of parts)
+      for (const { commit, url, folders, ...pin } of parent.pins) {
+        if (parts.length > maxSubmodules)
+          throw new Fault(
+            dagFileReasons.SourceTooLarge,
+            `The source holds more than ${maxSubmodules} submodules. Narrow subPath and include, or remove some.`,
+          );
+        const path = below(parent.path, pin.path);
+        const address = addressOf(path, url, parent.remote, source);
+        const clone = this.#cloneOf(path, address.remote);
+        const content = await this.#online(clone, address, signal, (online) =>
+          readFolders(clone, online, { name: commit, id: commit }, folders),
+        ).catch((error: unknown) => {
+          throw error instanceof GitError ? diagnoseSubmodule(error, { ...address, path, commit }) : error;
+        });
+        parts.push({ ...content, path, remote: address.remote, clone });
+        checkCount(parts.reduce((sum, { files, links }) => sum + files.length + links.length, 0));
+      }
+    return parts;
+  }
+
+  /** Paths start at the root of the outermost repository. */
+  #join(parts: Part[]): Listing {
+    const { env } = this.#surroundings;
+    const placed = <T extends { path: string }>(part: Part, entries: T[]) =>
+      entries.map((entry) => ({ ...entry, path: below(part.path, entry.path) }));
+    const homes = new Map(
+      parts.flatMap(({ files, clone }) => files.map((file) => [blobId(file), clone] as const)),
+    );
+    return {
+      files: parts.flatMap((part) => placed(part, part.files)),
+      links: parts.flatMap((part) => placed(part, part.links)),
+      async download(files, save, signal) {
+        for (const clone of new Set(homes.values())) {
+          const own = files.filter((file) => homes.get(blobId(file)) === clone);
+          await readBlobs({ gitDir: clone.gitDir, env, signal }, own, blobId, save);
+        }
+      },
+    };
+  }
+
+  /** The credentials are on disk only while `work` lasts. */
+  async #online<T>(
+    { gitDir }: Clone,
+    { remote, settings }: Address,
+    signal: AbortSignal,
+    work: (online: GitContext) => Promise<T>,
+  ): Promise<T> {
+    const { references, folder, env } = this.#surroundings;
+    await mkdir(folder, { recursive: true });
+    const privateFolder = await mkdtemp(join(folder, 'access-'));
+    try {
+      const access = await prepareAccess(remote, settings, references, privateFolder);
+      return await work({ gitDir, env, signal, access });
+    } finally {
+      await rm(privateFolder, { recursive: true, force: true });
+    }
+  }
+
+  /** By path too, since one repository may be pinned twice, at different commits. */
+  #cloneOf(path: string, { url }: Remote): Clone {
+    const name = createHash('sha256').update(`${url} ${path}`).digest('hex').slice(0, 16);
+    const clone = this.#clones.get(name) ?? new Clone(join(this.#surroundings.folder, `${name}.git`));
+    this.#clones.set(name, clone);
+    return clone;
+  }
+
+  async #keepClonesOf(parts: Part[]): Promise<void> {
+    for (const [name, clone] of this.#clones) {
+      if (parts.some((part) => part.clone === clone)) continue;
+      this.#clones.delete(name);
+      await rm(clone.gitDir, { recursive: true, force: true });
+    }
+  }
+}
+
+/** Git keeps no empty folder, so one that gave nothing isn't there. */
+function requireFolder({ revision, files, links }: Listing, folder: string, field: string): void {
+  const isInside = ({ path }: { path: string }) => path.startsWith(`${folder}/`);
+  if (folder === '' || files.some(isInside) || links.some(isInside)) return;
+  throw new Fault(
+    syncReasons.SubPathNotFound,
+    `The commit ${revision} has no folder ${quote(folder)}. Correct ${field}, or add the folder.`,
+  );
+}
+
+/** A snapshot starts at the DAG folder, unless it holds more: then it has the repository's own layout. */
+function layOut(listing: Listing, subPath: string, included: string[]): Listing {
+  if (included.some((folder) => !contains(subPath, folder)))
+    return { ...listing, links: [...listing.links, { path: dagFolderLink, target: subPath }] };
+  const lifted = <T extends { path: string }>(entry: T) => ({
+    ...entry,
+    path: seenFrom(subPath, entry.path),
+  });
+  return { ...listing, files: listing.files.map(lifted), links: listing.links.map(lifted) };
+}

@@ -1,0 +1,45 @@
+import { foldersOf, maxFiles } from '../../../dag-files/listing-checks.ts';
+import { accessProbeKey, withBucket, type Bucket } from '../../../storage/bucket.ts';
+import { inParallel } from '../../../storage/in-parallel.ts';
+import { resolveLocation, type BucketLocation } from '../../../storage/location.ts';
+import type { References, SaveFile, Source, SourceFile } from './source.ts';
+
+const parallelDownloads = 8;
+
+export function s3Source(location: BucketLocation, references: References): Source {
+  return {
+    async list(signal) {
+      const access = await resolveLocation(location, references.secret);
+      return {
+        files: await withBucket(access, signal, listFiles),
+        links: [],
+        download: (files, save, downloadSignal) =>
+          withBucket(access, downloadSignal, (bucket) => download(bucket, files, save)),
+      };
+    },
+  };
+}
+
+async function listFiles(bucket: Bucket): Promise<SourceFile[]> {
+  const files: SourceFile[] = [];
+  for await (const { key, size, etag, modifiedAt } of bucket.list()) {
+    if (key === '' || key.endsWith('/') || key === accessProbeKey) continue;
+    const fingerprint = `${etag} ${size} ${modifiedAt?.getTime()} ${key}`;
+    if (files.push({ path: key, size, executable: false, fingerprint }) > maxFiles) return files;
+  }
+  // Some tools mark a folder with an empty object of the folder's own name.
+  const folders = foldersOf(files);
+  return files.filter(({ path, size }) => size > 0 || !folders.has(path));
+}
+
+async function download(bucket: Bucket, files: SourceFile[], save: SaveFile): Promise<void> {
+  await inParallel(files, parallelDownloads, (file) => save(file, contentOf(bucket, file.path)));
+}
+
+async function* contentOf(bucket: Bucket, key: string): AsyncGenerator<Buffer> {
+  try {
+    yield* await bucket.get(key);
+  } catch (error) {
+    throw bucket.explain(error);
+  }
+}

@@ -1,0 +1,95 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { maxListedBackups, type BackupSummary } from '../../../api/airflow/backups.ts';
+import { isFault } from '../../../fault.ts';
+import type { Bucket } from '../../../storage/bucket.ts';
+import { keyPrefix } from '../../../storage/location.ts';
+import type { UploadRequest, UploadReport } from '../protocol.ts';
+import { isWhole, listFolders, readBackups, removeFolder, type Backup } from './backup-listing.ts';
+import { currentFormat, objects, type Manifest } from './manifest.ts';
+
+export interface Upload {
+  /** What pg_dump wrote. */
+  dump: string;
+  fernetKey: string;
+  now: () => number;
+  partBytes?: number;
+}
+
+/** Well below the 5 GB of one PUT. A multipart upload would need more rights, and leave unseen parts behind. */
+const defaultPartBytes = 2 ** 30;
+/** Longer than any backup Job may run. */
+const abandonedAfterMs = 24 * 3_600_000;
+
+/** Stores one backup, and only then removes this cluster's old ones. */
+export async function uploadBackup(
+  bucket: Bucket,
+  request: UploadRequest,
+  upload: Upload,
+): Promise<UploadReport> {
+  const backup = await store(bucket, request, upload);
+  const report = {
+    backup: summaryOf(backup),
+    location: `s3://${request.bucket.bucket}/${keyPrefix(request.bucket.subPath)}`,
+    newest: [summaryOf(backup)],
+  };
+  try {
+    const owner = objects.owner(request.cluster.uid);
+    const folders = (await listFolders(bucket)).filter(
+      ({ name, holds }) => holds.has(owner) && name !== backup.name,
+    );
+    // One that can't be read is neither counted nor removed.
+    const older = await readBackups(bucket, folders, () => {});
+    const surplus = new Set(older.splice(request.keep - 1).map(({ name }) => name));
+    report.newest = [backup, ...older].slice(0, maxListedBackups).map(summaryOf);
+    for (const folder of folders) {
+      const abandoned = !isWhole(folder) && upload.now() - folder.writtenAt > abandonedAfterMs;
+      if (abandoned || surplus.has(folder.name)) await removeFolder(bucket, folder, owner);
+    }
+    return report;
+  } catch (error) {
+    if (!isFault(error)) throw error;
+    return { ...report, pruneFailure: error.message };
+  }
+}
+
+async function store(
+  bucket: Bucket,
+  { cluster, airflowVersion, cause }: UploadRequest,
+  { dump, fernetKey, now, partBytes = defaultPartBytes }: Upload,
+): Promise<Backup> {
+  const began = new Date(now()).toISOString().slice(0, 19).replaceAll(/[-:]/g, '').replace('T', '-');
+  const name = `${cluster.name}-${began}-${randomBytes(2).toString('hex')}`;
+  await bucket.put(`${name}/${objects.owner(cluster.uid)}`, Buffer.alloc(0));
+  await bucket.put(`${name}/${objects.fernetKey}`, Buffer.from(fernetKey));
+
+  const { size } = await stat(dump);
+  const parts = Math.ceil(size / partBytes);
+  for (let index = 0; index < parts; index++) {
+    const start = index * partBytes;
+    const end = Math.min(start + partBytes, size);
+    const stream = createReadStream(dump, { start, end: end - 1 });
+    await bucket.put(`${name}/${objects.part(index)}`, { stream, size: end - start });
+  }
+
+  const database = { parts, size, sha256: await sha256Of(dump) };
+  const finishedAt = new Date(now()).toISOString();
+  const manifest: Manifest = { format: currentFormat, cluster, airflowVersion, cause, finishedAt, database };
+  await bucket.put(
+    `${name}/${objects.manifest}`,
+    Buffer.from(JSON.stringify(manifest, null, 2)),
+    'application/json',
+  );
+  return { ...manifest, name };
+}
+
+export async function sha256Of(file: string): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const piece of createReadStream(file)) hash.update(piece as Buffer);
+  return hash.digest('hex');
+}
+
+function summaryOf({ name, finishedAt, database, airflowVersion, cause }: Backup): BackupSummary {
+  return { name, finishedAt, size: database.size, airflowVersion, cause };
+}

@@ -1,0 +1,94 @@
+// `database-job`: the Plenum side of the Jobs that check, back up and restore a cluster's database.
+import { existsSync } from 'node:fs';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isFault } from '../../fault.ts';
+import { KubeClient } from '../../kube/client.ts';
+import { inClusterConnection } from '../../kube/connection.ts';
+import { secretData, secretValue } from '../../kube/objects.ts';
+import { secrets } from '../../kube/resources.ts';
+import { withConnection } from '../../metadata-db/connect.ts';
+import { parseUri, withCaFile, type DatabaseUri } from '../../metadata-db/uri.ts';
+import { withBucket } from '../../storage/bucket.ts';
+import { resolveLocation } from '../../storage/location.ts';
+import type { SecretData } from '../../storage/secrets.ts';
+import { fetchBackup, type Fetch } from './backups/fetch.ts';
+import { uploadBackup } from './backups/upload.ts';
+import { checkDatabase } from './check.ts';
+import { dumpFile, formatFailure, jobEnv, jobPaths, type FetchRequest, type JobRequest } from './protocol.ts';
+
+const { env } = process;
+const terminationLog = '/dev/termination-log';
+const dump = join(jobPaths.work, dumpFile);
+const variable = (name: string): string => env[name] ?? '';
+
+async function carryOut(request: JobRequest): Promise<object | void> {
+  if (request.verb === 'check') {
+    const read = (name: string) =>
+      withCaFile(parseUri(variable(name)), request.hasCa ? jobPaths.databaseCa : undefined);
+    const direct = env[jobEnv.directUri] ? read(jobEnv.directUri) : undefined;
+    return checkDatabase({ uri: read(jobEnv.uri), direct, fernetKey: env[jobEnv.fernetKey] });
+  }
+  return withBucket<object | void>(
+    await resolveLocation(request.bucket, readMountedSecret),
+    undefined,
+    async (bucket) => {
+      if (request.verb === 'upload')
+        return uploadBackup(bucket, request, {
+          dump,
+          fernetKey: variable(jobEnv.fernetKey).trim(),
+          now: Date.now,
+        });
+      const database = { ...parseUri(variable(jobEnv.uri)), password: variable(jobEnv.password) };
+      await untilReachable(database);
+      return fetchBackup(bucket, request, { database, dump, fernetKey: keySecret(request) });
+    },
+  );
+}
+
+async function readMountedSecret(name: string): Promise<SecretData> {
+  const folder = join(jobPaths.secrets, name);
+  const keys = (await readdir(folder)).filter((key) => !key.startsWith('..'));
+  return Object.fromEntries(
+    await Promise.all(keys.map(async (key) => [key, await readFile(join(folder, key))] as const)),
+  );
+}
+
+/** A new database's Service has no endpoint for a moment after its pod is ready. */
+async function untilReachable(database: DatabaseUri): Promise<void> {
+  const deadline = Date.now() + 30_000;
+  while (Date.now() < deadline) {
+    try {
+      return await withConnection(database, async () => {});
+    } catch (error) {
+      if (!isFault(error) || error.needsPerson) throw error;
+      await sleep(250);
+    }
+  }
+}
+
+/** Through the API, since the key must show in no pod's status and the operator may have no access to the bucket. */
+function keySecret({ fernetKey: { key, ...ref } }: FetchRequest): Fetch['fernetKey'] {
+  const client = new KubeClient(inClusterConnection(env));
+  return {
+    read: async () => secretValue(await client.get(secrets, ref), key) || undefined,
+    write: (value) => client.patch(secrets, ref, { data: secretData({ [key]: value }) }),
+  };
+}
+
+let terminationMessage: string;
+try {
+  terminationMessage = JSON.stringify(
+    (await carryOut(JSON.parse(variable(jobEnv.request)) as JobRequest)) ?? {},
+  );
+} catch (error) {
+  if (!isFault(error)) console.error(error);
+  terminationMessage = formatFailure(error);
+  process.exitCode = 1;
+}
+console.log(terminationMessage);
+// Only a pod has this file.
+if (existsSync(terminationLog)) await writeFile(terminationLog, terminationMessage);
+// Idle keep-alive connections would hold the process.
+process.exit();

@@ -1,0 +1,26 @@
+import { startAirflow } from '../../airflow/controller.ts';
+import type { Peers } from '../../airflow/peers.ts';
+import type { PlatformSettings } from '../../api/platform.ts';
+import { taskGroups } from '../../api/tasks/group.ts';
+import type { Runtime } from '../../kube/runtime.ts';
+import { startPlacement } from '../../placement/controller.ts';
+import { startPlans } from '../../plans/controller.ts';
+import { startNamespaceCopies } from '../../platform/namespace-copies.ts';
+import { startDefinitions } from '../../tasks/definitions/controller.ts';
+import { startTaskGroups } from '../../tasks/groups/controller.ts';
+import { startTaskQueue } from '../../tasks/queue.ts';
+
+/** Declares all that the leader runs. */
+export async function startControllers(
+  runtime: Runtime,
+  settings: PlatformSettings,
+  peers?: Peers,
+): Promise<void> {
+  const placement = await startPlacement(runtime);
+  startNamespaceCopies(runtime, settings);
+  await startAirflow(runtime, { settings, placement, peers });
+  const queue = startTaskQueue(runtime, { settings, placement });
+  startDefinitions(runtime, queue);
+  startTaskGroups(runtime, { groups: runtime.informer(taskGroups), tasks: queue.tasks });
+  startPlans(runtime, { settings, tasks: queue.tasks, namespaces: queue.namespaces });
+}

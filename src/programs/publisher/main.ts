@@ -1,0 +1,47 @@
+// The first and the last container of a build: `prepare` before the packages are installed, and `publish` after.
+import { cp, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { sharedPath } from '../../api/tasks/addon-pod.ts';
+import { currentTask } from '../../client/addon.ts';
+import { messageOf } from '../../kube/errors.ts';
+import { packagePath } from '../../package-root.ts';
+import { Publisher } from './image.ts';
+import { buildPaths, publishRequestFile, type BuildResult, type PublishRequest } from './protocol.ts';
+
+const goNames: Record<string, string> = { x64: 'amd64', ppc64: 'ppc64le' };
+const architecture = goNames[process.arch] ?? process.arch;
+const baseRecord = join(buildPaths.scratch, 'base');
+
+const request = JSON.parse(
+  await readFile(join(buildPaths.input, publishRequestFile), 'utf8'),
+) as PublishRequest;
+const publisher = new Publisher(request);
+
+/** Trouble with a registry shows here, before minutes go into installing. */
+async function prepare(): Promise<void> {
+  await cp(packagePath('python/plenum_build'), join(sharedPath, 'plenum_build'), { recursive: true });
+  console.log(`Building on ${request.base}, for ${architecture}.`);
+  const base = await publisher.findBase(architecture);
+  await writeFile(baseRecord, base.config.digest);
+  const copied = await publisher.provideBase(base);
+  console.log(
+    copied
+      ? `Copied ${Math.ceil(copied / 1e6)} MB of its layers to the registry.`
+      : 'The registry has its layers.',
+  );
+}
+
+async function publish(): Promise<void> {
+  const base = await publisher.findBase(architecture);
+  // The node pulled it in between, so if it is still the same, it is what the packages were installed on.
+  if (base.config.digest !== (await readFile(baseRecord, 'utf8')))
+    throw new Error(`${request.base} was replaced in its registry during the build.`);
+  const digest = await publisher.append(base, buildPaths.layer, buildPaths.scratch, architecture);
+  console.log(`Pushed ${request.repository}@${digest}.`);
+  await (await currentTask()).result({ digest, architecture } satisfies BuildResult);
+}
+
+await (process.argv[2] === 'prepare' ? prepare() : publish()).catch((error: unknown) => {
+  console.error(messageOf(error));
+  process.exit(1);
+});

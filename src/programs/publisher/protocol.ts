@@ -1,0 +1,36 @@
+// What the operator and the programs in a build's pod agree on.
+import { z } from 'zod';
+import { sharedPath } from '../../api/tasks/addon-pod.ts';
+import type { DockerAuths } from '../../kube/docker-config.ts';
+
+/** A build's containers, in the order in which they run. */
+export const buildContainers = ['prepare', 'install', 'main'] as const;
+
+export const buildPaths = {
+  /** Each container has its own request here: the installers theirs, and the other two a `PublishRequest`. */
+  input: '/run/plenum/order',
+  /** Likewise, a volume for the installers, and another for the other two. */
+  scratch: '/run/plenum/scratch',
+  /** All that passes from the installers to the publisher. */
+  layer: `${sharedPath}/layer.tar`,
+};
+
+export const publishRequestFile = 'publish.json';
+
+export interface PublishRequest {
+  base: string;
+  /** Read the base image. */
+  baseLogins: DockerAuths;
+  /** The cluster's own repository. */
+  repository: string;
+  tag: string;
+  /** A repository that keeps the base's layers for all clusters. Absent if the base is a tenant's own. */
+  pool?: string | undefined;
+  pushLogins: DockerAuths;
+  endpoints: Record<string, string>;
+  ca?: string | undefined;
+}
+
+/** The Task's `status.report.result`. */
+export const buildResult = z.object({ digest: z.string(), architecture: z.string() });
+export type BuildResult = z.output<typeof buildResult>;
