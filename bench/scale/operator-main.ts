@@ -8,7 +8,7 @@ import { KubeClient } from '../../src/kube/client.ts';
 import { systemClock } from '../../src/kube/clock.ts';
 import { Runtime } from '../../src/kube/runtime.ts';
 import type { Request } from '../../src/kube/transport.ts';
-import { Inside, peersOf } from '../../test/support/simulated-inside.ts';
+import { Inside, podClientsOf } from '../../test/support/simulated-inside.ts';
 
 export interface Launch {
   server: string;
@@ -48,7 +48,7 @@ const runtime = new Runtime({
   signal: new AbortController().signal,
 });
 const inside = new Inside();
-await startControllers(runtime, settings, { ...peersOf(() => inside), logIn: async () => true });
+await startControllers(runtime, settings, { ...podClientsOf(() => inside), logIn: async () => true });
 await runtime.start();
 
 process.on('disconnect', () => process.exit());

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from compileall import compile_file
 from functools import partial
 
-# PYTHONPYCACHEPREFIX in src/airflow/pods/airflow-env.ts.
+# PYTHONPYCACHEPREFIX in src/airflow/pod/env.ts.
 PREFIX = "/tmp/plenum-bytecode"
 
 

@@ -1,4 +1,4 @@
-"""What to install. The operator writes this folder: see src/airflow/dependencies/install-order.ts."""
+"""What to install. The operator writes this folder: see src/airflow/dependencies/install-request.ts."""
 
 import json
 import os

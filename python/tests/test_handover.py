@@ -6,7 +6,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from plenum_airflow import handover, warm
 
-# The first test vector of RFC 8032. src/airflow/warm/handover-keys.test.ts has it too.
+# The first test vector of RFC 8032. src/airflow/keys/handover-keys.test.ts has it too.
 KEY = "9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f60"
 PUBLIC_KEY = "d75a980182b10ab7d54bfed3c964073a0ee172f3daa62325af021a68f707511a"
 WORKLOAD = '{"token": "the-task-token", "run_id": "é"}'

@@ -9,21 +9,21 @@ import type { Runtime } from '../kube/runtime.ts';
 import { setFinalizer, updateStatus } from '../kube/status.ts';
 import type { Placement } from '../placement/placement.ts';
 import { httpRoutes } from './access/routes.ts';
-import { startCatalog } from './catalog.ts';
-import { DagFeeds } from './dag-feeds.ts';
-import { Declarations } from './declarations.ts';
-import { dismantle } from './deletion.ts';
+import { startCatalog } from './upgrade/catalog-controller.ts';
+import { DagServerWatches } from './dags/watches.ts';
+import { Declarations } from './declarations/client.ts';
+import { tearDown } from './lifecycle/teardown.ts';
 import { startBuilds } from './dependencies/builds.ts';
-import { removeFinishedTaskPods } from './finished-pods.ts';
+import { removeFinishedTaskPods } from './executors/kubernetes/finished-pods.ts';
 import { reportClusters } from './metrics.ts';
 import { clusterKeyOf, isForTask } from './names.ts';
-import type { World } from './pass.ts';
-import { networkPeers, type Peers } from './peers.ts';
-import { readPythonPackage } from './pods/python-package.ts';
+import type { ControllerContext } from './engine/context.ts';
+import { httpPodClients, type PodClients } from './dags/client.ts';
+import { readPythonPackage } from './pod/python-package.ts';
 import { runSteps } from './reconcile.ts';
-import { newsOf, statusFrom, statusWith } from './status.ts';
-import { startBucketRemoval } from './storage/made-buckets.ts';
-import { startWarmPools } from './warm/controller.ts';
+import { eventsFor, statusFrom, statusWith } from './status.ts';
+import { startBucketRemoval } from './buckets/records.ts';
+import { startWarmPools } from './executors/warm/controller.ts';
 
 const finalizer = 'plenum.dev/airflow';
 const ours = `${labels.cluster},${labels.managedBy}=plenum`;
@@ -47,62 +47,69 @@ export const childKinds = [
 export interface AirflowOptions {
   settings: PlatformSettings;
   placement: Placement;
-  peers?: Peers;
+  podClients?: PodClients;
 }
 
 export async function startAirflow(
   runtime: Runtime,
-  { settings, placement, peers = networkPeers }: AirflowOptions,
+  { settings, placement, podClients = httpPodClients }: AirflowOptions,
 ): Promise<void> {
-  const queue = runtime.queue('airflowcluster', (key) => reconcile(runtime, world, key), { concurrency: 16 });
+  const queue = runtime.queue('airflowcluster', (key) => reconcile(runtime, controller, key), {
+    concurrency: 16,
+  });
   const wake = (key: string): void => queue.add(key);
-  const wakeAll = (): void => world.clusters.all().forEach(({ metadata }) => wake(keyOf(metadata)));
+  const wakeAll = (): void => controller.clusters.all().forEach(({ metadata }) => wake(keyOf(metadata)));
 
   const resources = settings.publicAccess.gateway.name ? [...childKinds, httpRoutes] : childKinds;
-  const world: World = {
+  const controller: ControllerContext = {
     client: runtime.client,
     clock: runtime.clock,
     settings,
     placement,
-    peers,
+    podClients,
     clusters: runtime.informer(airflowClusters),
     catalogs: startCatalog(runtime, settings),
     pods: runtime.informer(kube.pods, { labelSelector: ours, indexBy: clusterKeyOf }),
     children: new Children(runtime, { resources, labelSelector: ours }),
     secrets: new References(runtime, kube.secrets, wake),
     configMaps: new References(runtime, kube.configMaps, wake),
-    dagFeeds: new DagFeeds(runtime, peers, wake),
-    declarations: new Declarations(runtime.clock, peers.declare),
+    dagServers: new DagServerWatches(runtime, podClients, wake),
+    declarations: new Declarations(runtime.clock, podClients.declare),
     builds: startBuilds(runtime, settings, wake),
     pythonPackage: await readPythonPackage(),
   };
   startBucketRemoval(runtime, settings);
-  startWarmPools(runtime, world);
-  reportClusters(runtime, world);
+  startWarmPools(runtime, controller);
+  reportClusters(runtime, controller);
 
-  world.clusters.onChange(({ object }) => wake(keyOf(object.metadata)));
-  world.children.onChange((child) => wake(clusterKeyOf(child)));
-  world.pods.onChange(({ object, previous, current }) => {
+  controller.clusters.onChange(({ object }) => wake(keyOf(object.metadata)));
+  controller.children.onChange((child) => wake(clusterKeyOf(child)));
+  controller.pods.onChange(({ object, previous, current }) => {
     // Task pods are many, and only their phase matters here.
     if (!isForTask(object) || previous?.status?.phase !== current?.status?.phase) wake(clusterKeyOf(object));
   });
-  world.catalogs.onChange(wakeAll);
+  controller.catalogs.onChange(wakeAll);
   placement.onChange(wakeAll);
 }
 
 async function reconcile(
   { events }: Runtime,
-  world: World,
+  controller: ControllerContext,
   key: string,
 ): Promise<{ requeueAfterMs?: number } | void> {
-  const { client, clock, clusters } = world;
+  const { client, clock, clusters } = controller;
   const found = clusters.get(refOf(key));
   if (!found) {
-    for (const holder of [world.secrets, world.configMaps, world.dagFeeds, world.declarations])
+    for (const holder of [
+      controller.secrets,
+      controller.configMaps,
+      controller.dagServers,
+      controller.declarations,
+    ])
       holder.forget(key);
     return;
   }
-  if (found.metadata.deletionTimestamp) return finalize(world, found);
+  if (found.metadata.deletionTimestamp) return finalize(controller, found);
   if (found.spec.reconciliationPaused) {
     const message =
       'Plenum changes nothing, and this status is not kept current, until spec.reconciliationPaused is cleared.';
@@ -112,12 +119,12 @@ async function reconcile(
   }
 
   const cluster = await setFinalizer(client, clusters, found, { finalizer, present: true });
-  const results = await runSteps(world, cluster);
+  const results = await runSteps(controller, cluster);
   const status = statusFrom(cluster, results, clock.now());
   if (await updateStatus(client, clusters, cluster, status)) {
-    for (const occurrence of newsOf(cluster, status, results)) events.record(cluster, occurrence);
+    for (const occurrence of eventsFor(cluster, status, results)) events.record(cluster, occurrence);
   }
-  const nextPodDueInMs = await removeFinishedTaskPods(world, cluster);
+  const nextPodDueInMs = await removeFinishedTaskPods(controller, cluster);
 
   const failure = results.find(({ error }) => error !== undefined);
   if (failure) throw failure.error;
@@ -128,8 +135,8 @@ async function reconcile(
   return requeueAfterMs < Infinity ? { requeueAfterMs } : {};
 }
 
-async function finalize(world: World, cluster: AirflowCluster): Promise<void> {
-  const { client, clock, clusters } = world;
+async function finalize(controller: ControllerContext, cluster: AirflowCluster): Promise<void> {
+  const { client, clock, clusters } = controller;
   const finding = {
     type: 'Ready',
     holds: false,
@@ -139,6 +146,6 @@ async function finalize(world: World, cluster: AirflowCluster): Promise<void> {
   const status = { ...statusWith(cluster, finding, clock.now()), phase: 'Deleting' as const };
   // The write wakes us again, with the version that the finalizer's removal must name.
   if (await updateStatus(client, clusters, cluster, status)) return;
-  if (await dismantle(world, cluster))
+  if (await tearDown(controller, cluster))
     await setFinalizer(client, clusters, cluster, { finalizer, present: false });
 }

@@ -8,7 +8,7 @@ import { findCondition } from '../kube/conditions.ts';
 import { keyOf } from '../kube/objects.ts';
 import { isServing } from '../kube/pod-state.ts';
 import type { Runtime } from '../kube/runtime.ts';
-import { podsOf, type World } from './pass.ts';
+import { podsOf, type ControllerContext } from './engine/context.ts';
 
 interface Sample {
   /** Undefined if it isn't known, which leaves the sample out. */
@@ -20,7 +20,7 @@ interface ClusterMetric {
   name: string;
   help: string;
   labelNames?: string[];
-  samples(cluster: AirflowCluster, world: World): Sample[];
+  samples(cluster: AirflowCluster, controller: ControllerContext): Sample[];
 }
 
 const phases = airflowClusters.status.shape.phase.unwrap().options;
@@ -31,14 +31,14 @@ interface SourceView extends DagSource {
 }
 
 function perSource(
-  valueOf: (source: SourceView, world: World) => number | undefined,
+  valueOf: (source: SourceView, controller: ControllerContext) => number | undefined,
 ): Pick<ClusterMetric, 'labelNames' | 'samples'> {
   return {
     labelNames: ['source'],
-    samples: (cluster, world) =>
+    samples: (cluster, controller) =>
       dagSourcesOf(cluster).map((source) => {
-        const heard = world.dagFeeds.lastHeard(keyOf(cluster.metadata), source.name);
-        return { labels: { source: source.name }, value: valueOf({ ...source, heard, cluster }, world) };
+        const heard = controller.dagServers.lastHeard(keyOf(cluster.metadata), source.name);
+        return { labels: { source: source.name }, value: valueOf({ ...source, heard, cluster }, controller) };
       }),
   };
 }
@@ -67,7 +67,7 @@ const clusterMetrics: ClusterMetric[] = [
   {
     name: 'plenum_airflow_dag_sync_age_seconds',
     help: 'Time since the DAG source was last read with success, whether or not it had changed.',
-    ...perSource((source, world) => secondsSince(lastReadAt(source), world)),
+    ...perSource((source, controller) => secondsSince(lastReadAt(source), controller)),
   },
   {
     name: 'plenum_airflow_dag_sync_interval_seconds',
@@ -92,19 +92,21 @@ const clusterMetrics: ClusterMetric[] = [
   {
     name: 'plenum_airflow_warm_pods_ready',
     help: 'Warm pods that could take a task now.',
-    samples: (cluster, world) => [{ value: podsOf(world, cluster, 'warm').filter(isServing).length }],
+    samples: (cluster, controller) => [
+      { value: podsOf(controller, cluster, 'warm').filter(isServing).length },
+    ],
   },
   {
     name: 'plenum_airflow_backup_age_seconds',
     help: 'Time since the newest backup was whole.',
-    samples: ({ status }, world) => [
-      { value: secondsSince(status?.backups?.newest?.[0]?.finishedAt, world) },
+    samples: ({ status }, controller) => [
+      { value: secondsSince(status?.backups?.newest?.[0]?.finishedAt, controller) },
     ],
   },
 ];
 
 /** Each scrape reads the caches, so it makes no request, and a cluster's series go when it does. */
-export function reportClusters({ metrics }: Runtime, world: World): void {
+export function reportClusters({ metrics }: Runtime, controller: ControllerContext): void {
   for (const metric of clusterMetrics) {
     metrics.registerMetric(
       new Gauge({
@@ -115,9 +117,9 @@ export function reportClusters({ metrics }: Runtime, world: World): void {
         registers: [],
         collect() {
           this.reset();
-          for (const cluster of world.clusters.all()) {
+          for (const cluster of controller.clusters.all()) {
             const { namespace, name } = cluster.metadata;
-            for (const { value, labels: own } of metric.samples(cluster, world))
+            for (const { value, labels: own } of metric.samples(cluster, controller))
               if (value !== undefined) this.set({ namespace, name, ...own }, value);
           }
         },
@@ -126,7 +128,7 @@ export function reportClusters({ metrics }: Runtime, world: World): void {
   }
 }
 
-function secondsSince(time: string | undefined, { clock }: World): number | undefined {
+function secondsSince(time: string | undefined, { clock }: ControllerContext): number | undefined {
   // Another node's clock gave the time, and may be ahead.
   return time ? Math.max(0, clock.now() - Date.parse(time)) / 1000 : undefined;
 }

@@ -1,26 +1,26 @@
 import type { AirflowCluster } from '../api/airflow/cluster.ts';
-import type { World } from './pass.ts';
-import { StepRunner, type StepResult } from './step-runner.ts';
-import { adminLogin } from './steps/admin-login.ts';
-import { adminSecret } from './steps/admin-secret.ts';
-import { backups } from './steps/backups.ts';
-import { cleanup } from './steps/cleanup.ts';
-import { components } from './steps/components.ts';
-import { dagServer } from './steps/dag-server.ts';
-import { dagSync } from './steps/dag-sync.ts';
-import { database } from './steps/database.ts';
-import { declared } from './steps/declared.ts';
-import { dependencies } from './steps/dependencies.ts';
-import { resolveImage } from './steps/image.ts';
-import { keys } from './steps/keys.ts';
-import { migration } from './steps/migration.ts';
-import { plugins } from './steps/plugins.ts';
-import { publicAccess } from './steps/public-access.ts';
-import { taskLogs } from './steps/task-logs.ts';
+import type { ControllerContext } from './engine/context.ts';
+import { StepRunner, type StepResult } from './engine/step-runner.ts';
+import { adminLogin } from './logins/admin-login-step.ts';
+import { adminSecret } from './logins/admin-secret-step.ts';
+import { backups } from './backups/step.ts';
+import { cleanup } from './database/cleanup-step.ts';
+import { components } from './components/step.ts';
+import { dagServer } from './dags/server-step.ts';
+import { dagSync } from './dags/sync-step.ts';
+import { database } from './database/step.ts';
+import { declared } from './declarations/step.ts';
+import { dependencies } from './dependencies/step.ts';
+import { resolveImage } from './upgrade/image-step.ts';
+import { keys } from './keys/step.ts';
+import { migration } from './upgrade/migration-step.ts';
+import { plugins } from './plugins/step.ts';
+import { publicAccess } from './access/step.ts';
+import { taskLogs } from './logs/step.ts';
 
 /** All that a cluster is made of: each condition, the step behind it, and what that step needs. */
-export function runSteps(world: World, cluster: AirflowCluster): Promise<StepResult[]> {
-  const steps = new StepRunner(world, cluster);
+export function runSteps(controller: ControllerContext, cluster: AirflowCluster): Promise<StepResult[]> {
+  const steps = new StepRunner(controller, cluster);
 
   const release = steps.run('ImageResolved', resolveImage, {});
   const built = steps.run('DependenciesReady', dependencies, { release });

@@ -2,7 +2,7 @@ import type { AirflowCluster, AirflowClusterStatus } from '../api/airflow/cluste
 import { dagSourcesOf, mainSource } from '../api/airflow/dags.ts';
 import { conditionsFrom, findCondition, type ConditionInput } from '../kube/conditions.ts';
 import type { EventInput } from '../kube/events.ts';
-import type { StepResult } from './step-runner.ts';
+import type { StepResult } from './engine/step-runner.ts';
 
 type Phase = NonNullable<AirflowClusterStatus['phase']>;
 
@@ -68,7 +68,7 @@ export function statusWith(
 const harmless = new Set(['Private', 'NoPublicDomain', 'Syncing']);
 
 /** What is worth an Event: a new phase, a step that ends or meets trouble, and new DAGs. */
-export function newsOf(
+export function eventsFor(
   before: AirflowCluster,
   after: AirflowClusterStatus,
   results: StepResult[],
@@ -78,7 +78,7 @@ export function newsOf(
       ({ condition, reason, blocked }) => !blocked && findCondition(before, condition)?.reason !== reason,
     )
     .map(({ is, reason, message }) => ({
-      type: is === 'stalled' || (is === 'noted' && !harmless.has(reason)) ? 'Warning' : 'Normal',
+      type: is === 'stalled' || (is === 'nonBlocking' && !harmless.has(reason)) ? 'Warning' : 'Normal',
       reason,
       message,
     }));

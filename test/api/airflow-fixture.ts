@@ -44,7 +44,7 @@ export async function startPlatform(flags = [], values = []) {
           startAirflow(runtime, {
             settings,
             placement: await startPlacement(runtime),
-            peers: workloads.peers,
+            podClients: workloads.podClients,
           }),
         { clock, through },
       );

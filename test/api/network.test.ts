@@ -29,7 +29,7 @@ beforeAll(async () => {
   ({ client } = platform.plane);
   await setLogin('{"auths":{}}');
   platform.operator = await platform.plane.runControllers((runtime, settings) =>
-    startControllers(runtime, settings, platform.workloads.peers),
+    startControllers(runtime, settings, platform.workloads.podClients),
   );
 });
 afterAll(() => platform.stop());

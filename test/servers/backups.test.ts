@@ -5,7 +5,7 @@ import { readFile, truncate } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { dumpScript, loadScript } from '../../src/airflow/database/dump-scripts.ts';
+import { dumpScript, loadScript } from '../../src/airflow/backups/dump-scripts.ts';
 import { Fault } from '../../src/fault.ts';
 import { ensurePrograms } from '../../src/local/programs.ts';
 import { withConnection } from '../../src/metadata-db/connect.ts';

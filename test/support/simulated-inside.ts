@@ -1,5 +1,5 @@
-import type { Declare } from '../../src/airflow/declarations.ts';
-import type { Peers } from '../../src/airflow/peers.ts';
+import type { Declare } from '../../src/airflow/declarations/client.ts';
+import type { PodClients } from '../../src/airflow/dags/client.ts';
 import type { DagServerStatus } from '../../src/programs/dag-server/protocol.ts';
 import { systemClock, timestamp } from '../../src/kube/clock.ts';
 import { digest } from '../../src/kube/digest.ts';
@@ -66,7 +66,7 @@ export class Inside {
 }
 
 /** `insideAt` is given a pod's address or a Service's host. */
-export function peersOf(insideAt: (address: string) => Inside): Peers {
+export function podClientsOf(insideAt: (address: string) => Inside): PodClients {
   return {
     logIn: async (host, { password }) => insideAt(host).password === password,
     declare: async ({ host }, declaration) => insideAt(host).declare(declaration),

@@ -14,7 +14,7 @@ import {
   type StatefulSet,
 } from '../../src/kube/objects.ts';
 import { deployments, jobs, pods, secrets, statefulSets, type Resource } from '../../src/kube/resources.ts';
-import { Inside, peersOf } from './simulated-inside.ts';
+import { Inside, podClientsOf } from './simulated-inside.ts';
 import { simulation } from './simulation.ts';
 
 type Workload = Deployment | StatefulSet;
@@ -112,6 +112,6 @@ export async function simulateWorkloads(client: KubeClient) {
   });
   await controllers.start();
 
-  const peers = peersOf((address) => inside(namespaceAt.get(address) ?? address.split('.')[1]));
-  return { peers, inside, endJob, endJobWithReport, stop: controllers.stop };
+  const podClients = podClientsOf((address) => inside(namespaceAt.get(address) ?? address.split('.')[1]));
+  return { podClients, inside, endJob, endJobWithReport, stop: controllers.stop };
 }

@@ -40,7 +40,7 @@ export async function setStage() {
       proxy.mend();
       proxy.beforeAnswer = async () => {};
       platform.operator = await plane.runControllers(
-        (runtime, settings) => startControllers(runtime, settings, workloads.peers),
+        (runtime, settings) => startControllers(runtime, settings, workloads.podClients),
         { through: proxy.connection, level: 'silent' },
       );
     },

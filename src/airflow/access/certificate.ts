@@ -3,7 +3,7 @@ import { standardLabels } from '../../api/labels.ts';
 import { secretData, secretValue, type Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
 import { childMetadata } from '../names.ts';
-import type { Pass } from '../pass.ts';
+import type { StepContext } from '../engine/context.ts';
 import type { KeyPair } from './x509.ts';
 
 const day = 86_400_000;
@@ -12,11 +12,11 @@ const root = { lifetimeMs: 3650 * day, renewBeforeMs: leaf.lifetimeMs };
 const authorityName = 'plenum-ca';
 
 /** Keeps the cluster's certificate from Plenum's own CA valid. Returns the time until it is next renewed. */
-export async function ensureCertificate(pass: Pass, host: string): Promise<number> {
-  const now = pass.world.clock.now();
-  const authority = await ensureAuthority(pass, now);
-  const metadata = childMetadata(pass.cluster, 'tls', 'api-server');
-  const secret = pass.child(secrets, metadata.name);
+export async function ensureCertificate(step: StepContext, host: string): Promise<number> {
+  const now = step.controller.clock.now();
+  const authority = await ensureAuthority(step, now);
+  const metadata = childMetadata(step.cluster, 'tls', 'api-server');
+  const secret = step.child(secrets, metadata.name);
 
   let pair = secretValue(secret, 'ca.crt') === authority.certificate ? pairIn(secret) : undefined;
   if (
@@ -27,13 +27,13 @@ export async function ensureCertificate(pass: Pass, host: string): Promise<numbe
     const { issue } = await import('./x509.ts');
     pair = await issue(authority, host, { now, ...leaf });
   }
-  await pass.apply(secrets, { metadata, ...tlsSecret(pair, authority) });
+  await step.apply(secrets, { metadata, ...tlsSecret(pair, authority) });
   return remainingMs(pair, now) - leaf.renewBeforeMs;
 }
 
-async function ensureAuthority(pass: Pass, now: number): Promise<KeyPair> {
-  const { client, settings, secrets: cache } = pass.world;
-  const secret = await pass.secret(authorityName, settings.namespace);
+async function ensureAuthority(step: StepContext, now: number): Promise<KeyPair> {
+  const { client, settings, secrets: cache } = step.controller;
+  const secret = await step.secret(authorityName, settings.namespace);
   const present = pairIn(secret);
   if (present && remainingMs(present, now) > root.renewBeforeMs) return present;
 

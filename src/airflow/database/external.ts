@@ -14,14 +14,14 @@ import {
   parseCheckFailure,
 } from '../../programs/database-job/protocol.ts';
 import { readCertificateAuthority, requireKey, requireSecret } from '../../storage/secrets.ts';
-import { applyIdentity } from '../identity.ts';
-import { jobFailure, jobPods, jobState, lastWords, reportOf, startJob } from '../job.ts';
+import { applyServiceAccount } from '../children/service-account.ts';
+import { jobFailure, jobPods, jobState, terminationMessage, reportOf, startJob } from '../children/job.ts';
 import { childMetadata, childName } from '../names.ts';
-import { done, Halt, problem, stalled, waiting, type Outcome } from '../outcome.ts';
-import type { Pass } from '../pass.ts';
-import { checkPod } from '../pods/database-jobs.ts';
-import { troubleAmong } from '../rollout.ts';
-import { finishPod } from '../workload.ts';
+import { done, Halt, outcomeOfFault, stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
+import type { StepContext } from '../engine/context.ts';
+import { checkPod } from '../backups/pods.ts';
+import { podsProblem } from '../children/rollout.ts';
+import { finishPod } from '../children/workload.ts';
 
 /** A failed check is deleted this soon, and so tried again. */
 const checkLimits = { backoffLimit: 0, ttlSecondsAfterFinished: 20 };
@@ -30,17 +30,20 @@ const checkLimits = { backoffLimit: 0, ttlSecondsAfterFinished: 20 };
  * Tries the user's URI in a Job, and only then copies it to the Secret that pods read. So while a new one doesn't work,
  * they keep the last that did. Its value stands for the database that they use.
  */
-export async function externalDatabase(pass: Pass, external: ExternalDatabase): Promise<Outcome<string>> {
-  const metadata = childMetadata(pass.cluster, 'database-login', 'config');
-  const lastGood = pass.child(secrets, metadata.name);
+export async function externalDatabase(
+  step: StepContext,
+  external: ExternalDatabase,
+): Promise<StepOutcome<string>> {
+  const metadata = childMetadata(step.cluster, 'database-login', 'config');
+  const lastGood = step.child(secrets, metadata.name);
   try {
-    await applyIdentity(pass, childMetadata(pass.cluster, 'database', 'database'));
-    const login = await readLogin(pass, external);
+    await applyServiceAccount(step, childMetadata(step.cluster, 'database', 'database'));
+    const login = await readLogin(step, external);
     const isNew = Object.entries(login).some(([key, value]) => secretValue(lastGood, key) !== value);
-    const outage = outageSince(pass);
+    const outage = outageSince(step);
     const pooled =
-      isNew || outage ? await check(pass, external, { isFirst: !lastGood, outage }) : isPooled(lastGood);
-    const secret = await pass.apply(secrets, {
+      isNew || outage ? await check(step, external, { isFirst: !lastGood, outage }) : isPooled(lastGood);
+    const secret = await step.apply(secrets, {
       metadata,
       data: secretData({ ...login, pooled: String(pooled) }),
     });
@@ -48,15 +51,18 @@ export async function externalDatabase(pass: Pass, external: ExternalDatabase): 
     return { ...done('DatabaseReady', message), value: identityOf(secret) };
   } catch (error) {
     if (!isFault(error) && !(error instanceof Halt)) throw error;
-    return { ...(isFault(error) ? problem(error) : error.outcome), value: lastGood && identityOf(lastGood) };
+    return {
+      ...(isFault(error) ? outcomeOfFault(error) : error.outcome),
+      value: lastGood && identityOf(lastGood),
+    };
   }
 }
 
 /** pg_dump empties its session's search_path, and a transaction pooler would hand that session on to Airflow. */
-export async function requireDirectConnection(pass: Pass): Promise<void> {
-  const { external } = pass.cluster.spec.database;
+export async function requireDirectConnection(step: StepContext): Promise<void> {
+  const { external } = step.cluster.spec.database;
   if (!external) return;
-  const login = await pass.secret(childName(pass.cluster, 'database-login'));
+  const login = await step.secret(childName(step.cluster, 'database-login'));
   if (secretValue(login, 'direct-is-named') === 'true' || !isPooled(login)) return;
   throw new Fault(
     databaseJobReasons.DirectConnectionNeeded,
@@ -65,10 +71,10 @@ export async function requireDirectConnection(pass: Pass): Promise<void> {
 }
 
 async function readLogin(
-  pass: Pass,
+  step: StepContext,
   { secretRef, directSecretRef, caSecretRef }: ExternalDatabase,
 ): Promise<{ uri: string } & Record<string, string>> {
-  const read = pass.readSecret;
+  const read = step.readSecret;
   const readUri = async ({ name, key }: typeof secretRef): Promise<DatabaseUri> => {
     const text = requireKey(await requireSecret(read, name), name, key);
     try {
@@ -91,39 +97,39 @@ async function readLogin(
 }
 
 /** The DAG server uses the database all the time, so it is the first to notice. */
-function outageSince({ cluster }: Pass): string | undefined {
+function outageSince({ cluster }: StepContext): string | undefined {
   const sync = findCondition(cluster, 'DAGsSynced');
   return sync?.reason === 'DatabaseUnavailable' ? sync.lastTransitionTime : undefined;
 }
 
 /** Returns whether the database is behind a pooler, and halts until the check has passed. */
 async function check(
-  pass: Pass,
+  step: StepContext,
   external: ExternalDatabase,
   { isFirst, outage }: { isFirst: boolean; outage: string | undefined },
 ): Promise<boolean> {
-  const { cluster, world } = pass;
+  const { cluster, controller } = step;
   const firstContact = isFirst && !cluster.status?.completed?.migration && !cluster.spec.database.restoreFrom;
   const template = await finishPod(
-    pass,
-    checkPod({ cluster, settings: world.settings }, external, { firstContact }),
+    step,
+    checkPod({ cluster, settings: controller.settings }, external, { firstContact }),
   );
-  const job = await startJob(pass, { role: 'database', cause: outage ?? 'login', template }, checkLimits);
-  const pods = jobPods(pass, 'database', job);
+  const job = await startJob(step, { role: 'database', cause: outage ?? 'login', template }, checkLimits);
+  const pods = jobPods(step, 'database', job);
 
   const [report] = pods.flatMap((pod) => reportOf(pod, z.object({ pooled: z.boolean() })) ?? []);
   if (report) return report.pooled;
-  const failure = parseCheckFailure(pods.map(lastWords).join(''));
-  if (failure) throw new Halt(problem(failure));
-  if (jobState(job) === 'failed') throw new Halt(stalled('JobFailed', jobFailure(pass, 'database', job)));
+  const failure = parseCheckFailure(pods.map(terminationMessage).join(''));
+  if (failure) throw new Halt(outcomeOfFault(failure));
+  if (jobState(job) === 'failed') throw new Halt(stalled('JobFailed', jobFailure(step, 'database', job)));
 
   // A retry is no news.
   const before = findCondition(cluster, 'DatabaseReady');
   const lastReason = before && own<FaultReason>(checkReasons, before.reason);
   throw new Halt(
-    troubleAmong(pods) ??
+    podsProblem(pods) ??
       (lastReason
-        ? problem(new Fault(lastReason, before.message))
+        ? outcomeOfFault(new Fault(lastReason, before.message))
         : waiting('Connecting', 'Trying the login to your own database.')),
   );
 }

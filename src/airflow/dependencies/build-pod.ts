@@ -4,11 +4,11 @@ import type { TaskSpecInput } from '../../api/tasks/task.ts';
 import { dockerConfigKey, dockerConfigType } from '../../kube/docker-config.ts';
 import { secretData, type Container, type Secret } from '../../kube/objects.ts';
 import { buildPaths, publishRequestFile, type PublishRequest } from '../../programs/publisher/protocol.ts';
-import type { InstallOrder } from './install-order.ts';
+import type { InstallRequest } from './install-request.ts';
 import type { BuildNodes } from './nodes.ts';
 
 export interface Recipe {
-  install: InstallOrder;
+  install: InstallRequest;
   publish: PublishRequest;
   nodes: BuildNodes;
 }

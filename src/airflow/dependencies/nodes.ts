@@ -3,7 +3,7 @@ import type { PodSpec, PodTemplate } from '../../kube/objects.ts';
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
 import type { Placement } from '../../placement/placement.ts';
 import { airflowComponents, labelsOf, type Component, type ComponentKey } from '../names.ts';
-import { Halt, stalled } from '../outcome.ts';
+import { Halt, stalled } from '../engine/outcome.ts';
 
 export const architectureLabel = 'kubernetes.io/arch';
 

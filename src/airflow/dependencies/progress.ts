@@ -2,7 +2,7 @@ import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { isFinished } from '../../api/tasks/fields.ts';
 import type { Task } from '../../api/tasks/task.ts';
 import { timestamp } from '../../kube/clock.ts';
-import { stalled, waiting, type Outcome } from '../outcome.ts';
+import { stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
 import { tryOf } from './builds.ts';
 import { buildResult, type BuildResult } from '../../programs/publisher/protocol.ts';
 
@@ -20,7 +20,7 @@ export function retryAt(task: Task): number {
 }
 
 /** What to say of a build that has no result. */
-export function progressOf({ metadata }: AirflowCluster, task: Task, now: number): Outcome {
+export function progressOf({ metadata }: AirflowCluster, task: Task, now: number): StepOutcome {
   const { state, reason = '', message = '' } = task.status ?? {};
   const log = `\`plenum logs ${metadata.name} dependencies -n ${metadata.namespace}\``;
   if (!isFinished(state)) {

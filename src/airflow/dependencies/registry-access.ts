@@ -5,8 +5,8 @@ import { secretData, secretValue, type Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
 import { mirrored } from '../../platform/network.ts';
 import { childMetadata } from '../names.ts';
-import { Halt, waiting } from '../outcome.ts';
-import type { Pass } from '../pass.ts';
+import { Halt, waiting } from '../engine/outcome.ts';
+import type { StepContext } from '../engine/context.ts';
 import type { PublishRequest } from '../../programs/publisher/protocol.ts';
 import {
   dockerConfigKey,
@@ -23,23 +23,25 @@ export function repositoryOf({ metadata }: AirflowCluster, registry: RegistrySet
   return `${registry.repository}/${metadata.namespace}/${metadata.name}-${digest(['images', metadata.uid], 32)}`;
 }
 
-export async function publishOrder(
-  pass: Pass,
+export async function publishRequest(
+  step: StepContext,
   registry: RegistrySettings,
   { base, tag }: { base: string; tag: string },
 ): Promise<PublishRequest> {
-  const { cluster, world } = pass;
-  const own = await Promise.all((cluster.spec.imagePullSecrets ?? []).map(({ name }) => pass.secret(name)));
-  const offered = world.catalogs.all().some(({ spec }) => spec.images.some(({ image }) => image === base));
+  const { cluster, controller } = step;
+  const own = await Promise.all((cluster.spec.imagePullSecrets ?? []).map(({ name }) => step.secret(name)));
+  const offered = controller.catalogs
+    .all()
+    .some(({ spec }) => spec.images.some(({ image }) => image === base));
   const readCa = (secret: Secret | undefined): string | undefined => secretValue(secret, 'ca.crt');
-  const { network } = world.settings;
+  const { network } = controller.settings;
   const mirrorLogins = await platformSecret(
-    pass,
+    step,
     network.imagePullSecretName,
     dockerConfigKey,
     dockerAuthsOf,
   );
-  const ca = await platformSecret(pass, registry.caSecretName, 'ca.crt', readCa);
+  const ca = await platformSecret(step, registry.caSecretName, 'ca.crt', readCa);
   return {
     base: mirrored(base, network),
     // Of two logins for one registry, the first Secret's is used.
@@ -48,32 +50,32 @@ export async function publishOrder(
     tag,
     // No namespace's name has a dot.
     pool: offered ? `${registry.repository}/base.layers` : undefined,
-    pushLogins: (await platformSecret(pass, registry.pushSecretName, dockerConfigKey, dockerAuthsOf)) ?? {},
+    pushLogins: (await platformSecret(step, registry.pushSecretName, dockerConfigKey, dockerAuthsOf)) ?? {},
     endpoints: registry.endpoints,
     ca: [ca, network.trustedCa].filter(Boolean).join('\n') || undefined,
   };
 }
 
 /** Copies the platform's pull credential, if it has one, to the cluster's namespace. */
-export async function applyPullSecret(pass: Pass, registry: RegistrySettings): Promise<void> {
-  const auths = await platformSecret(pass, registry.pullSecretName, dockerConfigKey, dockerAuthsOf);
+export async function applyPullSecret(step: StepContext, registry: RegistrySettings): Promise<void> {
+  const auths = await platformSecret(step, registry.pullSecretName, dockerConfigKey, dockerAuthsOf);
   if (!auths) return;
-  await pass.apply(secrets, {
-    metadata: childMetadata(pass.cluster, 'registry', 'config'),
+  await step.apply(secrets, {
+    metadata: childMetadata(step.cluster, 'registry', 'config'),
     type: dockerConfigType,
     data: secretData({ [dockerConfigKey]: JSON.stringify({ auths }) }),
   });
 }
 
 async function platformSecret<Value>(
-  pass: Pass,
+  step: StepContext,
   name: string,
   key: string,
   read: (secret: Secret | undefined) => Value | undefined,
 ): Promise<Value | undefined> {
   if (!name) return undefined;
-  const { namespace } = pass.world.settings;
-  const value = read(await pass.secret(name, namespace));
+  const { namespace } = step.controller.settings;
+  const value = read(await step.secret(name, namespace));
   if (value) return value;
   throw new Halt(
     waiting(

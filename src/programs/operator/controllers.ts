@@ -1,5 +1,5 @@
 import { startAirflow } from '../../airflow/controller.ts';
-import type { Peers } from '../../airflow/peers.ts';
+import type { PodClients } from '../../airflow/dags/client.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
 import { taskGroups } from '../../api/tasks/group.ts';
 import type { Runtime } from '../../kube/runtime.ts';
@@ -14,11 +14,11 @@ import { startTaskQueue } from '../../tasks/queue.ts';
 export async function startControllers(
   runtime: Runtime,
   settings: PlatformSettings,
-  peers?: Peers,
+  podClients?: PodClients,
 ): Promise<void> {
   const placement = await startPlacement(runtime);
   startNamespaceCopies(runtime, settings);
-  await startAirflow(runtime, { settings, placement, peers });
+  await startAirflow(runtime, { settings, placement, podClients });
   const queue = startTaskQueue(runtime, { settings, placement });
   startDefinitions(runtime, queue);
   startTaskGroups(runtime, { groups: runtime.informer(taskGroups), tasks: queue.tasks });

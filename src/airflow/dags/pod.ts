@@ -1,0 +1,59 @@
+import type { AirflowCluster } from '../../api/airflow/cluster.ts';
+import type { PlatformSettings } from '../../api/platform.ts';
+import {
+  dagServerPort,
+  dagServerEnv,
+  dagServerPaths,
+  type SourceSettings,
+} from '../../programs/dag-server/protocol.ts';
+import type { PodTemplate, Resources } from '../../kube/objects.ts';
+import { parseQuantity } from '../../kube/quantity.ts';
+import { childName } from '../names.ts';
+import { fromSecret, literal, restrictedPod } from '../pod/base.ts';
+import { databaseCaMounts, databaseUri } from '../pod/database-access.ts';
+
+/** The share of the database's volume that snapshots may fill. */
+const snapshotShare = 0.3;
+
+export function dagServerPod(
+  cluster: AirflowCluster,
+  settings: PlatformSettings,
+  { sources, volumeSize }: { sources: SourceSettings[]; volumeSize: string },
+): PodTemplate {
+  const keys = childName(cluster, 'keys');
+  const { volumes, volumeMounts } = databaseCaMounts(cluster);
+  const live = { httpGet: { path: dagServerPaths.live, port: dagServerPort }, timeoutSeconds: 10 };
+  return restrictedPod(
+    cluster,
+    'dag-server',
+    {
+      name: 'dag-server',
+      image: settings.image,
+      args: ['node', 'dist/dag-server.js'],
+      env: [
+        literal(dagServerEnv.namespace, cluster.metadata.namespace ?? ''),
+        literal(dagServerEnv.sources, JSON.stringify(sources)),
+        literal(dagServerEnv.storeMaxBytes, Math.floor(parseQuantity(volumeSize) * snapshotShare)),
+        literal(dagServerEnv.networkHint, settings.networkHint),
+        databaseUri(cluster, dagServerEnv.databaseUri),
+        fromSecret(dagServerEnv.readToken, keys, 'dag-read-token'),
+        fromSecret(dagServerEnv.controlToken, keys, 'dag-control-token'),
+      ],
+      ports: [{ name: 'http', containerPort: dagServerPort }],
+      resources: settings.resources.dagServer as Resources | undefined,
+      startupProbe: { ...live, periodSeconds: 1, failureThreshold: 300 },
+      readinessProbe: {
+        ...live,
+        httpGet: { path: dagServerPaths.ready, port: dagServerPort },
+        periodSeconds: 2,
+      },
+      livenessProbe: { ...live, failureThreshold: 6 },
+      securityContext: { readOnlyRootFilesystem: true },
+      volumeMounts: [{ name: 'tmp', mountPath: '/tmp' }, ...volumeMounts],
+    },
+    {
+      serviceAccountName: childName(cluster, 'dag-server'),
+      volumes: [{ name: 'tmp', emptyDir: {} }, ...volumes],
+    },
+  );
+}

@@ -1,0 +1,113 @@
+import { dagSourcesOf, mainSource, type DagSource } from '../../api/airflow/dags.ts';
+import { durationMs } from '../../api/fields.ts';
+import {
+  dagServerPort,
+  referencedNames,
+  type SourceOrigin,
+  type SourceSettings,
+} from '../../programs/dag-server/protocol.ts';
+import type { PolicyRule } from '../../kube/objects.ts';
+import { isServing } from '../../kube/pod-state.ts';
+import { parseQuantity } from '../../kube/quantity.ts';
+import { networkPolicies, services } from '../../kube/resources.ts';
+import { outcomeOfError } from '../engine/errors.ts';
+import { applyServiceAccount } from '../children/service-account.ts';
+import { childMetadata, dagBucketPurpose } from '../names.ts';
+import { networkPolicyFor, serviceFor } from '../children/service.ts';
+import { done, type StepOutcome } from '../engine/outcome.ts';
+import type { StepContext } from '../engine/context.ts';
+import { dagServerPod } from './pod.ts';
+import { unfinishedRollout } from '../children/rollout.ts';
+import { provideBucket } from '../buckets/provide.ts';
+import { applyDeployment, finishPod, revisionAnnotation } from '../children/workload.ts';
+import type { Volume } from '../database/step.ts';
+
+export interface DagServer {
+  /** Of a ready pod that runs the latest spec, if there is one. */
+  ip: string | undefined;
+  /** The extra sources that it wasn't given, by name, and why. */
+  withheld: Map<string, StepOutcome>;
+}
+
+export async function dagServer(
+  step: StepContext,
+  { volume }: { volume: Volume },
+): Promise<StepOutcome<DagServer>> {
+  const { cluster, controller } = step;
+  const { sources, withheld } = await prepareSources(step);
+
+  await Promise.all([
+    applyServiceAccount(step, childMetadata(cluster, 'dag-server', 'dag-server'), {
+      annotations: cluster.spec.serviceAccountAnnotations?.dagServer,
+      rules: readRules(sources),
+    }),
+    step.apply(services, serviceFor(cluster, 'dag-server', { http: dagServerPort })),
+    step.apply(
+      networkPolicies,
+      networkPolicyFor(cluster, 'dag-server', {
+        port: dagServerPort,
+        operatorNamespace: controller.settings.namespace,
+      }),
+    ),
+  ]);
+  const template = await finishPod(
+    step,
+    dagServerPod(cluster, controller.settings, { sources, volumeSize: volume.size }),
+  );
+  const deployment = await applyDeployment(step, 'dag-server', { template, replicas: 1 });
+
+  const pods = step.pods('dag-server');
+  const revision = template.metadata?.annotations?.[revisionAnnotation];
+  const current = pods.find(
+    (pod) => isServing(pod) && pod.metadata.annotations?.[revisionAnnotation] === revision,
+  );
+  const outcome =
+    unfinishedRollout(deployment, pods, 'the DAG server') ?? done('DagServerReady', 'The DAG server is up.');
+  const requeueAfterMs = [...withheld.values()][0]?.requeueAfterMs ?? outcome.requeueAfterMs;
+  return { ...outcome, requeueAfterMs, value: { ip: current?.status?.podIP, withheld } };
+}
+
+/** An extra source whose bucket can't be made is left out, so that it stops no other. */
+async function prepareSources(step: StepContext) {
+  const sources: SourceSettings[] = [];
+  const withheld: DagServer['withheld'] = new Map();
+  for (const source of dagSourcesOf(step.cluster)) {
+    const { name, spec } = source;
+    try {
+      sources.push({
+        name,
+        intervalSeconds: durationMs(spec.interval) / 1000,
+        maxBytes: Math.floor(parseQuantity(spec.maxSize)),
+        ...(await originOf(step, source)),
+      });
+    } catch (error) {
+      const outcome = outcomeOfError(error);
+      if (!outcome || name === mainSource) throw error;
+      withheld.set(name, outcome);
+    }
+  }
+  return { sources, withheld };
+}
+
+async function originOf(
+  step: StepContext,
+  { name, spec: { git, s3, configMap } }: DagSource,
+): Promise<SourceOrigin> {
+  if (git) return { git };
+  if (configMap) return { configMap };
+  if (s3) return { s3: await provideBucket(step, dagBucketPurpose(name), s3) };
+  throw new Error(`The source ${name} names no origin, which its schema forbids.`);
+}
+
+/** It reads its credentials through the API at each sync, so that a rotation needs no restart. */
+function readRules(sources: SourceOrigin[]): PolicyRule[] {
+  const { secrets, configMaps } = referencedNames(sources);
+  return Object.entries({ secrets, configmaps: configMaps })
+    .filter(([, resourceNames]) => resourceNames.length > 0)
+    .map(([resource, resourceNames]) => ({
+      apiGroups: [''],
+      resources: [resource],
+      resourceNames,
+      verbs: ['get'],
+    }));
+}

@@ -1,0 +1,69 @@
+import type { AirflowCluster } from '../../api/airflow/cluster.ts';
+import type { PlatformSettings } from '../../api/platform.ts';
+import type { PodTemplate, Resources } from '../../kube/objects.ts';
+import { childName, ports } from '../names.ts';
+import { fromSecret, literal, restrictedPod } from '../pod/base.ts';
+
+/** Both the database and its user. */
+export const databaseName = 'airflow';
+
+export const postgresId = 999;
+// Over TCP, because the image's first, temporary server listens on the socket alone.
+const isUp = ['pg_isready', '-q', '-h', '127.0.0.1', '-U', databaseName];
+// The image sets the password only on an empty volume. This makes the Secret the truth at every start.
+const setPassword = String.raw`printf '%s\n' '\getenv password POSTGRES_PASSWORD' "ALTER ROLE ${databaseName} PASSWORD :'password'" | psql -q -v ON_ERROR_STOP=1 -U ${databaseName}`;
+
+export function databasePod(cluster: AirflowCluster, settings: PlatformSettings): PodTemplate {
+  const name = childName(cluster, 'database');
+  return restrictedPod(
+    cluster,
+    'database',
+    {
+      name: 'postgres',
+      image: settings.databaseImage,
+      // Each Airflow process opens up to 15. A failed statement is not logged, since it may hold a password.
+      args: ['postgres', '-c', 'max_connections=300', '-c', 'log_min_error_statement=panic'],
+      env: [
+        literal('POSTGRES_USER', databaseName),
+        literal('POSTGRES_DB', databaseName),
+        fromSecret('POSTGRES_PASSWORD', name, 'password'),
+        // PostgreSQL must own its folder, which it can't at the volume's root.
+        literal('PGDATA', '/var/lib/postgresql/data/pgdata'),
+      ],
+      ports: [{ name: 'postgres', containerPort: ports.database }],
+      resources: (cluster.spec.database.resources ?? settings.resources.database) as Resources | undefined,
+      startupProbe: {
+        exec: { command: ['sh', '-c', `${isUp.join(' ')} && ${setPassword}`] },
+        periodSeconds: 1,
+        timeoutSeconds: 10,
+        failureThreshold: 3600,
+      },
+      readinessProbe: { exec: { command: isUp }, timeoutSeconds: 10 },
+      volumeMounts: [
+        { name: 'data', mountPath: '/var/lib/postgresql/data' },
+        { name: 'socket', mountPath: '/var/run/postgresql' },
+        { name: 'shared-memory', mountPath: '/dev/shm' },
+      ],
+    },
+    {
+      automountServiceAccountToken: false,
+      serviceAccountName: name,
+      terminationGracePeriodSeconds: 60,
+      securityContext: {
+        // The image starts as root unless told otherwise.
+        ...(!settings.assignedUserIds && {
+          runAsUser: postgresId,
+          runAsGroup: postgresId,
+          fsGroup: postgresId,
+        }),
+        // Otherwise the second start finds its folder group-writable, and refuses it.
+        fsGroupChangePolicy: 'OnRootMismatch',
+      },
+      volumes: [
+        { name: 'data', persistentVolumeClaim: { claimName: name } },
+        { name: 'socket', emptyDir: {} },
+        { name: 'shared-memory', emptyDir: { medium: 'Memory' } },
+      ],
+    },
+  );
+}

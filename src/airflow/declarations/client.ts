@@ -1,0 +1,73 @@
+import { createHmac } from 'node:crypto';
+import type { Clock } from '../../kube/clock.ts';
+import { digest } from '../../kube/digest.ts';
+import { ports } from '../names.ts';
+
+/** What python/plenum_airflow/declared.py takes. A connection with no value is left as it is. */
+export interface Declaration {
+  connections: Record<string, string | null>;
+  variables: Record<string, string>;
+  pools: Record<string, { slots: number; includeDeferred: boolean }>;
+}
+
+export interface Rejection {
+  kind: 'connection' | 'variable' | 'pool';
+  name: string;
+  reason: 'MadeByHand' | 'InvalidConnection';
+}
+
+export interface ApiServerAddress {
+  host: string;
+  jwtSecret: string;
+}
+
+export type Declare = (server: ApiServerAddress, declaration: Declaration) => Promise<Rejection[]>;
+
+export const declareOverHttp: Declare = async ({ host, jwtSecret }, declaration) => {
+  const token = createHmac('sha256', jwtSecret).update('plenum declarations').digest('hex');
+  const response = await fetch(`http://${host}:${ports.apiServer}/plenum/declared`, {
+    method: 'PUT',
+    headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
+    body: JSON.stringify(declaration),
+    redirect: 'error',
+    signal: AbortSignal.timeout(30_000),
+  });
+  const body = await response.text();
+  if (!response.ok) throw new Error(`Airflow answered ${response.status}`);
+  return JSON.parse(body) as Rejection[];
+};
+
+/** So that what someone changed in the UI is put back. */
+const repeatMs = 60_000;
+
+/** Remembers what each API server was last told, so that not every reconcile calls it. */
+export class Declarations {
+  readonly #clock: Clock;
+  readonly #declare: Declare;
+  readonly #last = new Map<string, { told: string; at: number; rejections: Rejection[] }>();
+
+  constructor(clock: Clock, declare: Declare) {
+    this.#clock = clock;
+    this.#declare = declare;
+  }
+
+  async deliver(
+    key: string,
+    server: ApiServerAddress,
+    declaration: Declaration,
+  ): Promise<{ rejections: Rejection[]; requeueAfterMs: number }> {
+    const told = digest([server, declaration]);
+    let last = this.#last.get(key);
+    if (last?.told !== told || this.#clock.now() >= last.at + repeatMs) {
+      // A call that fails may have taken effect all the same.
+      this.forget(key);
+      last = { told, rejections: await this.#declare(server, declaration), at: this.#clock.now() };
+      this.#last.set(key, last);
+    }
+    return { rejections: last.rejections, requeueAfterMs: last.at + repeatMs - this.#clock.now() };
+  }
+
+  forget(key: string): void {
+    this.#last.delete(key);
+  }
+}

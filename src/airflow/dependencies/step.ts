@@ -1,0 +1,103 @@
+import type { BuiltImage, Dependencies, DependenciesStatus } from '../../api/airflow/dependencies.ts';
+import type { RegistrySettings } from '../../api/platform.ts';
+import { isFinished } from '../../api/tasks/fields.ts';
+import type { Task } from '../../api/tasks/task.ts';
+import { digest } from '../../kube/digest.ts';
+import { keyOf } from '../../kube/objects.ts';
+import type { Builds } from './builds.ts';
+import { installRequest } from './install-request.ts';
+import { architectureLabel, buildNodes } from './nodes.ts';
+import { progressOf, resultOf, retryAt } from './progress.ts';
+import { applyPullSecret, publishRequest, repositoryOf } from './registry-access.ts';
+import { outcomeOrThrow } from '../engine/errors.ts';
+import { childName } from '../names.ts';
+import { done, waiting, type StepOutcome } from '../engine/outcome.ts';
+import type { StepContext } from '../engine/context.ts';
+import type { AirflowImage } from '../pod/base.ts';
+import type { Release } from '../upgrade/release.ts';
+
+/** Its value is the image that Airflow's pods run. Whatever happens to a build, that stays the last good one. */
+export async function dependencies(
+  step: StepContext,
+  { release }: { release: Release },
+): Promise<StepOutcome<AirflowImage>> {
+  const { cluster, controller } = step;
+  const base = release.image;
+  const {
+    builds,
+    settings: { registry },
+  } = controller;
+  const wanted = cluster.spec.dependencies;
+  const plain = { reference: base, base };
+  if (!wanted?.pip?.length && !wanted?.deb?.length) {
+    await builds?.keepOnly(keyOf(cluster.metadata), undefined);
+    const outcome = done('NoDependencies', 'No extra packages are listed.');
+    return { ...outcome, value: plain, status: { dependencies: undefined } };
+  }
+
+  // The runner would explain a failure too, but with no value, and so would hold up every step that needs an image.
+  const outcome =
+    builds && registry
+      ? await build(step, { builds, registry, wanted, base }).catch(outcomeOrThrow)
+      : waiting(
+          'NoRegistry',
+          'Extra packages can’t be built, because the platform has no registry. Ask the platform admin to set registry.repository in the chart’s values.',
+        );
+  const image = (outcome.status ?? cluster.status)?.dependencies?.image;
+  if (image) return { ...outcome, value: runnable(step, image) };
+  // A new cluster waits for its first build, so that its pods start once.
+  return cluster.status?.completed?.migration || !registry ? { ...outcome, value: plain } : outcome;
+}
+
+interface Parts {
+  builds: Builds;
+  registry: RegistrySettings;
+  wanted: Dependencies;
+  base: string;
+}
+
+async function build(step: StepContext, { builds, registry, wanted, base }: Parts): Promise<StepOutcome> {
+  const { cluster, controller } = step;
+  const now = controller.clock.now();
+  await applyPullSecret(step, registry);
+  const install = await installRequest(wanted, (name) => step.secret(name));
+  const nodes = buildNodes(cluster, controller.placement);
+  const repository = repositoryOf(cluster, registry);
+  const inputs = digest([base, install.fingerprint, repository]);
+
+  let image = cluster.status?.dependencies?.image;
+  let task = builds.succeeded(cluster, inputs);
+  let outcome = done('Built', 'The extra packages are built into the image that Airflow runs.');
+  if (image?.inputs !== inputs || (nodes.architecture ?? image.architecture) !== image.architecture) {
+    const publish = await publishRequest(step, registry, { base, tag: inputs });
+    task = await builds.run(cluster, inputs, { install, publish, nodes }, (last) => retryAt(last) <= now);
+    const result = resultOf(task);
+    if (result)
+      image = {
+        reference: `${repository}@${result.digest}`,
+        architecture: result.architecture,
+        base,
+        inputs,
+      };
+    else outcome = progressOf(cluster, task, now);
+  }
+  await builds.keepOnly(keyOf(cluster.metadata), task);
+  return { ...outcome, status: { dependencies: { image, build: task && pointerTo(task) } } };
+}
+
+function runnable(
+  { cluster, controller }: StepContext,
+  { reference, base, architecture }: BuiltImage,
+): AirflowImage {
+  const needsLogin = Boolean(controller.settings.registry?.pullSecretName);
+  const spec = {
+    nodeSelector: { [architectureLabel]: architecture },
+    ...(needsLogin && { imagePullSecrets: [{ name: childName(cluster, 'registry') }] }),
+  };
+  return { reference, base, part: { spec } };
+}
+
+function pointerTo({ metadata, status }: Task): DependenciesStatus['build'] {
+  const logKey = isFinished(status?.state) && status?.attached?.length ? status.attachmentKey : undefined;
+  return { namespace: metadata.namespace ?? '', task: metadata.name, logKey };
+}

@@ -1,0 +1,117 @@
+import type { AirflowImageCatalog } from '../../api/airflow/catalog.ts';
+import type { AirflowCluster } from '../../api/airflow/cluster.ts';
+import { componentOf } from '../../api/labels.ts';
+import type { PlatformSettings } from '../../api/platform.ts';
+import type { Children } from '../../kube/children.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import type { Clock } from '../../kube/clock.ts';
+import type { Informer } from '../../kube/informer.ts';
+import { keyOf, type ConfigMap, type KubeObject, type Pod, type Secret } from '../../kube/objects.ts';
+import type { References } from '../../kube/references.ts';
+import { configMaps, secrets, type Resource } from '../../kube/resources.ts';
+import type { Placement } from '../../placement/placement.ts';
+import { secretReader } from '../../storage/secrets.ts';
+import type { DagServerWatches } from '../dags/watches.ts';
+import type { Declarations } from '../declarations/client.ts';
+import type { Builds } from '../dependencies/builds.ts';
+import type { Component } from '../names.ts';
+import type { PodClients } from '../dags/client.ts';
+
+/** What the controller holds for all clusters. */
+export interface ControllerContext {
+  client: KubeClient;
+  clock: Clock;
+  settings: PlatformSettings;
+  clusters: Informer<AirflowCluster>;
+  catalogs: Informer<AirflowImageCatalog>;
+  /** Indexed by the key of their cluster. */
+  pods: Informer<Pod>;
+  children: Children;
+  secrets: References<Secret>;
+  configMaps: References<ConfigMap>;
+  placement: Placement;
+  podClients: PodClients;
+  dagServers: DagServerWatches;
+  declarations: Declarations;
+  /** Absent if the platform has no registry. */
+  builds: Builds | undefined;
+  /** The files of `plenum_airflow`. */
+  pythonPackage: Record<string, string>;
+}
+
+export function podsOf(
+  controller: Pick<ControllerContext, 'pods'>,
+  cluster: AirflowCluster,
+  component: Component,
+): Pod[] {
+  return controller.pods.indexed(keyOf(cluster.metadata)).filter((pod) => componentOf(pod) === component);
+}
+
+const stepAnnotation = 'plenum.dev/step';
+
+/** One step's view of one cluster. It keeps an inventory of what the step applies, for pruning. */
+export class StepContext {
+  readonly controller: ControllerContext;
+  readonly cluster: AirflowCluster;
+  readonly #step: string;
+  readonly #inventory = new Set<string>();
+
+  constructor(controller: ControllerContext, cluster: AirflowCluster, step: string) {
+    this.controller = controller;
+    this.cluster = cluster;
+    this.#step = step;
+  }
+
+  /** Reads a Secret, and has the cluster reconciled whenever it changes. */
+  secret(name: string, namespace = this.cluster.metadata.namespace): Promise<Secret | undefined> {
+    return this.controller.secrets.read(keyOf(this.cluster.metadata), { namespace, name });
+  }
+
+  /** The same, decoded. */
+  readonly readSecret = secretReader((name) => this.secret(name));
+
+  configMap(name: string): Promise<ConfigMap | undefined> {
+    const { metadata } = this.cluster;
+    return this.controller.configMaps.read(keyOf(metadata), { namespace: metadata.namespace, name });
+  }
+
+  pods(component: Component): Pod[] {
+    return podsOf(this.controller, this.cluster, component);
+  }
+
+  child<T extends KubeObject>(resource: Resource<T>, name: string): T | undefined {
+    return this.controller.children.get(this.cluster, resource, name);
+  }
+
+  async apply<T extends KubeObject>(resource: Resource<T>, child: NoInfer<T>): Promise<T> {
+    this.#inventory.add(`${resource.kind}/${child.metadata.name}`);
+    const annotations = { ...child.metadata.annotations, [stepAnnotation]: this.#step };
+    const live = await this.controller.children.apply(this.cluster, resource, {
+      ...child,
+      metadata: { ...child.metadata, annotations },
+    });
+    // Pods are stamped with what they read, so they must see this write at once or they would roll twice.
+    if (resource.kind === secrets.kind) this.controller.secrets.remember(live);
+    if (resource.kind === configMaps.kind) this.controller.configMaps.remember(live);
+    return live;
+  }
+
+  /** Deletes a child now, whether or not the step gets to its end. */
+  remove({ kind }: Resource, name: string): Promise<void> {
+    return this.controller.children.prune(
+      this.cluster,
+      (child) => child.kind === kind && child.metadata.name === name,
+    );
+  }
+
+  /** Deletes what this step made earlier and has not applied now. Jobs are left to expire. */
+  prune(): Promise<void> {
+    return this.controller.children.prune(
+      this.cluster,
+      ({ kind, metadata }) =>
+        kind !== 'Job' &&
+        metadata.annotations?.[stepAnnotation] === this.#step &&
+        !this.#inventory.has(`${kind}/${metadata.name}`),
+    );
+  }
+}

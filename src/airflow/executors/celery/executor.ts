@@ -1,0 +1,91 @@
+import type { WorkerGroup } from '../../../api/airflow/components.ts';
+import { labels } from '../../../api/labels.ts';
+import { secretData, secretValue, type Deployment } from '../../../kube/objects.ts';
+import { deployments, networkPolicies, secrets, services } from '../../../kube/resources.ts';
+import { applyDisruptionBudget } from '../../children/disruption-budget.ts';
+import { randomToken } from '../../children/generated-secret.ts';
+import { applyServiceAccount } from '../../children/service-account.ts';
+import { childMetadata, childName, labelsOf, ports } from '../../names.ts';
+import { networkPolicyFor, serviceFor } from '../../children/service.ts';
+import type { StepContext } from '../../engine/context.ts';
+import type { PodInputs } from '../../pod/airflow-pod.ts';
+import { brokerPod, brokerSettings } from './broker-pod.ts';
+import { workerPod, workerSelector } from './worker-pod.ts';
+import { taskRules } from '../rights.ts';
+import { unfinishedRollout, type Rollout } from '../../children/rollout.ts';
+import { applyDeployment, deploymentOf, finishPod } from '../../children/workload.ts';
+
+export async function applyBroker(step: StepContext, { stopped }: { stopped: boolean }): Promise<Rollout> {
+  const { cluster, controller } = step;
+  const metadata = childMetadata(cluster, 'broker', 'broker');
+  const password = secretValue(step.child(secrets, metadata.name), 'password') || randomToken(32);
+  await Promise.all([
+    step.apply(secrets, { metadata, data: secretData(brokerSettings(cluster, password)) }),
+    applyServiceAccount(step, metadata),
+    step.apply(services, serviceFor(cluster, 'broker', { valkey: ports.broker })),
+    step.apply(
+      networkPolicies,
+      networkPolicyFor(cluster, 'broker', {
+        port: ports.broker,
+        operatorNamespace: controller.settings.namespace,
+      }),
+    ),
+  ]);
+  const deployment = await applyDeployment(step, 'broker', {
+    template: await finishPod(step, brokerPod(cluster, controller.settings)),
+    replicas: stopped ? 0 : 1,
+    // Two brokers behind one Service would each hold half the queue.
+    strategy: { type: 'Recreate' },
+  });
+  return { unfinished: unfinishedRollout(deployment, step.pods('broker'), 'the broker') };
+}
+
+/** Runs these groups, and at once removes any other: its workers finish their tasks as they go. */
+export async function applyWorkers(
+  step: StepContext,
+  inputs: PodInputs,
+  groups: Record<string, WorkerGroup>,
+): Promise<Rollout[]> {
+  await step.controller.children.prune(step.cluster, ({ metadata }) => {
+    const group = metadata.labels?.[labels.workerGroup];
+    return group !== undefined && !Object.hasOwn(groups, group);
+  });
+  const { cluster } = step;
+  if (!cluster.spec.executor?.celery) return [];
+  await applyServiceAccount(step, childMetadata(cluster, 'worker', 'worker'), {
+    annotations: cluster.spec.serviceAccountAnnotations?.worker,
+    rules: taskRules,
+  });
+  return Promise.all(Object.entries(groups).map(([name, group]) => applyGroup(step, inputs, name, group)));
+}
+
+async function applyGroup(
+  step: StepContext,
+  inputs: PodInputs,
+  name: string,
+  group: WorkerGroup,
+): Promise<Rollout> {
+  const { cluster } = step;
+  const selector = workerSelector(cluster, name);
+  const metadata = {
+    name: `${childName(cluster, 'worker')}-${name}`,
+    labels: { ...labelsOf(cluster, 'worker'), ...selector },
+  };
+  const template = await finishPod(step, workerPod(inputs, name, group));
+  const deployment = await step.apply(
+    deployments,
+    deploymentOf(metadata, selector, { template, replicas: group.replicas }),
+  );
+  const pods = step.pods('worker').filter((pod) => pod.metadata.labels?.[labels.workerGroup] === name);
+  const onlyScaling = group.replicas === undefined && servesLatest(deployment);
+  return {
+    unfinished: onlyScaling ? undefined : unfinishedRollout(deployment, pods, `the worker group ${name}`),
+    requeueAfterMs: await applyDisruptionBudget(step, deployment, pods),
+  };
+}
+
+/** An autoscaler's every move would otherwise make the cluster unready. */
+function servesLatest({ metadata, status }: Deployment): boolean {
+  if (status?.observedGeneration !== metadata.generation) return false;
+  return status?.updatedReplicas === status?.replicas && Boolean(status?.readyReplicas);
+}

@@ -1,0 +1,66 @@
+import type { AirflowCluster } from '../../../api/airflow/cluster.ts';
+import type { WorkerGroup } from '../../../api/airflow/components.ts';
+import { labels } from '../../../api/labels.ts';
+import type { EnvVar, PodTemplate } from '../../../kube/objects.ts';
+import { mergePodTemplate } from '../../../kube/strategic-merge.ts';
+import { publicUrl } from '../../access/address.ts';
+import { childName, ports, selectorOf } from '../../names.ts';
+import { configEnv } from '../../pod/env.ts';
+import { airflowPod, type PodInputs } from '../../pod/airflow-pod.ts';
+import { fromSecret, type PodPart } from '../../pod/base.ts';
+import { heartbeatProbes } from '../../pod/probes.ts';
+import { queueAccess } from '../../pod/queue-access.ts';
+import { spreadOverNodes } from '../../pod/spread.ts';
+
+/** How long a worker that is told to stop may take to finish its tasks. */
+const drainSeconds = 3600;
+
+/** Results go to the broker too, so that workers, which run users' code, need no way into the database. */
+function brokerEnv(cluster: AirflowCluster): EnvVar[] {
+  const secret = childName(cluster, 'broker');
+  return [
+    fromSecret('AIRFLOW__CELERY__BROKER_URL', secret, 'url'),
+    fromSecret('AIRFLOW__CELERY__RESULT_BACKEND', secret, 'url'),
+  ];
+}
+
+export function celerySchedulerPart(cluster: AirflowCluster): PodPart {
+  const tuning = configEnv({
+    celery: {
+      // The default forks a process for each of the node's cores.
+      sync_parallelism: 1,
+      // Each try lasts a second, and a task fails after the last. This outlasts a restart of the broker.
+      task_publish_max_retries: 600,
+    },
+    // A token is minted at queueing. It must outlast the 10 minutes after which Airflow queues a task anew.
+    execution_api: { jwt_expiration_time: 1800 },
+  });
+  return { container: { env: [...brokerEnv(cluster), ...tuning] } };
+}
+
+export function workerSelector(cluster: AirflowCluster, group: string): Record<string, string> {
+  return { ...selectorOf(cluster, 'worker'), [labels.workerGroup]: group };
+}
+
+export function workerPod(inputs: PodInputs, name: string, group: WorkerGroup): PodTemplate {
+  const { cluster, settings, logs } = inputs;
+  const url = publicUrl(cluster, settings);
+  const options = [`--queues=${group.queues.join(',')}`, `--concurrency=${group.concurrency}`];
+  const worker: PodPart = {
+    container: {
+      args: ['python', '-m', 'plenum_airflow', 'worker', ...options],
+      env: [...brokerEnv(cluster), ...configEnv(url ? { api: { base_url: url } } : {})],
+      ports: [{ name: 'logs', containerPort: ports.workerLogs }],
+    },
+    spec: { serviceAccountName: childName(cluster, 'worker'), terminationGracePeriodSeconds: drainSeconds },
+  };
+  const selector = workerSelector(cluster, name);
+  const pod = airflowPod(inputs, {
+    role: 'worker',
+    defaultResources: settings.resources.worker,
+    workload: group,
+    // Its pulse stops while the broker is away, so the probes are patient.
+    parts: [worker, heartbeatProbes(150), spreadOverNodes(selector), logs, queueAccess(cluster, settings)],
+  });
+  return mergePodTemplate(pod, { metadata: { labels: selector } });
+}

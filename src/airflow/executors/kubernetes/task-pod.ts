@@ -1,0 +1,47 @@
+import type { AirflowCluster } from '../../../api/airflow/cluster.ts';
+import type { PodTemplate } from '../../../kube/objects.ts';
+import { childName } from '../../names.ts';
+import { configEnv } from '../../pod/env.ts';
+import { airflowPod, type PodInputs } from '../../pod/airflow-pod.ts';
+import { fromSecret, literal, type PodPart } from '../../pod/base.ts';
+import { queueAccess } from '../../pod/queue-access.ts';
+
+export const safeToEvict = 'cluster-autoscaler.kubernetes.io/safe-to-evict';
+export const doNotDisrupt = 'karpenter.sh/do-not-disrupt';
+
+const notToBeEvicted = { [safeToEvict]: 'false', [doNotDisrupt]: 'true' };
+
+/** With `publicUrl`, the links that tasks put in mails and alerts lead to the UI. */
+export function taskPod(inputs: PodInputs, publicUrl: string | undefined): PodTemplate {
+  const { cluster, settings, logs } = inputs;
+  const pod = airflowPod(inputs, {
+    role: 'task',
+    defaultResources: settings.resources.task,
+    workload: cluster.spec.executor?.kubernetes,
+    parts: [
+      { spec: { serviceAccountName: childName(cluster, 'task'), restartPolicy: 'Never' } },
+      publicUrl ? { container: { env: configEnv({ api: { base_url: publicUrl } }) } } : undefined,
+      // Only a warm pod reads it. Here it is part of the revision, so that a new key replaces the pool.
+      {
+        container: {
+          env: [fromSecret('PLENUM_HANDOVER_PUBLIC_KEY', childName(cluster, 'keys'), 'handover-public-key')],
+        },
+      },
+      logs,
+      queueAccess(cluster, settings),
+    ],
+  });
+  const annotations = { ...notToBeEvicted, ...pod.metadata?.annotations };
+  return { ...pod, metadata: { ...pod.metadata, annotations } };
+}
+
+/** What the scheduler needs in order to start task pods. */
+export function kubernetesSchedulerPart(cluster: AirflowCluster): PodPart {
+  const env = [
+    literal('PLENUM_TASK_TEMPLATE', childName(cluster, 'task-template')),
+    fromSecret('PLENUM_HANDOVER_KEY', childName(cluster, 'keys'), 'handover-key'),
+    // In a rollout the new scheduler starts before the old one stops, whose tasks would then wait five minutes.
+    ...configEnv({ scheduler: { orphaned_tasks_check_interval: 15 } }),
+  ];
+  return { container: { env } };
+}

@@ -1,0 +1,77 @@
+import { labels } from '../../../api/labels.ts';
+import type { EnvVar, PodTemplate } from '../../../kube/objects.ts';
+import { mergePodTemplate } from '../../../kube/strategic-merge.ts';
+import { literal } from '../../pod/base.ts';
+import { doNotDisrupt, safeToEvict } from '../kubernetes/task-pod.ts';
+
+/** What Airflow adds to a task's pod. A warm pod gets them only with its task, long after it was created. */
+export const taskMetadata = {
+  labels: [
+    'dag_id',
+    'task_id',
+    'run_id',
+    'try_number',
+    'map_index',
+    'airflow-worker',
+    'airflow_version',
+    'kubernetes_executor',
+  ],
+  annotations: ['dag_id', 'task_id', 'run_id', 'try_number', 'map_index'],
+};
+
+const handoverPort = 8796;
+const warmFile = '/tmp/plenum-warm';
+const selfFolder = '/etc/plenum/self';
+
+/** A task pod that waits for its task. It is Ready once it has imported everything. */
+export function warmPod(task: PodTemplate): PodTemplate {
+  const container = {
+    name: 'base',
+    args: ['python', '-m', 'plenum_airflow', 'warm'],
+    env: [
+      literal('AIRFLOW_IS_K8S_EXECUTOR_POD', 'True'),
+      literal('PLENUM_WARM_FILE', warmFile),
+      literal('PLENUM_COMPONENT_FILE', `${selfFolder}/component`),
+      fromField('PLENUM_POD_UID', 'metadata.uid'),
+      fromField('PLENUM_POD_IP', 'status.podIP'),
+    ],
+    ports: [{ name: 'handover', containerPort: handoverPort }],
+    volumeMounts: [{ name: 'plenum-self', mountPath: selfFolder, readOnly: true }],
+    startupProbe: {
+      exec: { command: ['test', '-e', warmFile] },
+      initialDelaySeconds: 2,
+      periodSeconds: 1,
+      timeoutSeconds: 10,
+      failureThreshold: 600,
+    },
+  };
+  // This is how a pod with no access to the API learns that it has been claimed.
+  const component = { path: 'component', fieldRef: { fieldPath: `metadata.labels['${labels.component}']` } };
+  return mergePodTemplate(task, {
+    metadata: {
+      labels: { [labels.component]: 'warm' },
+      // No autoscaler knows this pod's owner, so unless told it would keep the node for it.
+      annotations: { [safeToEvict]: 'true', [doNotDisrupt]: null },
+    },
+    spec: {
+      containers: [container],
+      volumes: [{ name: 'plenum-self', downwardAPI: { items: [component] } }],
+    },
+  });
+}
+
+/** Why a pod of this template would not be the same if it started before its task, if so. */
+export function warmPodObstacle({ spec }: PodTemplate): string | undefined {
+  if (spec.activeDeadlineSeconds) return 'sets activeDeadlineSeconds, which would run while a pod waits';
+  const late = Object.entries(taskMetadata).flatMap(([field, keys]) =>
+    keys.map((key) => `metadata.${field}['${key}']`),
+  );
+  const variable = [...(spec.initContainers ?? []), ...spec.containers]
+    .flatMap(({ env = [] }) => env)
+    .find(({ valueFrom }) => late.includes(valueFrom?.fieldRef?.fieldPath ?? ''));
+  return variable && `takes the variable ${variable.name} from a task's metadata, which a waiting pod lacks`;
+}
+
+function fromField(name: string, fieldPath: string): EnvVar {
+  return { name, valueFrom: { fieldRef: { fieldPath } } };
+}

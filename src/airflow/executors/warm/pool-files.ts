@@ -1,0 +1,76 @@
+import type { AirflowCluster } from '../../../api/airflow/cluster.ts';
+import { warmPodsWanted } from '../../../api/airflow/components.ts';
+import { labels } from '../../../api/labels.ts';
+import type { PlacementRule } from '../../../api/placement/policy.ts';
+import { digest } from '../../../kube/digest.ts';
+import type { ConfigMap, PodTemplate } from '../../../kube/objects.ts';
+import { mergePodTemplate } from '../../../kube/strategic-merge.ts';
+import { applyRules, coversNamespace } from '../../../placement/rule.ts';
+import { doNotDisrupt, safeToEvict } from '../kubernetes/task-pod.ts';
+import { taskMetadata, warmPod, warmPodObstacle } from './pod.ts';
+
+export const revisionLabel = 'plenum.dev/warm-revision';
+
+type Match = Record<keyof typeof taskMetadata, Record<string, string>>;
+
+/** What the scheduler reads; see task_template.py. */
+interface Pool {
+  /** It claims no pod of another. */
+  revision: string;
+  /** The patch of a warm pod's metadata that makes it a task pod's. */
+  claim: Record<keyof Match, Record<string, string | null>>;
+  /** Tasks that a PlacementPolicy picks by their own labels or annotations. They need a new pod. */
+  placedApart: Match[];
+}
+
+/** The files that a pool adds to the task template's ConfigMap. One write thus tells the operator and every scheduler. */
+export function poolFiles(
+  cluster: AirflowCluster,
+  task: PodTemplate,
+  admissionRules: PlacementRule[],
+): Record<string, string> {
+  if (warmPodsWanted(cluster) === 0) return {};
+  const obstacle = warmPodObstacle(task);
+  if (obstacle)
+    return { 'no-pool.txt': `No pod is started ahead, because the task pods' template ${obstacle}.` };
+
+  const namespace = cluster.metadata.namespace ?? '';
+  // Admission will see a pod labelled `warm`, which must land where one labelled `task` would.
+  const pod = applyRules(admissionRules, warmPod(applyRules(admissionRules, task, namespace)), namespace);
+  const revision = digest(pod);
+  const annotations = task.metadata?.annotations ?? {};
+  const pool: Pool = {
+    revision,
+    claim: {
+      labels: { [labels.component]: 'task' },
+      annotations: Object.fromEntries(
+        [safeToEvict, doNotDisrupt].map((key) => [key, annotations[key] ?? null]),
+      ),
+    },
+    placedApart: admissionRules.flatMap(({ match }) =>
+      coversNamespace(match, namespace) ? latePartOf(match) : [],
+    ),
+  };
+  const labelled = mergePodTemplate(pod, { metadata: { labels: { [revisionLabel]: revision } } });
+  return { 'pool.json': JSON.stringify(pool, null, 2), 'warm-pod.json': JSON.stringify(labelled, null, 2) };
+}
+
+export function readPoolFiles(published: ConfigMap | undefined): {
+  template: PodTemplate | undefined;
+  obstacle: string | undefined;
+} {
+  const template = published?.data?.['warm-pod.json'];
+  return {
+    template: template === undefined ? undefined : (JSON.parse(template) as PodTemplate),
+    obstacle: published?.data?.['no-pool.txt'],
+  };
+}
+
+function latePartOf(match: PlacementRule['match']): Match[] {
+  const part = (field: keyof Match): Record<string, string> =>
+    Object.fromEntries(
+      Object.entries(match[field] ?? {}).filter(([key]) => taskMetadata[field].includes(key)),
+    );
+  const late = { labels: part('labels'), annotations: part('annotations') };
+  return Object.keys({ ...late.labels, ...late.annotations }).length > 0 ? [late] : [];
+}

@@ -1,0 +1,31 @@
+import { ensureFernetKey } from './fernet-key.ts';
+import { completeSecret, randomToken } from '../children/generated-secret.ts';
+import { childMetadata } from '../names.ts';
+import { done, type StepOutcome } from '../engine/outcome.ts';
+import type { StepContext } from '../engine/context.ts';
+import { handoverKeys } from './handover-keys.ts';
+
+export interface Tokens {
+  dagControl: string;
+  jwtSecret: string;
+}
+
+/** The keys that Airflow's parts share. Signing keys can be made anew at the cost of a restart; the fernet key can't. */
+export async function keys(step: StepContext): Promise<StepOutcome<Tokens>> {
+  const { cluster } = step;
+  const signing = await completeSecret(step, childMetadata(cluster, 'keys', 'config'), (present) => ({
+    'jwt-secret': present('jwt-secret') ?? randomToken(64),
+    'api-secret-key': present('api-secret-key') ?? randomToken(64),
+    'dag-read-token': present('dag-read-token') ?? randomToken(32),
+    'dag-control-token': present('dag-control-token') ?? randomToken(32),
+    ...handoverKeys(present('handover-key')),
+  }));
+
+  const lost = await ensureFernetKey(step);
+  if (lost) return lost;
+  return {
+    ...done('KeysReady', 'The signing keys and the fernet key exist.'),
+    value: { dagControl: signing['dag-control-token'], jwtSecret: signing['jwt-secret'] },
+    status: { completed: { fernetKey: true } },
+  };
+}

@@ -1,0 +1,106 @@
+import type { AirflowCluster } from '../../api/airflow/cluster.ts';
+import type { Workload } from '../../api/airflow/components.ts';
+import { isOwnedVariable } from '../../api/airflow/owned-config.ts';
+import type { PlatformSettings } from '../../api/platform.ts';
+import type { Container, EnvVar, PodTemplate, Resources } from '../../kube/objects.ts';
+import { mergePodTemplate } from '../../kube/strategic-merge.ts';
+import { childName, labelsOf, runsTasks, type AirflowRole } from '../names.ts';
+import { Halt, stalled } from '../engine/outcome.ts';
+import { configEnv, defaultEnv, ownedEnv } from './env.ts';
+import { restrictedPod, type AirflowImage, type PodPart } from './base.ts';
+import { databaseAccess } from './database-access.ts';
+import { logLevel, logShipper } from './logging.ts';
+
+export interface PodInputs {
+  cluster: AirflowCluster;
+  settings: PlatformSettings;
+  image: AirflowImage;
+  /** What pods need in order to read and write task logs in S3. */
+  logs?: PodPart | undefined;
+}
+
+export interface AirflowPodOptions {
+  role: AirflowRole;
+  defaultResources: Workload['resources'];
+  parts: (PodPart | undefined)[];
+  /** The user's settings for this role. */
+  workload?: Workload | undefined;
+}
+
+const pythonFolder = '/opt/plenum/python';
+
+/** Layers, each over the last: Plenum's defaults, the role's parts, the cluster's settings, the role's, and what Plenum owns. */
+export function airflowPod(
+  { cluster, settings, image }: PodInputs,
+  { role, defaultResources, parts, workload = {} }: AirflowPodOptions,
+): PodTemplate {
+  const { config, env, podTemplate } = cluster.spec;
+  const owned = ownedEnv(cluster, role, image.base);
+  const base = restrictedPod(
+    cluster,
+    role,
+    {
+      name: 'base',
+      image: image.reference,
+      args: ['python', '-m', 'plenum_airflow', role],
+      env: [...owned, ...defaultEnv(role)],
+      resources: (workload.resources ?? defaultResources) as Resources | undefined,
+      volumeMounts: [{ name: 'plenum-python', mountPath: `${pythonFolder}/plenum_airflow`, readOnly: true }],
+    },
+    { volumes: [{ name: 'plenum-python', configMap: { name: childName(cluster, 'python') } }] },
+  );
+  for (const template of [podTemplate, workload.podTemplate]) refuseOwnedVariables(template);
+
+  const everywhere = [
+    image.part,
+    image.plugins,
+    logShipper(cluster, settings),
+    runsTasks(role) ? undefined : databaseAccess(cluster),
+  ];
+  const pod = mergePodTemplate(
+    base,
+    ...[...everywhere, ...parts].map((part) => part && patchOf(part)),
+    envPatch([...configEnv(config), ...((env ?? []) as EnvVar[])]),
+    podTemplate,
+    envPatch([...logLevel(workload), ...((workload.env ?? []) as EnvVar[])]),
+    workload.podTemplate,
+    { metadata: { labels: labelsOf(cluster, role) }, ...envPatch(owned) },
+  );
+  // A variable can refer only to those before it, so this one is moved to the end.
+  const removal = { name: 'PYTHONPATH', $patch: 'delete' };
+  return mergePodTemplate(pod, envPatch([removal]), envPatch(pythonPath(pod)));
+}
+
+function patchOf({ container, spec }: PodPart): object {
+  return { spec: { ...spec, containers: [{ name: 'base', ...container }] } };
+}
+
+function envPatch(env: EnvVar[] | undefined): object {
+  return patchOf({ container: { env } });
+}
+
+/** Puts `plenum_airflow` before the user's own PYTHONPATH, whether that is a value or comes from elsewhere. */
+function pythonPath({ spec }: PodTemplate): EnvVar[] {
+  const theirs = spec.containers[0]?.env?.find(({ name }) => name === 'PYTHONPATH');
+  const ours = (rest: string | undefined): EnvVar => ({
+    name: 'PYTHONPATH',
+    value: rest ? `${pythonFolder}:${rest}` : pythonFolder,
+  });
+  if (!theirs?.valueFrom) return [ours(theirs?.value)];
+  return [{ ...theirs, name: 'PLENUM_USER_PYTHONPATH' }, ours('$(PLENUM_USER_PYTHONPATH)')];
+}
+
+/** CEL refuses these everywhere else, but can't see into a pod template. */
+function refuseOwnedVariables(template: Workload['podTemplate']): void {
+  const containers = template?.spec?.containers;
+  const base = Array.isArray(containers)
+    ? (containers as (Container | null)[]).find((it) => it?.name === 'base')
+    : undefined;
+  const owned = Array.isArray(base?.env)
+    ? base.env.find(({ name }) => isOwnedVariable(String(name)))
+    : undefined;
+  if (owned)
+    throw new Halt(
+      stalled('OwnedSetting', `A podTemplate sets ${owned.name}, which Plenum sets itself. Remove it.`),
+    );
+}

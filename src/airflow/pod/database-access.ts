@@ -1,0 +1,62 @@
+import { basename, dirname } from 'node:path/posix';
+import type { AirflowCluster } from '../../api/airflow/cluster.ts';
+import { jobPaths } from '../../programs/database-job/protocol.ts';
+import type { EnvVar, Volume, VolumeMount } from '../../kube/objects.ts';
+import { childName } from '../names.ts';
+import { fromSecret, literal, type PodPart } from './base.ts';
+
+/** What every Airflow pod that runs no task needs in order to read the database. */
+export function databaseAccess(cluster: AirflowCluster): PodPart {
+  const { volumes, volumeMounts } = databaseCaMounts(cluster);
+  const env = [
+    databaseUri(cluster, 'AIRFLOW__DATABASE__SQL_ALCHEMY_CONN'),
+    fernetKey(cluster, 'AIRFLOW__CORE__FERNET_KEY'),
+  ];
+  if (!cluster.spec.database.external) return { container: { env } };
+
+  const asyncEngine = [
+    literal('AIRFLOW__DATABASE__SQL_ALCHEMY_CONN_ASYNC', 'postgresql+asyncpg://'),
+    literal(
+      'AIRFLOW__DATABASE__SQL_ALCHEMY_CONNECT_ARGS_ASYNC',
+      'plenum_airflow.async_database.CONNECT_ARGS',
+    ),
+  ];
+  return { container: { env: [...env, ...asyncEngine], volumeMounts }, spec: { volumes } };
+}
+
+/** Pods never read the user's own URI, only the copy that has been tried and respelled. */
+export function databaseUri(cluster: AirflowCluster, variable: string): EnvVar {
+  return fromSecret(
+    variable,
+    childName(cluster, cluster.spec.database.external ? 'database-login' : 'database'),
+    'uri',
+  );
+}
+
+export function fernetKeyRef(cluster: AirflowCluster): { name: string; key: string } {
+  return cluster.spec.fernetKeySecretRef ?? { name: childName(cluster, 'fernet-key'), key: 'fernet-key' };
+}
+
+export function fernetKey(cluster: AirflowCluster, variable: string): EnvVar {
+  const { name, key } = fernetKeyRef(cluster);
+  return fromSecret(variable, name, key);
+}
+
+export interface Mounts {
+  volumes: Volume[];
+  volumeMounts: VolumeMount[];
+}
+
+/** The CA's file, which a URI names. It is mounted even while empty, since the URI in use may lag behind the spec. */
+export function databaseCaMounts(cluster: AirflowCluster): Mounts {
+  if (!cluster.spec.database.external) return { volumes: [], volumeMounts: [] };
+  return caMounts({ name: childName(cluster, 'database-login'), key: 'ca.crt' });
+}
+
+export function caMounts({ name: secretName, key }: { name: string; key: string }): Mounts {
+  const name = 'plenum-database-ca';
+  return {
+    volumes: [{ name, secret: { secretName, items: [{ key, path: basename(jobPaths.databaseCa) }] } }],
+    volumeMounts: [{ name, mountPath: dirname(jobPaths.databaseCa), readOnly: true }],
+  };
+}

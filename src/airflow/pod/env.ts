@@ -1,0 +1,94 @@
+import type { AirflowCluster } from '../../api/airflow/cluster.ts';
+import { dagSourcesOf } from '../../api/airflow/dags.ts';
+import { dagServerPort } from '../../programs/dag-server/protocol.ts';
+import { digest } from '../../kube/digest.ts';
+import type { EnvVar } from '../../kube/objects.ts';
+import { childName, ports, serviceHost, type AirflowRole } from '../names.ts';
+import { fromSecret, literal } from './base.ts';
+
+export type Config = Record<string, Record<string, string | number>>;
+
+export const heartbeatFile = '/tmp/plenum-pulse';
+
+/** The user's `config` overrides any of these. */
+const tuning: Config = {
+  core: {
+    load_examples: 'False',
+    // Otherwise new code can run under the old graph for 30 s.
+    min_serialized_dag_update_interval: 0,
+  },
+  dag_processor: { bundle_refresh_check_interval: 1 },
+  kubernetes_executor: { worker_pods_creation_batch_size: 16 },
+  // The stock client gives up for good on a host that doesn't resolve yet.
+  metrics: { statsd_custom_client_path: 'plenum_airflow.statsd_client.PatientStatsClient' },
+  // At Airflow's defaults, an API server that is away for 20 s kills running tasks.
+  workers: { execution_api_retries: 12, execution_api_retry_wait_max: 20, max_failed_heartbeats: 10 },
+};
+
+/** The API server reaches a triggerer's or worker's logs at the name that it reports, and a pod's host name doesn't resolve. */
+const servingLogs: Config = { core: { hostname_callable: 'airflow.utils.net.get_host_ip_address' } };
+
+export function configEnv(config: Config = {}): EnvVar[] {
+  return Object.entries(config).flatMap(([section, keys]) =>
+    Object.entries(keys).map(([key, value]) =>
+      literal(`AIRFLOW__${section.replaceAll('.', '_')}__${key}`.toUpperCase(), value),
+    ),
+  );
+}
+
+export function defaultEnv(role: AirflowRole): EnvVar[] {
+  return [
+    ...configEnv(tuning),
+    ...(role === 'triggerer' || role === 'worker' ? configEnv(servingLogs) : []),
+    // The image's entrypoint would start Airflow once more, only to check the database.
+    literal('CONNECTION_CHECK_MAX_COUNT', 0),
+    // Signals go to the main process alone, which knows the order in which to stop the rest.
+    literal('DUMB_INIT_SETSID', 0),
+    literal('PYTHONPYCACHEPREFIX', '/tmp/plenum-bytecode'),
+  ];
+}
+
+/** What the user can't override; src/api/airflow/owned-config.ts refuses the attempt. */
+export function ownedEnv(cluster: AirflowCluster, role: AirflowRole, image: string): EnvVar[] {
+  const bundles = dagSourcesOf(cluster).map(({ name }) => ({
+    name,
+    classpath: 'plenum_airflow.bundle.SnapshotBundle',
+    kwargs: { refresh_interval: 1 },
+  }));
+  return [
+    ...configEnv({
+      core: {
+        executor: cluster.spec.executor?.celery ? 'CeleryExecutor' : 'plenum_airflow.executor.PlenumExecutor',
+        auth_manager: 'airflow.providers.fab.auth_manager.fab_auth_manager.FabAuthManager',
+        execution_api_server_url: `http://${serviceHost(cluster, 'api-server')}:${ports.apiServer}/execution/`,
+      },
+      dag_processor: { dag_bundle_config_list: JSON.stringify(bundles) },
+      kubernetes_executor: {
+        namespace: cluster.metadata.namespace ?? '',
+        pod_template_file: '/tmp/plenum-task-pod.json',
+      },
+    }),
+    literal('PLENUM_CLUSTER', cluster.metadata.name),
+    literal('PLENUM_PULSE_FILE', heartbeatFile),
+    literal('PLENUM_BYTECODE_KEY', digest(image)),
+    literal('PLENUM_DAG_SERVER_URL', `http://${serviceHost(cluster, 'dag-server')}:${dagServerPort}`),
+    ...secretEnv(cluster, role),
+  ];
+}
+
+/** Each role gets only the keys that it uses. A task gets none but the one to read its code. */
+function secretEnv(cluster: AirflowCluster, role: AirflowRole): EnvVar[] {
+  const keys = childName(cluster, 'keys');
+  const dagToken = fromSecret(
+    'PLENUM_DAG_SERVER_TOKEN',
+    keys,
+    role === 'migration' ? 'dag-control-token' : 'dag-read-token',
+  );
+  const signsTasks = role === 'scheduler' || role === 'api-server';
+  const sharesLogs = role === 'triggerer' || role === 'worker' || role === 'api-server';
+  return [
+    dagToken,
+    ...(signsTasks ? [fromSecret('AIRFLOW__API_AUTH__JWT_SECRET', keys, 'jwt-secret')] : []),
+    ...(sharesLogs ? [fromSecret('AIRFLOW__API__SECRET_KEY', keys, 'api-secret-key')] : []),
+  ];
+}

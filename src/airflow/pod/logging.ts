@@ -1,0 +1,48 @@
+import type { AirflowCluster } from '../../api/airflow/cluster.ts';
+import type { Workload } from '../../api/airflow/components.ts';
+import { durationMs } from '../../api/fields.ts';
+import type { PlatformSettings } from '../../api/platform.ts';
+import type { Container, EnvVar } from '../../kube/objects.ts';
+import { mergePodTemplate } from '../../kube/strategic-merge.ts';
+import { configEnv } from './env.ts';
+import { literal, type PodPart } from './base.ts';
+
+const mount = { name: 'plenum-logs', mountPath: '/logs' };
+const airflowUserId = 50_000;
+
+export function logLevel({ logging }: Workload): EnvVar[] {
+  return logging?.level ? configEnv({ logging: { logging_level: logging.level } }) : [];
+}
+
+/** The user's shipper as a native sidecar, and what makes `plenum_airflow.log_relay` write files for it. */
+export function logShipper(cluster: AirflowCluster, settings: PlatformSettings): PodPart {
+  const { logging } = cluster.spec;
+  if (!logging?.sidecar) return {};
+  const defaults: Container = {
+    name: logging.sidecar.name,
+    terminationMessagePolicy: 'FallbackToLogsOnError',
+    securityContext: {
+      allowPrivilegeEscalation: false,
+      capabilities: { drop: ['ALL'] },
+      // Most shippers' images start as root unless told otherwise.
+      ...(!settings.assignedUserIds && { runAsUser: airflowUserId }),
+    },
+  };
+  const owned = { name: defaults.name, restartPolicy: 'Always', volumeMounts: [mount] };
+  const { initContainers } = mergePodTemplate(
+    { spec: { containers: [], initContainers: [defaults] } },
+    { spec: { initContainers: [logging.sidecar, owned] } },
+  ).spec;
+  return {
+    container: {
+      env: [
+        literal('PLENUM_LOG_FOLDER', mount.mountPath),
+        literal('PLENUM_LOG_FLUSH_SECONDS', durationMs(logging.flushTime) / 1000),
+        { name: 'PLENUM_POD_NAME', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } },
+        { name: 'PLENUM_POD_NAMESPACE', valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } },
+      ],
+      volumeMounts: [mount],
+    },
+    spec: { initContainers, volumes: [{ name: mount.name, emptyDir: {} }] },
+  };
+}

@@ -1,0 +1,86 @@
+import { describe, expect, test } from 'vitest';
+import { KubeError } from '../kube/errors.ts';
+import { done, nonBlocking, stalled, waiting } from './engine/outcome.ts';
+import { eventsFor, statusFrom } from './status.ts';
+import { StepRunner } from './engine/step-runner.ts';
+
+const controller = { children: { prune: async () => {} } };
+const fresh = { metadata: { name: 'demo', namespace: 'team', generation: 1 }, spec: {} };
+const up = () => ({ ...done('Up', 'It is up.'), value: true });
+const failing = (status) => () => Promise.reject(new KubeError(status, '', `Answer ${status}`));
+
+/** One pass over three steps that each need the one before. */
+async function reconcile(cluster, { first = up, second = up, third = up } = {}, now = 0) {
+  const steps = new StepRunner(controller, cluster);
+  const one = steps.run('First', first, {});
+  const two = steps.run('Second', second, { one });
+  void steps.run('Third', third, { two });
+  const results = await steps.results();
+  const status = statusFrom(cluster, results, now);
+  const news = eventsFor(cluster, status, results).map(({ type, reason }) => `${type} ${reason}`);
+  return { ...cluster, status, results, news, ready: status.conditions.at(-1) };
+}
+
+describe('the phase', () => {
+  test.for([
+    ['Ready', 'Ready', nonBlocking('Private', '')],
+    ['Provisioning', 'Starting', waiting('Starting', '')],
+    ['Paused', 'Paused', waiting('Paused', '')],
+    ['Failed', 'JobFailed', stalled('JobFailed', '')],
+  ])('is %s for the reason %s', async ([phase, reason, outcome]) => {
+    const { status, ready } = await reconcile(fresh, { third: () => outcome });
+    expect([status.phase, ready.reason, ready.status]).toEqual([
+      phase,
+      reason,
+      phase === 'Ready' ? 'True' : 'False',
+    ]);
+  });
+
+  test('names what needs a person before what only needs time', async () => {
+    const first = () => ({ ...waiting('Starting', ''), value: true });
+    expect((await reconcile(fresh, { first, second: failing(422) })).ready.reason).toBe('Refused');
+  });
+});
+
+describe('a hiccup of the API server', () => {
+  test.for([
+    ['Ready', up],
+    ['Ready', () => nonBlocking('CleanupFailed', 'It failed.')],
+    ['Paused', () => waiting('Paused', 'It is stopped.')],
+  ])('is retried, and changes nothing in a status that says %s (%#)', async ([phase, third]) => {
+    const before = await reconcile(fresh, { third });
+    expect(before.status.phase).toBe(phase);
+    for (const step of ['first', 'second', 'third']) {
+      const after = await reconcile(before, { third, [step]: failing(503) }, 60_000);
+      expect(after.status).toEqual(before.status);
+      expect(after.results.some(({ error }) => error)).toBe(true);
+      expect(after.news).toEqual([]);
+    }
+  });
+
+  test('does not pass off a new spec as applied', async () => {
+    const edited = { ...(await reconcile(fresh)), metadata: { ...fresh.metadata, generation: 2 } };
+    expect((await reconcile(edited, { first: failing(503) })).ready).toMatchObject({
+      status: 'False',
+      reason: 'Retrying',
+      message: 'Answer 503',
+    });
+  });
+});
+
+describe('Events', () => {
+  test('tell of a change once, and not of the steps that it blocks', async () => {
+    const first = () => stalled('FernetKeyLost', '');
+    const broken = await reconcile(await reconcile(fresh), { first });
+    expect(broken.news).toEqual(['Warning FernetKeyLost', 'Warning Failed']);
+    expect((await reconcile(broken, { first })).news).toEqual([]);
+  });
+
+  test.for([
+    ['CleanupFailed', 'Warning'],
+    ['Private', 'Normal'],
+  ])('make %s on a serving cluster a %s Event', async ([reason, type]) => {
+    const { news } = await reconcile(await reconcile(fresh), { third: () => nonBlocking(reason, '') });
+    expect(news).toEqual([`${type} ${reason}`]);
+  });
+});

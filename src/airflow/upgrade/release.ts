@@ -1,0 +1,18 @@
+import type { AirflowCluster } from '../../api/airflow/cluster.ts';
+
+/** The Airflow that a spec asks for. */
+export interface Release {
+  version: string;
+  image: string;
+}
+
+/** The version of the last migration that succeeded, if there has been one. */
+export function migratedVersion({ status }: AirflowCluster): string | undefined {
+  return status?.completed?.migration ? status.version : undefined;
+}
+
+/** Only the three numbers count: a suffix names a build. */
+export function isOlder(version: string, other: string): boolean {
+  const numbers = (text: string): string => /^\d+\.\d+\.\d+/.exec(text)?.[0] ?? text;
+  return numbers(version).localeCompare(numbers(other), 'en', { numeric: true }) < 0;
+}
