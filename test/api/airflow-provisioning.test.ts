@@ -92,11 +92,11 @@ describe('a cluster of its own', { concurrent: true }, () => {
 
   test("a name that is taken is reported, and the other's object is left alone", async () => {
     const cluster = await platform.draft();
-    const theirs = await cluster.setConfigMap('demo-python', { theirs: 'yes' });
+    const theirs = await cluster.setConfigMap('demo-task-template', { theirs: 'yes' });
     await cluster.apply();
     expect(await cluster.shows('Ready', 'NameTaken')).toMatchObject({
       phase: 'Failed',
-      message: expect.stringContaining('ConfigMap demo-python'),
+      message: expect.stringContaining('ConfigMap demo-task-template'),
     });
     expect(await client.get(kube.configMaps, theirs.metadata)).toEqual(theirs);
     await client.delete(kube.configMaps, theirs.metadata);

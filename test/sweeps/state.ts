@@ -8,7 +8,7 @@ export async function stateOf(client, namespace: string, kinds = childKinds) {
   const entries = objects.map(({ kind, metadata, status, ...content }) => {
     if (kind === 'Secret') content.data = Object.keys(content.data ?? {});
     if (kind === 'Service') content.spec = { ...content.spec, clusterIP: undefined, clusterIPs: undefined };
-    if (metadata.name.endsWith('-python')) content.data = Object.keys(content.data);
+    if (metadata.name.includes('-python-')) content.data = Object.keys(content.data);
     const { labels, annotations, ownerReferences, finalizers } = metadata;
     return [`${kind} ${metadata.name}`, { labels, annotations, ownerReferences, finalizers, ...content }];
   });

@@ -73,7 +73,7 @@ export interface JobRequest {
 /** A Job can't be changed, so its name holds a digest of its pod: a mended spec makes a new one. */
 export function jobName(
   { cluster }: StepContext,
-  { role, cause, template }: Omit<JobRequest, 'meanwhile'>,
+  { role, cause, template }: Omit<JobRequest, 'whileRunning'>,
 ): string {
   return `${childName(cluster, role)}-${digest([cause, template], 6)}`;
 }
@@ -81,7 +81,7 @@ export function jobName(
 /** Finds or makes the order's Job, and deletes the others of its role. */
 export async function startJob(
   step: StepContext,
-  order: Omit<JobRequest, 'meanwhile'>,
+  order: Omit<JobRequest, 'whileRunning'>,
   limits = { backoffLimit: 2, ttlSecondsAfterFinished: jobTtlSeconds },
 ): Promise<Job> {
   const { cluster, controller } = step;

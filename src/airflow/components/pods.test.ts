@@ -12,6 +12,7 @@ function inputs(spec = {}) {
   return {
     cluster,
     image: { reference: 'airflow', base: 'airflow' },
+    pythonPackage: { digest: 'digest', items: [] },
     settings: { resources: { scheduler: { limits: { memory: '2Gi' } } } },
   };
 }

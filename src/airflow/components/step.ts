@@ -11,7 +11,7 @@ import { serviceFor } from '../children/service.ts';
 import { done, type StepOutcome } from '../engine/outcome.ts';
 import type { StepContext } from '../engine/context.ts';
 import { shortenGracePeriod, leavingCelery, pauseStage, type DrainState } from '../lifecycle/drain.ts';
-import type { PodInputs } from '../pod/airflow-pod.ts';
+import { podInputs, type PodInputs } from '../pod/airflow-pod.ts';
 import type { AirflowImage, PodPart } from '../pod/base.ts';
 import { componentPod } from './pods.ts';
 import { triggererRules } from '../executors/rights.ts';
@@ -24,7 +24,7 @@ export async function components(
   { image, logs }: { image: AirflowImage; logs: PodPart },
 ): Promise<StepOutcome<boolean>> {
   const { cluster, controller } = step;
-  const inputs = { cluster, settings: controller.settings, image, logs };
+  const inputs = { ...podInputs(step, image), logs };
   const pausedAt = cluster.spec.pause
     ? (cluster.status?.pausedAt ?? timestamp(controller.clock.now()))
     : undefined;

@@ -6,6 +6,7 @@ import { childMetadata } from '../names.ts';
 import { done, nonBlocking, type StepOutcome } from '../engine/outcome.ts';
 import type { StepContext } from '../engine/context.ts';
 import type { AirflowImage } from '../pod/base.ts';
+import { podInputs } from '../pod/airflow-pod.ts';
 import { jobPod } from '../components/pods.ts';
 import { finishPod } from '../children/workload.ts';
 
@@ -22,10 +23,7 @@ export async function cleanup(step: StepContext, { image }: { image: AirflowImag
     );
   const { schedule, retentionDays } = wanted ?? defaultCleanup;
   const metadata = childMetadata(cluster, 'cleanup', 'cleanup');
-  const template = await finishPod(
-    step,
-    jobPod({ cluster, settings: controller.settings, image }, 'cleanup'),
-  );
+  const template = await finishPod(step, jobPod(podInputs(step, image), 'cleanup'));
   const cronJob = await step.apply(cronJobs, {
     metadata,
     spec: {

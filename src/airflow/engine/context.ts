@@ -16,6 +16,7 @@ import type { Declarations } from '../declarations/client.ts';
 import type { Builds } from '../dependencies/builds.ts';
 import type { Component } from '../names.ts';
 import type { PodClients } from '../dags/client.ts';
+import type { PythonPackage } from '../pod/python-package.ts';
 
 /** What the controller holds for all clusters. */
 export interface ControllerContext {
@@ -35,8 +36,7 @@ export interface ControllerContext {
   declarations: Declarations;
   /** Absent if the platform has no registry. */
   builds: Builds | undefined;
-  /** The files of `plenum_airflow`. */
-  pythonPackage: Record<string, string>;
+  pythonPackage: PythonPackage;
 }
 
 export function podsOf(
@@ -84,7 +84,7 @@ export class StepContext {
   }
 
   async apply<T extends KubeObject>(resource: Resource<T>, child: NoInfer<T>): Promise<T> {
-    this.#inventory.add(`${resource.kind}/${child.metadata.name}`);
+    this.keep(resource, child.metadata.name);
     const annotations = { ...child.metadata.annotations, [stepAnnotation]: this.#step };
     const live = await this.controller.children.apply(this.cluster, resource, {
       ...child,
@@ -94,6 +94,11 @@ export class StepContext {
     if (resource.kind === secrets.kind) this.controller.secrets.remember(live);
     if (resource.kind === configMaps.kind) this.controller.configMaps.remember(live);
     return live;
+  }
+
+  /** Spares a child from pruning without applying it. */
+  keep({ kind }: Resource, name: string): void {
+    this.#inventory.add(`${kind}/${name}`);
   }
 
   /** Deletes a child now, whether or not the step gets to its end. */

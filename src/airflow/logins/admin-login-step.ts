@@ -6,6 +6,7 @@ import { childName, serviceHost } from '../names.ts';
 import { done, stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
 import type { StepContext } from '../engine/context.ts';
 import type { AirflowImage } from '../pod/base.ts';
+import { podInputs } from '../pod/airflow-pod.ts';
 import { jobPod } from '../components/pods.ts';
 import { finishPod } from '../children/workload.ts';
 import type { Admin } from './admin-secret-step.ts';
@@ -34,7 +35,7 @@ export async function adminLogin(
   const order: JobRequest = {
     role: 'admin',
     cause: revision,
-    template: await finishPod(step, jobPod({ cluster, settings: controller.settings, image }, 'admin')),
+    template: await finishPod(step, jobPod(podInputs(step, image), 'admin')),
     whileRunning: waiting('SettingPassword', 'Setting the admin’s new password.'),
   };
   const ordered = step.child(jobs, jobName(step, order)) !== undefined;

@@ -4,19 +4,26 @@ import { isOwnedVariable } from '../../api/airflow/owned-config.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
 import type { Container, EnvVar, PodTemplate, Resources } from '../../kube/objects.ts';
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
-import { childName, labelsOf, runsTasks, type AirflowRole } from '../names.ts';
+import { labelsOf, runsTasks, type AirflowRole } from '../names.ts';
 import { Halt, stalled } from '../engine/outcome.ts';
 import { configEnv, defaultEnv, ownedEnv } from './env.ts';
 import { restrictedPod, type AirflowImage, type PodPart } from './base.ts';
 import { databaseAccess } from './database-access.ts';
 import { logLevel, logShipper } from './logging.ts';
+import { pythonVolume, pythonVolumeName, type PythonPackage } from './python-package.ts';
+import type { StepContext } from '../engine/context.ts';
 
 export interface PodInputs {
   cluster: AirflowCluster;
   settings: PlatformSettings;
   image: AirflowImage;
+  pythonPackage: PythonPackage;
   /** What pods need in order to read and write task logs in S3. */
   logs?: PodPart | undefined;
+}
+
+export function podInputs({ cluster, controller }: StepContext, image: AirflowImage): PodInputs {
+  return { cluster, settings: controller.settings, pythonPackage: controller.pythonPackage, image };
 }
 
 export interface AirflowPodOptions {
@@ -31,7 +38,7 @@ const pythonFolder = '/opt/plenum/python';
 
 /** Layers, each over the last: Plenum's defaults, the role's parts, the cluster's settings, the role's, and what Plenum owns. */
 export function airflowPod(
-  { cluster, settings, image }: PodInputs,
+  { cluster, settings, image, pythonPackage }: PodInputs,
   { role, defaultResources, parts, workload = {} }: AirflowPodOptions,
 ): PodTemplate {
   const { config, env, podTemplate } = cluster.spec;
@@ -45,9 +52,9 @@ export function airflowPod(
       args: ['python', '-m', 'plenum_airflow', role],
       env: [...owned, ...defaultEnv(role)],
       resources: (workload.resources ?? defaultResources) as Resources | undefined,
-      volumeMounts: [{ name: 'plenum-python', mountPath: `${pythonFolder}/plenum_airflow`, readOnly: true }],
+      volumeMounts: [{ name: pythonVolumeName, mountPath: `${pythonFolder}/plenum_airflow`, readOnly: true }],
     },
-    { volumes: [{ name: 'plenum-python', configMap: { name: childName(cluster, 'python') } }] },
+    { volumes: [pythonVolume(cluster, pythonPackage)] },
   );
   for (const template of [podTemplate, workload.podTemplate]) refuseOwnedVariables(template);
 

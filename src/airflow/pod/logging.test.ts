@@ -9,7 +9,15 @@ function scheduler(spec, settings = {}) {
     spec: airflowClusters.spec.parse({ dags, ...spec }),
   };
   const image = { reference: 'airflow', base: 'airflow' };
-  return componentPod({ cluster, image, settings: { resources: {}, ...settings } }, 'scheduler').spec;
+  return componentPod(
+    {
+      cluster,
+      image,
+      pythonPackage: { digest: 'digest', items: [] },
+      settings: { resources: {}, ...settings },
+    },
+    'scheduler',
+  ).spec;
 }
 const shipper = (sidecar, settings?) => scheduler({ logging: { sidecar } }, settings).initContainers[0];
 

@@ -1,6 +1,5 @@
 import { digest } from '../../kube/digest.ts';
 import type { PodTemplate } from '../../kube/objects.ts';
-import { configMaps } from '../../kube/resources.ts';
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
 import { applyServiceAccount } from '../children/service-account.ts';
 import { runJob } from '../children/job.ts';
@@ -8,8 +7,10 @@ import { childMetadata } from '../names.ts';
 import { done, waiting, type StepOutcome } from '../engine/outcome.ts';
 import type { StepContext } from '../engine/context.ts';
 import { literal, type AirflowImage } from '../pod/base.ts';
+import { podInputs } from '../pod/airflow-pod.ts';
 import { jobPod } from '../components/pods.ts';
 import { migratedVersion, type Release } from './release.ts';
+import { applyPythonPackage } from './python-config-maps.ts';
 import { prepareUpgrade } from './prepare.ts';
 import { finishPod } from '../children/workload.ts';
 import type { Volume } from '../database/step.ts';
@@ -22,12 +23,9 @@ export async function migration(
   step: StepContext,
   { release, image, volume }: { release: Release; image: AirflowImage; volume: Volume },
 ): Promise<StepOutcome<string>> {
-  const { cluster, controller } = step;
+  const { cluster } = step;
   // This is the first Airflow pod, so what all of them mount is applied here.
-  await step.apply(configMaps, {
-    metadata: childMetadata(cluster, 'python', 'config'),
-    data: controller.pythonPackage,
-  });
+  await applyPythonPackage(step);
   await applyServiceAccount(step, childMetadata(cluster, 'jobs', 'config'));
 
   const { upgrade, completed } = cluster.status ?? {};
@@ -71,11 +69,10 @@ function migrationPod(
   version: string,
   command: 'migration' | 'version-check',
 ): Promise<PodTemplate> {
-  const { cluster, controller } = step;
   const env = [literal('PLENUM_AIRFLOW_VERSION', version)];
   // The migration publishes all the bytecode in its folder, and every pod holds that in memory. Packages bring their own.
   if (image.reference !== image.base) env.push(literal('PYTHONPYCACHEPREFIX', '/tmp/plenum-new-bytecode'));
   const base = { name: 'base', args: ['python', '-m', 'plenum_airflow', command], env };
-  const pod = jobPod({ cluster, settings: controller.settings, image }, 'migration');
+  const pod = jobPod(podInputs(step, image), 'migration');
   return finishPod(step, mergePodTemplate(pod, { spec: { containers: [base] } }));
 }
