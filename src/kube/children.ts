@@ -18,8 +18,8 @@ export class NameTakenError extends Error {
 export class Children {
   readonly #client: KubeClient;
   readonly #caches = new Map<string, Informer<KubeObject>>();
-  /** Cached objects known to be as desired, even where the server normalised a value beyond recognition. */
-  readonly #settled = new WeakSet<KubeObject>();
+  /** Cached objects that our own apply produced. They count as up to date, however the server normalised them. */
+  readonly #upToDate = new WeakSet<KubeObject>();
 
   constructor(
     runtime: Runtime,
@@ -45,7 +45,7 @@ export class Children {
     return child && controllerOf(child)?.uid === owner.metadata.uid ? child : undefined;
   }
 
-  /** Makes the child as desired, and returns it as the server has it. */
+  /** Applies the child if it differs, and returns the live object. */
   async apply<T extends KubeObject>(owner: KubeObject, resource: Resource<T>, child: NoInfer<T>): Promise<T> {
     const cache = this.#cache(resource);
     const fingerprint = digest(child);
@@ -57,15 +57,16 @@ export class Children {
     };
     const desired = { ...child, metadata };
 
-    const live = this.get(owner, resource, metadata.name) ?? (await this.#claim(owner, resource, metadata));
-    // The fingerprint catches what we no longer want; the comparison, what someone else changed.
+    const live =
+      this.get(owner, resource, metadata.name) ?? (await this.#getIfOurs(owner, resource, metadata));
+    // The fingerprint detects fields that we removed. The comparison detects edits by others.
     if (live?.metadata.annotations?.[appliedAnnotation] === fingerprint) {
-      if (this.#settled.has(live) || includes(live, desired)) return live;
+      if (this.#upToDate.has(live) || includes(live, desired)) return live;
     }
     const applied = cache.remember(await this.#client.apply(resource, desired));
     const cached = cache.get(metadata);
     if (cached && cached.metadata.resourceVersion === applied.metadata.resourceVersion)
-      this.#settled.add(cached);
+      this.#upToDate.add(cached);
     return applied;
   }
 
@@ -83,7 +84,7 @@ export class Children {
   }
 
   /** The cache holds only labelled objects, so the server must say whether a name is free. */
-  async #claim<T extends KubeObject>(
+  async #getIfOurs<T extends KubeObject>(
     owner: KubeObject,
     resource: Resource<T>,
     ref: KubeObject['metadata'],
@@ -108,7 +109,7 @@ export class Children {
   }
 }
 
-/** Whether `live` has all that `desired` says. The server adds defaults, drops empty values and respells quantities. */
+/** Whether `desired` is a subset of `live`. The server adds defaults, drops empty values and normalises quantities. */
 export function includes(live: unknown, desired: unknown): boolean {
   if (desired === undefined || desired === null || live === desired) return true;
   if (Array.isArray(desired)) {

@@ -2,9 +2,11 @@ import type { IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { Connection } from './connection.ts';
 import { hasStatus, KubeError, tolerate } from './errors.ts';
+import { currentScope } from './log-scope.ts';
 import type { KubeObject, Ref } from './objects.ts';
 import { apiPath, pathOf, type Resource } from './resources.ts';
 import { Transport, type Request } from './transport.ts';
+import { isNoOp, targetOf, writeVerbOf, type ResponseBody } from './writes.ts';
 
 export interface Selection {
   /** All namespaces if absent. */
@@ -34,7 +36,7 @@ export interface DeleteOptions {
 export const fieldManager = 'plenum';
 
 const pageSize = 500;
-// Bookmarks may not come for a collection that never changes. But the server ends each watch, so a longer silence is a fault.
+// The server ends each watch after `watchSeconds`, so a longer silence means a dead connection, even without bookmarks.
 const watchSeconds = 75;
 const watchIdleMs = 90_000;
 
@@ -51,8 +53,23 @@ export class KubeClient {
     return this.#transport.send(request);
   }
 
-  async request<T>(request: Request): Promise<T> {
-    return (await json(await this.stream(request))) as T;
+  /** Reports what it changes to the current log scope. `kind` is for a response that may be only a `Status`. */
+  async request<T>(request: Request, kind?: string): Promise<T> {
+    const scope = currentScope();
+    const target = scope && targetOf(request.path);
+    const verb = writeVerbOf(request);
+    // Before sending, because the watch may deliver this write ahead of its response.
+    const before = target && verb ? scope.knownVersions(target) : [];
+    const body = (await json(await this.stream(request))) as T & ResponseBody;
+    if (!target || request.query?.dryRun) return body;
+
+    const { name = target.name, resourceVersion } = body.metadata ?? {};
+    if (name && resourceVersion) scope.onVersion?.({ ...target, name }, resourceVersion);
+    if (verb && !isNoOp(verb, body, before)) {
+      const { namespace, subresource } = target;
+      scope.onWrite({ verb, kind: kind ?? body.kind ?? target.plural, namespace, name, subresource });
+    }
+    return body;
   }
 
   async get<T extends KubeObject>(resource: Resource<T>, ref: Ref): Promise<T | undefined> {
@@ -136,7 +153,7 @@ export class KubeClient {
     return this.request({ method: 'PUT', path, query: writeQuery(), body: typed(resource, object) });
   }
 
-  /** Server-side apply. It takes over conflicting fields, so edits made by hand don't last. */
+  /** Server-side apply. It forces conflicts, so manual edits are overwritten. */
   async apply<T extends KubeObject>(
     resource: Resource<T>,
     object: NoInfer<T>,
@@ -167,7 +184,7 @@ export class KubeClient {
     });
   }
 
-  /** Replaces the whole status. A namesake of the object is refused (422), and so is any version but `ifVersion` (409). */
+  /** Replaces the whole status. Fails with 422 if the uid differs, and with 409 if the version isn't `ifVersion`. */
   async setStatus<T extends KubeObject & { status?: unknown }>(
     resource: Resource<T>,
     { metadata }: KubeObject,
@@ -187,10 +204,11 @@ export class KubeClient {
     });
   }
 
-  /** An object that is already gone counts as deleted, even if another uid has its name by now. */
+  /** Succeeds if the object is already gone, even if a new one has taken its name. */
   async delete(resource: Resource, ref: Ref, options: DeleteOptions = {}): Promise<void> {
     const body = { propagationPolicy: 'Background', ...options };
-    await this.request({ method: 'DELETE', path: pathOf(resource, ref), body }).catch((error: unknown) => {
+    const request = { method: 'DELETE', path: pathOf(resource, ref), body };
+    await this.request(request, resource.kind).catch((error: unknown) => {
       const replaced = hasStatus(error, 409) && /UID in (the )?precondition/.test(error.message);
       if (!replaced && !hasStatus(error, 404)) throw error;
     });

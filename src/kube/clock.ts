@@ -8,12 +8,11 @@ export interface Clock {
 }
 
 // Node fires a longer timer at once.
-const longestTimerMs = 2 ** 31 - 1;
+const maxTimerMs = 2 ** 31 - 1;
 
 export const systemClock: Clock = {
   now: () => Date.now(),
-  sleep: (ms, signal) =>
-    setTimeout(Math.min(ms, longestTimerMs), undefined, { signal }).catch(() => undefined),
+  sleep: (ms, signal) => setTimeout(Math.min(ms, maxTimerMs), undefined, { signal }).catch(() => undefined),
 };
 
 /** RFC 3339 in whole seconds, as Kubernetes writes times. */

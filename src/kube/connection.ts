@@ -23,7 +23,7 @@ export function inClusterConnection(env: NodeJS.ProcessEnv = process.env): Conne
   if (!host) throw new Error('KUBERNETES_SERVICE_HOST is not set: this program must run in a pod.');
   return {
     server: `https://${host.includes(':') ? `[${host}]` : host}:${port}`,
-    credentials: briefly(async () => ({
+    credentials: cachedBriefly(async () => ({
       ca: await readFile(`${serviceAccount}/ca.crt`),
       headers: { authorization: `Bearer ${await readFile(`${serviceAccount}/token`, 'utf8')}` },
     })),
@@ -54,7 +54,7 @@ export async function kubeconfigConnection(
     context,
     namespace: kubeconfig.getContextObject(context)?.namespace ?? 'default',
     server: cluster.server.replace(/\/$/, ''),
-    credentials: briefly(async () => {
+    credentials: cachedBriefly(async () => {
       const credentials: RequestOptions = {};
       await kubeconfig.applyToHTTPSOptions(credentials);
       // The library's agent opens a connection per request; only a proxy needs it.
@@ -65,7 +65,7 @@ export async function kubeconfigConnection(
   };
 }
 
-function briefly<T>(load: () => Promise<T>): () => Promise<T> {
+function cachedBriefly<T>(load: () => Promise<T>): () => Promise<T> {
   let cached: { value: T; until: number } | undefined;
   return async () => {
     if (!cached || performance.now() > cached.until) {

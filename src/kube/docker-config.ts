@@ -13,7 +13,7 @@ export type DockerAuths = z.output<typeof logins>;
 export const dockerConfigType = 'kubernetes.io/dockerconfigjson';
 export const dockerConfigKey = '.dockerconfigjson';
 
-/** Undefined if the Secret is no pull Secret. */
+/** Undefined if the Secret is not a valid pull Secret. */
 export function dockerAuthsOf(secret: Secret | undefined): DockerAuths | undefined {
   const [config, legacy] = [secretValue(secret, dockerConfigKey), secretValue(secret, '.dockercfg')];
   try {

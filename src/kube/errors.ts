@@ -1,4 +1,4 @@
-/** The API server's refusal of a request. */
+/** An error response from the API server. */
 export class KubeError extends Error {
   override name = 'KubeError';
   readonly status: number;
@@ -29,17 +29,17 @@ export function isUnknownKind(error: unknown): boolean {
   return hasStatus(error, 404) && /page not found|could not find the requested resource/.test(error.message);
 }
 
-/** Server-side apply answers a misshapen object with a 500. */
+/** Server-side apply answers with a 500 when the object doesn't fit its schema. */
 export function isApplySchemaError(error: unknown): error is KubeError {
   return hasStatus(error, 500) && error.message.includes('typed patch');
 }
 
-/** An admission policy's own words, without Kubernetes' preamble, if it was one that refused. */
+/** If an admission policy denied the request, its message without Kubernetes' prefix. */
 export function policyMessageOf({ message }: KubeError): string | undefined {
   return message.split(' denied request: ')[1];
 }
 
-/** For `.catch()`: turns the given refusals into `undefined`. */
+/** For `.catch()`: turns errors with these statuses into `undefined`. */
 export function tolerate(...statuses: number[]): (error: unknown) => undefined {
   return (error) => {
     if (!hasStatus(error, ...statuses)) throw error;

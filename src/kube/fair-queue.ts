@@ -1,6 +1,6 @@
-/** A waiting line with a lane for each tenant. Lanes take turns, so a long one holds up no other. */
+/** A round-robin queue with a lane for each tenant, so that one tenant's backlog doesn't delay the others. */
 export class FairQueue<Item> {
-  // In the order of their turns. No lane is empty.
+  // In round-robin order. No lane is empty.
   readonly #lanes = new Map<string, Set<Item>>();
   #length = 0;
 

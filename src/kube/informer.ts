@@ -1,18 +1,25 @@
 import type { KubeClient, Selection, WatchEvent } from './client.ts';
 import { listAndWatch, type WatchContext } from './list-watch.ts';
+import { outsideReconcile } from './log-scope.ts';
 import { keyOf, withoutManagedFields, type KubeObject, type Ref } from './objects.ts';
 import type { Resource } from './resources.ts';
 import { internStrings } from './intern-strings.ts';
 
 /** `current` is absent after a deletion, `previous` after a creation, and `object` is whichever is newest. */
-export type Listener<T> = (change: { object: T; previous: T | undefined; current: T | undefined }) => void;
+interface Change<T> {
+  object: T;
+  previous: T | undefined;
+  current: T | undefined;
+}
+
+export type Listener<T> = (change: Change<T>) => void;
 
 export interface InformerOptions<T> extends Selection {
-  /** Files each object under a value, for `indexed()`. By default, its namespace. */
+  /** An object's key for `indexed()`. By default, its namespace. */
   indexBy?: (object: T) => string | undefined;
 }
 
-/** A live copy of a collection. It outlasts any failure of its watch. Treat what it returns as read-only. */
+/** A cache of a collection, kept current by a watch that retries forever. Treat what it returns as read-only. */
 export class Informer<T extends KubeObject> {
   readonly resource: Resource<T>;
   readonly #selection: Selection;
@@ -44,13 +51,13 @@ export class Informer<T extends KubeObject> {
     this.#listeners.push(listener);
   }
 
-  /** Takes in the result of our own write, so that the next read doesn't see the past. */
+  /** Caches the response to our own write, so that the next read isn't stale. */
   remember(object: T): T {
     if (isAfter(object.metadata.resourceVersion, this.#version)) this.#store(object);
     return object;
   }
 
-  /** Resolves once the copy is complete (or `signal` aborts), and keeps it current from then on. */
+  /** Resolves once the cache has synced (or `signal` aborts), and keeps it current from then on. */
   start(context: WatchContext): Promise<void> {
     return new Promise((synced) => {
       const list = async (): Promise<string | undefined> => {
@@ -67,7 +74,7 @@ export class Informer<T extends KubeObject> {
 
   #onEvent({ type, object }: WatchEvent<T>): void {
     const { resourceVersion } = object.metadata;
-    if (type === 'DELETED') this.#forget(keyOf(object.metadata), resourceVersion, object);
+    if (type === 'DELETED') this.#remove(keyOf(object.metadata), resourceVersion, object);
     else if (type !== 'BOOKMARK') this.#store(object);
     this.#version = resourceVersion;
   }
@@ -82,7 +89,7 @@ export class Informer<T extends KubeObject> {
         this.#store(object);
       }
     }
-    for (const key of this.#objects.keys()) if (!listed.has(key)) this.#forget(key, version);
+    for (const key of this.#objects.keys()) if (!listed.has(key)) this.#remove(key, version);
     this.#version = version;
   }
 
@@ -92,23 +99,28 @@ export class Informer<T extends KubeObject> {
     if (previous && !isAfter(received.metadata.resourceVersion, previous.metadata.resourceVersion)) return;
 
     const current = internStrings(this.#trim(received));
-    if (previous) this.#unfile(key, previous);
+    if (previous) this.#unindex(key, previous);
     this.#objects.set(key, current);
     const value = this.#indexBy(current);
     this.#index.set(value, (this.#index.get(value) ?? new Map<string, T>()).set(key, current));
-    for (const listener of this.#listeners) listener({ object: current, previous, current });
+    this.#notify({ object: current, previous, current });
   }
 
-  #forget(key: string, asOf: string | undefined, last?: T): void {
+  #remove(key: string, asOf: string | undefined, last?: T): void {
     const previous = this.#objects.get(key);
     if (!previous || isAfter(previous.metadata.resourceVersion, asOf)) return;
     this.#objects.delete(key);
-    this.#unfile(key, previous);
+    this.#unindex(key, previous);
     const object = last ? this.#trim(last) : previous;
-    for (const listener of this.#listeners) listener({ object, previous, current: undefined });
+    this.#notify({ object, previous, current: undefined });
   }
 
-  #unfile(key: string, object: T): void {
+  #notify(change: Change<T>): void {
+    // `remember` gets here from inside a reconcile, and the listeners may be other controllers'.
+    outsideReconcile(() => this.#listeners.forEach((listener) => listener(change)));
+  }
+
+  #unindex(key: string, object: T): void {
     const value = this.#indexBy(object);
     const siblings = this.#index.get(value);
     siblings?.delete(key);

@@ -2,7 +2,7 @@ import type { Logger } from 'pino';
 import type { KubeClient } from './client.ts';
 import type { Clock } from './clock.ts';
 import type { Connection } from './connection.ts';
-import { hasStatus, messageOf } from './errors.ts';
+import { hasStatus } from './errors.ts';
 import type { Lease, Ref } from './objects.ts';
 import { leases } from './resources.ts';
 
@@ -12,16 +12,16 @@ export interface ElectionOptions {
   log: Logger;
   lease: Ref;
   identity: string;
-  /** How long a silent leader keeps its place. */
+  /** How long the lease lasts without a renewal. */
   leaseSeconds?: number;
 }
 
 export interface Term {
-  /** Aborts when the lease can no longer be shown to be ours, well before anyone else may take it. */
+  /** Aborts when renewals have failed for two thirds of the lease, well before another replica may take it. */
   lost: AbortSignal;
-  /** Whether it is safe to act at this instant. A process that was frozen learns it here before any timer fires. */
+  /** Whether we lead right now. It reads the clock, so it is right after a freeze too, before `lost` has fired. */
   holds(): boolean;
-  /** Hands the lease back, so that the next leader needn't wait for it to expire. */
+  /** Releases the lease, so that the next leader needn't wait for it to expire. */
   resign(): Promise<void>;
 }
 
@@ -37,7 +37,7 @@ export function fenced(connection: Connection, term: Term): Connection {
   };
 }
 
-/** Chooses one leader through a Lease. It judges expiry by its own clock alone, so skew between nodes does no harm. */
+/** Chooses one leader through a Lease. Expiry is measured on the local clock, so skew between nodes does no harm. */
 export class LeaderElection {
   readonly #options: ElectionOptions;
   readonly #leaseMs: number;
@@ -52,13 +52,13 @@ export class LeaderElection {
   async campaign(signal: AbortSignal): Promise<Term | undefined> {
     while (!signal.aborted) {
       const began = this.#options.clock.now();
-      if (await this.#claim()) return this.#serve(began);
+      if (await this.#acquireOrRenew()) return this.#startTerm(began);
       await this.#options.clock.sleep(this.#leaseMs / 10, signal);
     }
     return undefined;
   }
 
-  #serve(electedAt: number): Term {
+  #startTerm(electedAt: number): Term {
     const { clock } = this.#options;
     const term = new AbortController();
     let renewedAt = electedAt;
@@ -69,11 +69,11 @@ export class LeaderElection {
       await clock.sleep(this.#leaseMs / 6, term.signal);
       while (holds()) {
         const began = clock.now();
-        if ((await this.#claim()) && holds()) renewedAt = began;
+        if ((await this.#acquireOrRenew()) && holds()) renewedAt = began;
         await clock.sleep(this.#leaseMs / 6, term.signal);
       }
     };
-    // Apart from the renewals, because one of those may hang.
+    // A separate loop, because a renewal may hang.
     const expire = async (): Promise<void> => {
       while (holds()) await clock.sleep(remainingMs(), term.signal);
       term.abort(new Error('The leader lease was lost.'));
@@ -92,11 +92,11 @@ export class LeaderElection {
     };
   }
 
-  #claim(): Promise<boolean> {
+  #acquireOrRenew(): Promise<boolean> {
     const { client, clock, lease: ref, identity } = this.#options;
     return this.#attempt(async () => {
       const lease = await client.get(leases, ref);
-      if (lease && this.#isAnothers(lease)) return false;
+      if (lease && this.#isHeldByAnother(lease)) return false;
       const spec = {
         holderIdentity: identity,
         leaseDurationSeconds: this.#leaseMs / 1000,
@@ -117,7 +117,7 @@ export class LeaderElection {
     return true;
   }
 
-  #isAnothers({ metadata, spec }: Lease): boolean {
+  #isHeldByAnother({ metadata, spec }: Lease): boolean {
     const { clock, identity } = this.#options;
     if (!spec?.holderIdentity || spec.holderIdentity === identity) return false;
     const version = metadata.resourceVersion ?? '';
@@ -127,7 +127,7 @@ export class LeaderElection {
 
   #attempt(action: () => Promise<boolean>): Promise<boolean> {
     return action().catch((error) => {
-      if (!hasStatus(error, 409)) this.#options.log.warn({ error: messageOf(error) }, 'lease update failed');
+      if (!hasStatus(error, 409)) this.#options.log.warn({ err: error }, 'lease update failed');
       return false;
     });
   }

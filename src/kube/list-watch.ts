@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { KubeClient, Selection, WatchEvent } from './client.ts';
 import { backoffMs, type Clock } from './clock.ts';
-import { hasStatus, messageOf } from './errors.ts';
+import { hasStatus } from './errors.ts';
 import type { KubeObject } from './objects.ts';
 import type { Resource } from './resources.ts';
 
@@ -13,12 +13,12 @@ export interface WatchContext {
 }
 
 export interface WatchHandler<T> {
-  /** Returns the version to watch from. It is called again whenever the server has lost changes that were not heard. */
+  /** Returns the version to watch from. It is called again whenever that version has expired (410). */
   list(): Promise<string | undefined>;
   onEvent(event: WatchEvent<T>): void;
 }
 
-/** Watches a collection until `signal` aborts, through any failure. */
+/** Watches a collection until `signal` aborts, retrying after any failure. */
 export async function listAndWatch<T extends KubeObject>(
   { client, clock, log, signal }: WatchContext,
   resource: Resource<T>,
@@ -37,7 +37,7 @@ export async function listAndWatch<T extends KubeObject>(
       }
     } catch (error) {
       if (hasStatus(error, 410)) resourceVersion = undefined;
-      else if (!signal.aborted) log.warn({ kind: resource.kind, error: messageOf(error) }, 'watch failed');
+      else if (!signal.aborted) log.warn({ kind: resource.kind, err: error }, 'watch failed');
     }
     failures = clock.now() - began > 30_000 ? 1 : failures + 1;
     await clock.sleep(backoffMs(failures, { longestMs: 10_000 }), signal);

@@ -1,6 +1,6 @@
 import type * as k8s from '@kubernetes/client-node';
 
-/** A generated model as it travels: timestamps are strings, and `_from` has its real name. */
+/** A generated model as JSON: timestamps are strings, and `_from` has its real name. */
 type Wire<T> = T extends Date
   ? string
   : T extends object
@@ -68,7 +68,7 @@ export function refOf(key: string): Ref {
   return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
 }
 
-/** As kubectl shows it. Those fields are often half of an object, and only the API server reads them. */
+/** `managedFields` is often half of an object's size, and only the API server reads it. */
 export function withoutManagedFields<T extends KubeObject>(object: T): T {
   const { managedFields: _managedFields, ...metadata } = object.metadata;
   return { ...object, metadata };

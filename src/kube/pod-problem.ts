@@ -31,8 +31,8 @@ export function podProblem(pod: Pod): PodProblem | undefined {
       return { reason: 'OOMKilled', message: `${where} ran out of memory. Raise its memory limit.` };
     }
     if (ended && ended.exitCode !== 0) {
-      const lastWords = ended.message?.trim().split('\n').at(-1);
-      const detail = lastWords ? `: ${lastWords.slice(0, 500)}` : '.';
+      const terminationMessage = ended.message?.trim().split('\n').at(-1);
+      const detail = terminationMessage ? `: ${terminationMessage.slice(0, 500)}` : '.';
       return { reason: 'ContainerFailed', message: `${where} exited with code ${ended.exitCode}${detail}` };
     }
   }

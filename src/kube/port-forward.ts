@@ -5,7 +5,7 @@ import { WebSocket } from 'ws';
 import type { KubeClient } from './client.ts';
 import type { Connection } from './connection.ts';
 import { KubeError } from './errors.ts';
-import type { Ref } from './objects.ts';
+import { selectorFor, type Ref } from './objects.ts';
 import { isServing } from './pod-state.ts';
 import { pathOf, pods, services } from './resources.ts';
 
@@ -25,7 +25,7 @@ export interface ForwardOptions {
   target: () => Promise<PodPort>;
   /** A free one if absent. */
   localPort?: number | undefined;
-  /** Why a connection was dropped. Its own end sees only a reset. */
+  /** Called with the cause when a connection is dropped. The local client sees only a reset. */
   onError: (error: unknown) => void;
 }
 
@@ -66,9 +66,7 @@ export async function podBehind(
   const { selector, ports } = (await client.get(services, ref))?.spec ?? {};
   const served = ports?.find(({ port }) => port === servicePort);
   if (!selector || !served) return undefined;
-  const labelSelector = Object.entries(selector)
-    .map((label) => label.join('='))
-    .join(',');
+  const labelSelector = selectorFor(selector);
   const candidates = await client.list(pods, { namespace: ref.namespace, labelSelector });
   const pod = candidates.find(isServing);
   const { targetPort = servicePort } = served;

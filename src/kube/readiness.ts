@@ -6,11 +6,11 @@ import type { KubeObject } from './objects.ts';
 
 export type Readiness = Omit<ConditionInput, 'type'>;
 
-type Judged = KubeObject & { status?: { conditions?: Condition[] | undefined } | undefined };
+type WithConditions = KubeObject & { status?: { conditions?: Condition[] | undefined } | undefined };
 
 /** The standard fields of a status. */
 export function readyCondition(
-  object: Judged,
+  object: WithConditions,
   readiness: Readiness,
   now: number,
 ): { observedGeneration: number | undefined; conditions: Condition[] } {
@@ -20,8 +20,8 @@ export function readyCondition(
   };
 }
 
-/** Emits an Event if `readiness` says something else than the object's status did. */
-export function recordReadiness(events: EventRecorder, object: Judged, readiness: Readiness): void {
+/** Emits an Event if `readiness` differs from the object's Ready condition. */
+export function recordReadiness(events: EventRecorder, object: WithConditions, readiness: Readiness): void {
   const { holds, reason, message } = readiness;
   const before = findCondition(object, 'Ready');
   if (before?.reason === reason && before.message === message) return;

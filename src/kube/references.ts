@@ -35,7 +35,7 @@ export class References<T extends KubeObject> {
     return entry.content;
   }
 
-  /** Takes in the result of our own write. */
+  /** Caches the response to our own write. */
   remember(object: T): T {
     return this.#versions.remember(object);
   }

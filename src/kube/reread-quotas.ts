@@ -2,7 +2,7 @@ import type { KubeClient } from './client.ts';
 import type { Informer } from './informer.ts';
 import type { ResourceQuota } from './objects.ts';
 
-/** For after creating pods. Admission has charged them already, and the watch may not have said so yet. */
+/** Call it after creating pods: admission has charged them to the quota, but the watch may lag. */
 export async function rereadQuotas(
   client: KubeClient,
   byNamespace: Informer<ResourceQuota>,

@@ -30,7 +30,7 @@ export function pathOf(
   return `${apiPath(apiVersion)}${scope}/${plural}${name === undefined ? '' : `/${segment(name)}`}`;
 }
 
-/** In a URL, these would mean the whole collection or its namespace, and a deletion would take all of it. */
+/** In a URL, these names would address the collection or its namespace, and a delete would remove all of it. */
 function segment(name: string): string {
   if (['', '.', '..'].includes(name)) throw new KubeError(400, 'BadRequest', `"${name}" is not a name.`);
   return encodeURIComponent(name);

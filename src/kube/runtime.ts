@@ -3,12 +3,14 @@ import type { Logger } from 'pino';
 import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
 import type { KubeClient } from './client.ts';
 import type { Clock } from './clock.ts';
-import { hasStatus, messageOf } from './errors.ts';
 import { EventRecorder } from './events.ts';
 import { Informer, type InformerOptions } from './informer.ts';
+import { runInScope, type LogScope } from './log-scope.ts';
 import type { KubeObject } from './objects.ts';
+import { backgroundScope, ReconcileLog } from './reconcile-log.ts';
 import type { Resource } from './resources.ts';
 import { WorkQueue, type Reconcile } from './work-queue.ts';
+import type { RequestTarget } from './writes.ts';
 
 export interface RuntimeOptions {
   client: KubeClient;
@@ -18,7 +20,7 @@ export interface RuntimeOptions {
   signal: AbortSignal;
 }
 
-/** What controllers run on. They declare informers and queues; `start` fills the first before it opens the second. */
+/** What controllers run on. They declare informers and queues; `start` syncs the informers, then starts the queues. */
 export class Runtime {
   readonly client: KubeClient;
   readonly clock: Clock;
@@ -26,7 +28,8 @@ export class Runtime {
   readonly metrics: Registry;
   readonly signal: AbortSignal;
   readonly events: EventRecorder;
-  readonly #informers = new Map<object, Pick<Informer<KubeObject>, 'start'>>();
+  readonly #informers = new Map<object, Pick<Informer<KubeObject>, 'start' | 'resource' | 'get'>>();
+  readonly #background: LogScope;
   readonly #queues = new Map<string, WorkQueue>();
   readonly #durations: Histogram<'controller'>;
   readonly #errors: Counter<'controller'>;
@@ -42,6 +45,7 @@ export class Runtime {
     // Every informer, queue and timer listens to it.
     setMaxListeners(0, this.signal);
     this.events = new EventRecorder(options);
+    this.#background = backgroundScope(this.log, (target) => this.#cachedVersions(target));
 
     const queues = this.#queues;
     const byController = { labelNames: ['controller'] as const, registers: [this.metrics] };
@@ -76,31 +80,35 @@ export class Runtime {
   }
 
   queue(controller: string, reconcile: Reconcile, { concurrency = 8 } = {}): WorkQueue {
+    const logContext = { log: this.log, signal: this.signal, background: this.#background };
     const queue = new WorkQueue({
       concurrency,
       clock: this.clock,
       signal: this.signal,
-      reconcile: (key) => reconcile(key).finally(this.#durations.startTimer({ controller })),
-      onError: (key, error) => {
-        this.#errors.inc({ controller });
-        // A conflict only says that the cache was behind.
-        this.log[hasStatus(error, 409) ? 'debug' : 'error'](
-          { controller, key, error: messageOf(error) },
-          'reconcile failed',
-        );
-      },
+      reconcile: (key) =>
+        new ReconcileLog(logContext, controller, key)
+          .run(() => reconcile(key))
+          .finally(this.#durations.startTimer({ controller })),
+      onError: () => this.#errors.inc({ controller }),
     });
     this.#queues.set(controller, queue);
     return queue;
   }
 
   async start(): Promise<void> {
-    await Promise.all([...this.#informers.values()].map((informer) => informer.start(this)));
+    const informers = [...this.#informers.values()];
+    await runInScope(this.#background, () => Promise.all(informers.map((informer) => informer.start(this))));
     for (const queue of this.#queues.values()) queue.start();
   }
 
-  /** Resolves when no reconcile runs; after `signal` aborts, that is for good. */
+  /** Resolves when no reconcile is running. After `signal` aborts, no new one starts. */
   async idle(): Promise<void> {
     await Promise.all([...this.#queues.values()].map((queue) => queue.idle()));
+  }
+
+  #cachedVersions({ apiVersion, plural, namespace, name = '' }: RequestTarget): string[] {
+    return [...this.#informers.values()]
+      .filter(({ resource }) => resource.plural === plural && resource.apiVersion === apiVersion)
+      .flatMap((informer) => informer.get({ namespace, name })?.metadata.resourceVersion ?? []);
   }
 }

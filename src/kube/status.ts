@@ -5,8 +5,8 @@ import { sameJson } from './json.ts';
 import type { KubeObject } from './objects.ts';
 
 /**
- * Writes the status only if it differs, and says whether it did. An edit of the spec is no conflict, but a newer
- * status is (409): after a write whose answer was lost, the cache is behind, and must not take the status back.
+ * Writes the status if it differs, and returns whether it did. A concurrent edit of the spec is retried. A newer
+ * status throws a 409, so that a stale cache can't roll it back, for example after a lost response.
  */
 export async function updateStatus<T extends KubeObject & { status?: unknown }>(
   client: KubeClient,

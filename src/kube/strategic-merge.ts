@@ -22,7 +22,7 @@ const replacedWhole = new Set(['env', 'volumes']);
 const probeHandlers = ['exec', 'httpGet', 'tcpSocket', 'grpc'];
 
 /**
- * Lays partial templates over a pod template, as `kubectl patch` does: `null` removes a field, and
+ * Merges partial templates into a pod template, as `kubectl patch` does: `null` removes a field, and
  * `$patch: delete` or `$patch: replace` work on an object. Existing list items keep their places.
  */
 export function mergePodTemplate(base: PodTemplate, ...patches: (object | undefined)[]): PodTemplate {

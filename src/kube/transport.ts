@@ -11,7 +11,7 @@ export interface Request {
   query?: Record<string, string | number | boolean | undefined>;
   body?: unknown;
   headers?: Record<string, string>;
-  /** The longest silence that the connection may keep; 0 for no limit. */
+  /** The socket's idle timeout; 0 for none. */
   idleMs?: number;
   signal?: AbortSignal | undefined;
 }
@@ -34,7 +34,7 @@ export class Transport {
     signal?.addEventListener('abort', () => this.#agent.destroy(), { once: true });
   }
 
-  /** Resolves with the unread response, or throws a KubeError. Repeats only what the server can't have acted on. */
+  /** Resolves with the unread response, or throws a KubeError. Retries only 429s, and GETs after a reset. */
   async send(request: Request): Promise<IncomingMessage> {
     for (let attempt = 1; ; attempt++) {
       const last = attempt === attempts;
@@ -45,11 +45,11 @@ export class Transport {
 
       const status = response.statusCode ?? 0;
       if (status < 300) return response;
-      const refusal = KubeError.fromResponse(status, await text(response));
-      if (status !== 429 || last) throw refusal;
-      const askedMs = Number(response.headers['retry-after'] ?? 0) * 1000;
+      const failure = KubeError.fromResponse(status, await text(response));
+      if (status !== 429 || last) throw failure;
+      const retryAfterMs = Number(response.headers['retry-after'] ?? 0) * 1000;
       await systemClock.sleep(
-        Math.min(askedMs || backoffMs(attempt), 10_000),
+        Math.min(retryAfterMs || backoffMs(attempt), 10_000),
         request.signal ?? this.#signal,
       );
     }

@@ -42,7 +42,7 @@ export class WorkQueue {
     if (this.#started) queueMicrotask(() => this.#dispatch());
   }
 
-  /** Keys added earlier wait for this, so that no run sees a half-filled cache. */
+  /** Nothing runs until this is called, so that no reconcile sees an unsynced cache. */
   start(): void {
     this.#started = true;
     this.#dispatch();
