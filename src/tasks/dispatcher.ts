@@ -1,7 +1,7 @@
 import { durationMs } from '../api/fields.ts';
 import type { PlatformSettings } from '../api/platform.ts';
 import { subjects } from '../api/tasks/definitions.ts';
-import { hasStatus, messageOf } from '../kube/errors.ts';
+import { hasStatus } from '../kube/errors.ts';
 import { keyOf, type Pod } from '../kube/objects.ts';
 import { rereadQuotas } from '../kube/reread-quotas.ts';
 import { pods } from '../kube/resources.ts';
@@ -153,7 +153,7 @@ export class Dispatcher {
       metrics.wait.observe({ namespace: this.#namespace }, (now - (tracked.queuedAt ?? now)) / 1000);
       Object.assign(tracked, { queuedAt: undefined, createFailure: undefined });
     } catch (error) {
-      runtime.log.debug({ task: keyOf(task.metadata), error: messageOf(error) }, 'pod not created');
+      runtime.log.debug({ task: keyOf(task.metadata), err: error }, 'pod not created');
       tracked.createFailure = {
         ...createFailureOf(error, tracked.createFailure, runtime.clock.now()),
         preview,
@@ -180,7 +180,7 @@ export class Dispatcher {
       if (reason === 'Preempted') metrics.preemptions.inc({ namespace: this.#namespace });
     } catch (error) {
       if (hasStatus(error, 404, 409)) return;
-      runtime.log.error({ pod: keyOf(pod.metadata), error: messageOf(error) }, 'eviction failed');
+      runtime.log.error({ pod: keyOf(pod.metadata), err: error }, 'eviction failed');
       void runtime.clock.sleep(writeWaitMs, runtime.signal).then(() => wake(this.#namespace));
     }
   }

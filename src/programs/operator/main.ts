@@ -3,13 +3,13 @@ import { Hono } from 'hono';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { hostname } from 'node:os';
-import { pino } from 'pino';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { platformSettings } from '../../api/platform.ts';
 import { KubeClient } from '../../kube/client.ts';
 import { systemClock as clock } from '../../kube/clock.ts';
 import { inClusterConnection } from '../../kube/connection.ts';
 import { fenced, LeaderElection, type Term } from '../../kube/leader-election.ts';
+import { createLogger } from '../../kube/logger.ts';
 import { Runtime } from '../../kube/runtime.ts';
 import { ensureBundledStoreKey } from '../../platform/object-store.ts';
 import { linkApi, restApi } from '../../server/operator-api.ts';
@@ -17,9 +17,11 @@ import { openAttachments } from '../../tasks/attachments.ts';
 import { startControllers } from './controllers.ts';
 
 const settings = platformSettings.parse(JSON.parse(process.env.PLENUM_SETTINGS ?? '{}'));
-const log = pino({
-  level: process.env.PLENUM_LOG_LEVEL ?? 'info',
-  formatters: { level: (level) => ({ level }) },
+const log = createLogger(process.env.PLENUM_LOG_LEVEL ?? 'info');
+// Node's own report would print every property of the error, and some hold a request.
+process.on('uncaughtException', (err) => {
+  log.fatal({ err }, 'crashed');
+  process.exit(1);
 });
 const connection = inClusterConnection();
 const client = new KubeClient(connection);
