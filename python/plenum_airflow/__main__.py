@@ -8,25 +8,25 @@ from importlib import import_module
 
 from plenum_airflow import bytecode
 
-MODULES = {
-    "scheduler": "component",
-    "triggerer": "component",
-    "dag-processor": "component",
-    "api-server": "api_server",
-    "worker": "worker",
-    "task": "task",
-    "warm": "warm",
-    "migration": "migration",
-    "version-check": "version_check",
-    "admin": "admin",
-    "cleanup": "cleanup",
+ROLE_MODULES = {
+    "scheduler": "components.core",
+    "triggerer": "components.core",
+    "dag-processor": "components.core",
+    "api-server": "api_server.server",
+    "worker": "components.celery_worker",
+    "task": "task.supervisor",
+    "warm": "warm.pod",
+    "migration": "jobs.migration",
+    "version-check": "jobs.version_check",
+    "admin": "jobs.admin",
+    "cleanup": "jobs.cleanup",
 }
 
 
 def ship_logs(folder: str, role: str) -> None:
     from pathlib import Path
 
-    from plenum_airflow import log_relay
+    from plenum_airflow.logs import relay
 
     fields = {
         "cluster": os.environ["PLENUM_CLUSTER"],
@@ -34,7 +34,7 @@ def ship_logs(folder: str, role: str) -> None:
         "pod": os.environ["PLENUM_POD_NAME"],
         "component": "task" if role == "warm" else role,
     }
-    log_relay.start(Path(folder), fields, flush_seconds=float(os.environ["PLENUM_LOG_FLUSH_SECONDS"]))
+    relay.start(Path(folder), fields, flush_seconds=float(os.environ["PLENUM_LOG_FLUSH_SECONDS"]))
 
 
 if __name__ == "__main__":
@@ -48,10 +48,10 @@ if __name__ == "__main__":
         bytecode.restore()
     try:
         if any(name.lower() in ("http_proxy", "https_proxy") for name in os.environ):
-            import_module("plenum_airflow.no_proxy").install()
+            import_module("plenum_airflow.workarounds.no_proxy").install()
         if log_folder:
-            import_module("plenum_airflow.json_console").install()
-        import_module(f"plenum_airflow.{MODULES[role]}").main()
+            import_module("plenum_airflow.logs.json_console").install()
+        import_module(f"plenum_airflow.{ROLE_MODULES[role]}").main()
     except Exception as error:
         from contextlib import suppress
         from pathlib import Path

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from airflow.sdk import BaseOperator, Context
 
 if TYPE_CHECKING:
-    from plenum_airflow.task_run import TaskRun
+    from plenum_airflow.queue.task_run import TaskRun
 
 
 class TaskOperator(BaseOperator):
@@ -91,6 +91,6 @@ class TaskOperator(BaseOperator):
         return self._run(context).conclude(event["name"], event["shown"])
 
     def _run(self, context: Context) -> "TaskRun":
-        from plenum_airflow.task_run import TaskRun
+        from plenum_airflow.queue.task_run import TaskRun
 
         return TaskRun(self, context["ti"])

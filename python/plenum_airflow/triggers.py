@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from airflow.triggers.base import BaseTrigger, TriggerEvent
 
-from plenum_airflow.task_output import Bookmark, split_lines, text_of, weight_of
-from plenum_airflow.task_queue import QueueError, Task, TaskQueue, open_queue, state_of
+from plenum_airflow.queue.client import QueueError, Task, TaskQueue, open_queue, state_of
+from plenum_airflow.queue.output import Bookmark, split_lines, text_of, weight_of
 
 if TYPE_CHECKING:
     from airflow.sdk.types import Logger

@@ -1,11 +1,9 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-
-import plenum_airflow
+from paths import PYTHON_ROOT
 
 ROUTE = "/bytecode/3.1.8"
 
@@ -18,7 +16,7 @@ def container(server, tmp_path):
         env = {
             **os.environ,
             "PLENUM_BYTECODE_KEY": "3.1.8",
-            "PYTHONPATH": f"{Path(plenum_airflow.__file__).parent.parent}:{tmp_path}",
+            "PYTHONPATH": f"{PYTHON_ROOT}:{tmp_path}",
         }
         # The prefix is set late, so that the standard library's own bytecode serves.
         start = f"import sys; from plenum_airflow import bytecode; sys.pycache_prefix = {str(tmp_path / cache)!r}"

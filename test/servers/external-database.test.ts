@@ -92,16 +92,16 @@ from airflow.models.dagbundle import DagBundleModel
 from airflow.utils.db import upgradedb
 from airflow.utils.session import create_session, create_session_async
 from sqlalchemy import select, text
-from plenum_airflow import moving_in
+from plenum_airflow.jobs import existing_database
 
-moving_in.refuse_newer_schema()
+existing_database.refuse_newer_schema()
 upgradedb()
 with create_session() as session:
     session.add_all([Connection("warehouse", "generic", password="opensesame"), DagBundleModel(name="gone"), DagBundleModel(name="dags-folder")])
     session.flush()
     session.add_all(DagModel(dag_id=name, bundle_name=name, is_stale=False) for name in ("gone", "dags-folder"))
-moving_in.refuse_newer_schema()
-moving_in.retire_foreign_dags()
+existing_database.refuse_newer_schema()
+existing_database.retire_foreign_dags()
 
 async def read():
     async with create_session_async() as session:
@@ -113,8 +113,8 @@ found = {"stale": asyncio.run(read_often())}
 with create_session() as session:
     session.execute(text("UPDATE alembic_version SET version_num = 'fromfuture'"))
 try:
-    moving_in.refuse_newer_schema()
-except moving_in.NewerSchema as error:
+    existing_database.refuse_newer_schema()
+except existing_database.NewerSchema as error:
     found["newer"] = str(error)
 print(json.dumps(found))
 `;
@@ -130,7 +130,7 @@ print(json.dumps(found))
         parameters: { ...uri.parameters, keepalives: '1' },
       }),
       AIRFLOW__DATABASE__SQL_ALCHEMY_CONN_ASYNC: 'postgresql+asyncpg://',
-      AIRFLOW__DATABASE__SQL_ALCHEMY_CONNECT_ARGS_ASYNC: 'plenum_airflow.async_database.CONNECT_ARGS',
+      AIRFLOW__DATABASE__SQL_ALCHEMY_CONNECT_ARGS_ASYNC: 'plenum_airflow.workarounds.async_database.CONNECT_ARGS',
     };
     const printed = await exec([join(await ensurePythonTools(), 'python'), '-c', script], { env });
     const { stale, newer } = JSON.parse(printed.split('\n').findLast((line) => line.startsWith('{"stale"')));

@@ -53,7 +53,7 @@ import json, threading
 from concurrent.futures import ThreadPoolExecutor
 from plenum_airflow import bytecode; bytecode.restore()
 from kubernetes import client, config
-from plenum_airflow.warm_pool import WarmPool
+from plenum_airflow.warm.pool import WarmPool
 
 config.load_incluster_config()
 api, together = client.CoreV1Api(), threading.Barrier(8)

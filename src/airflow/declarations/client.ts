@@ -3,7 +3,7 @@ import type { Clock } from '../../kube/clock.ts';
 import { digest } from '../../kube/digest.ts';
 import { ports } from '../names.ts';
 
-/** What python/plenum_airflow/declared.py takes. A connection with no value is left as it is. */
+/** What python/plenum_airflow/api_server/declarations.py takes. A connection with no value is left as it is. */
 export interface Declaration {
   connections: Record<string, string | null>;
   variables: Record<string, string>;

@@ -22,7 +22,7 @@ export async function adminSecret(step: StepContext): Promise<StepOutcome<Admin>
     (await createSecret(step, metadata, { username: 'admin', password: randomToken(18) }));
   const status = { adminSecretName: metadata.name };
 
-  // Trimmed as plenum_airflow.admin does.
+  // Trimmed as plenum_airflow.jobs.admin does.
   const username = secretValue(secret, 'username')?.trim() || 'admin';
   const password = secretValue(secret, 'password')?.replace(/[\r\n]+$/, '');
   if (!password) {

@@ -22,7 +22,7 @@ export function loginSecrets({ ldap, oidc }: Authentication = {}): LoginSecrets 
   };
 }
 
-/** Hands the settings to plenum_airflow.login_settings, as data. */
+/** Hands the settings to plenum_airflow.logins.settings, as data. */
 export function authentication({ spec }: AirflowCluster): PodPart {
   if (!spec.authentication?.ldap && !spec.authentication?.oidc) return {};
   const { credentials, ca } = loginSecrets(spec.authentication);

@@ -18,7 +18,7 @@ export function databaseAccess(cluster: AirflowCluster): PodPart {
     literal('AIRFLOW__DATABASE__SQL_ALCHEMY_CONN_ASYNC', 'postgresql+asyncpg://'),
     literal(
       'AIRFLOW__DATABASE__SQL_ALCHEMY_CONNECT_ARGS_ASYNC',
-      'plenum_airflow.async_database.CONNECT_ARGS',
+      'plenum_airflow.workarounds.async_database.CONNECT_ARGS',
     ),
   ];
   return { container: { env: [...env, ...asyncEngine], volumeMounts }, spec: { volumes } };

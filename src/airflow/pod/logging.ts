@@ -14,7 +14,7 @@ export function logLevel({ logging }: Workload): EnvVar[] {
   return logging?.level ? configEnv({ logging: { logging_level: logging.level } }) : [];
 }
 
-/** The user's shipper as a native sidecar, and what makes `plenum_airflow.log_relay` write files for it. */
+/** The user's shipper as a native sidecar, and what makes `plenum_airflow.logs.relay` write files for it. */
 export function logShipper(cluster: AirflowCluster, settings: PlatformSettings): PodPart {
   const { logging } = cluster.spec;
   if (!logging?.sidecar) return {};

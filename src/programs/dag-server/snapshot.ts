@@ -25,7 +25,7 @@ export interface Snapshot extends Manifest {
 
 /**
  * A snapshot that holds more than the DAG folder has a link of this name at its top, which leads there. Being one of
- * its entries, it counts in the version. python/plenum_airflow/snapshots.py reads it.
+ * its entries, it counts in the version. python/plenum_airflow/bundle/snapshots.py reads it.
  */
 export const dagFolderLink = '.plenum-dag-folder';
 

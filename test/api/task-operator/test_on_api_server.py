@@ -17,9 +17,10 @@ from airflow.settings import Session
 from sqlalchemy import text
 from structlog.testing import capture_logs
 
-from plenum_airflow import abandoned_tasks, task_queue, task_run, triggers
-from plenum_airflow.claims import CLAIM_LABEL
+from plenum_airflow import triggers
 from plenum_airflow.operators import TaskOperator
+from plenum_airflow.queue import abandoned_tasks, client, task_run
+from plenum_airflow.queue.claims import CLAIM_LABEL
 
 
 @dataclass
@@ -46,12 +47,12 @@ class Try:
 
 
 def act_as(role):
-    task_queue.ACCOUNT = Path(os.environ["ACCOUNTS"], role)
+    client.ACCOUNT = Path(os.environ["ACCOUNTS"], role)
 
 
 def with_queue(role, work):
     async def run():
-        async with task_queue.open_queue() as queue:
+        async with client.open_queue() as queue:
             return await work(queue)
 
     act_as(role)
@@ -173,7 +174,7 @@ def test_a_log_that_cannot_be_read_fails_nothing_and_shows_no_link(monkeypatch):
         conditions=[{**stored, "lastTransitionTime": "2026-01-01T00:00:00Z"}],
         report={"result": {"rows": 3}},
     )
-    monkeypatch.setattr(task_queue, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(client, "PATIENCE_SECONDS", 0)
     with socket.socket() as not_listening, capture_logs() as logged:
         not_listening.bind(("127.0.0.1", 0))
         monkeypatch.setenv("PLENUM_API_URL", f"http://127.0.0.1:{not_listening.getsockname()[1]}")
@@ -216,7 +217,7 @@ def test_at_the_deadline_the_task_is_canceled_and_a_retry_gets_a_new_one():
 
 @pytest.mark.parametrize("end", [lambda queue, name: write_status(queue, name, state="Failed"), delete])
 def test_a_wait_outlasts_its_watch_and_ends_with_the_task(end, monkeypatch):
-    monkeypatch.setattr(task_queue, "WATCH_SECONDS", 1)
+    monkeypatch.setattr(client, "WATCH_SECONDS", 1)
     name = submit(Try(), data={"text": "a line separator: \x85"})
 
     async def wait(queue):

@@ -13,7 +13,7 @@ export const revisionLabel = 'plenum.dev/warm-revision';
 
 type Match = Record<keyof typeof taskMetadata, Record<string, string>>;
 
-/** What the scheduler reads; see task_template.py. */
+/** What the scheduler reads; see python/plenum_airflow/executor/task_template.py. */
 interface Pool {
   /** It claims no pod of another. */
   revision: string;

@@ -1,0 +1,1 @@
+"""Airflow's API server, and the route that Plenum adds to it."""

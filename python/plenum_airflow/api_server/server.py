@@ -1,0 +1,83 @@
+"""
+Airflow's API server, on two ports.
+
+Any task's token can read any connection through `/execution`, so the port behind the public address doesn't serve
+it. Refusing it here holds for every ingress controller and every spelling of the path.
+"""
+
+import os
+import socket
+from pathlib import Path
+
+import uvicorn
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from plenum_airflow import logins
+
+INTERNAL_PORT = 8080
+PUBLIC_PORT = 8081
+
+
+def without_public_execution(app: ASGIApp, root_path: str = "") -> ASGIApp:
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "lifespan" and scope["server"][1] != INTERNAL_PORT:
+            paths = (scope["path"], scope["path"].removeprefix(root_path))
+            if any(path.lstrip("/").split("/")[0] == "execution" for path in paths):
+                await PlainTextResponse("Not Found", 404)(scope, receive, send)
+                return
+        await app(scope, receive, send)
+
+    return guarded
+
+
+def with_public_https(app: ASGIApp) -> ASGIApp:
+    """Where TLS ends at a load balancer, the ingress reports plain HTTP, and a login would redirect to that."""
+
+    async def secure(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and scope["server"][1] == PUBLIC_PORT:
+            scope["scheme"] = "https"
+        await app(scope, receive, send)
+
+    return secure
+
+
+def use_external_login() -> None:
+    """Puts plenum_airflow.logins.fab_config in the place of the user's own file, which it reads first."""
+    from airflow.configuration import conf
+    from airflow.providers_manager import ProvidersManager
+
+    ProvidersManager().initialize_providers_configuration()
+    os.environ["PLENUM_USER_FAB_CONFIG"] = conf.get_mandatory_value("fab", "config_file")
+    os.environ["AIRFLOW__FAB__CONFIG_FILE"] = str(Path(logins.__file__).with_name("fab_config.py"))
+
+
+def _listen(port: int) -> socket.socket:
+    if socket.has_dualstack_ipv6():
+        return socket.create_server(("", port), family=socket.AF_INET6, dualstack_ipv6=True)
+    return socket.create_server(("", port))
+
+
+def main() -> None:
+    # Airflow reads this as it is imported.
+    os.environ["_AIRFLOW_PROCESS_CONTEXT"] = "server"
+    if "PLENUM_LOGIN" in os.environ:
+        use_external_login()
+    from airflow.api_fastapi.main import app
+    from airflow.configuration import conf
+
+    from plenum_airflow.api_server import execution_api
+    from plenum_airflow.api_server.declarations_route import with_operator_route
+
+    execution_api.prepare_ahead(app)
+    app.add_middleware(with_operator_route, port=INTERNAL_PORT)
+    config = uvicorn.Config(
+        with_public_https(without_public_execution(app, app.root_path)),
+        # The ingress is the only way in from outside, and its address can't be known.
+        forwarded_allow_ips=os.environ.get("FORWARDED_ALLOW_IPS", "*"),
+        timeout_keep_alive=conf.getint("api", "worker_timeout"),
+        timeout_graceful_shutdown=20,
+        # Its lines then go through Airflow's logging, with that level and format.
+        log_config=None,
+    )
+    uvicorn.Server(config).run(sockets=[_listen(INTERNAL_PORT), _listen(PUBLIC_PORT)])

@@ -1,0 +1,210 @@
+"""
+Airflow's KubernetesExecutor, with warm pods, and kept to its own cluster's pods.
+
+The stock one finds pods by scheduler id, a row number in its own database, so two clusters in one namespace
+would take each other's. Here every pod carries the cluster's label, and every query asks for it.
+
+A task gets another pod only once its last has ended, and only if Airflow's database says that it has not begun.
+"""
+
+import time
+from collections.abc import Sequence
+from datetime import datetime, timedelta, timezone
+from typing import Any
+
+import jwt
+from airflow.configuration import conf
+from airflow.executors.workloads import ExecuteTask
+from airflow.models.log import Log
+from airflow.models.taskinstance import TaskInstance
+from airflow.models.taskinstancekey import TaskInstanceKey
+from airflow.providers.cncf.kubernetes.executors import kubernetes_executor_utils
+from airflow.providers.cncf.kubernetes.executors.kubernetes_executor import KubernetesExecutor
+from airflow.providers.cncf.kubernetes.executors.kubernetes_executor_types import KubernetesResults
+from airflow.providers.cncf.kubernetes.kube_client import get_kube_client
+from airflow.providers.cncf.kubernetes.kubernetes_helper_functions import annotations_to_key
+from airflow.providers.cncf.kubernetes.pod_generator import PodGenerator
+from airflow.utils.log.logging_mixin import remove_escape_codes
+from airflow.utils.session import create_session
+from airflow.utils.state import TaskInstanceState
+from kubernetes.client import CoreV1Api, V1Pod
+from sqlalchemy import select, update
+
+from plenum_airflow.executor.launcher import Launch, Launcher
+from plenum_airflow.executor.pod_watcher import INTERRUPTED, PodWatcher
+from plenum_airflow.task import task_pod
+
+LIVE_LOG_LINES = 10_000
+MOST_FALSE_STARTS = 3
+REVIEW_SECONDS = 5
+
+
+class PlenumExecutor(KubernetesExecutor):
+    kube_scheduler: kubernetes_executor_utils.AirflowKubernetesScheduler
+    scheduler_job_id: str
+
+    def start(self) -> None:
+        # Airflow has no setting for this class, and makes a new watcher whenever one dies.
+        kubernetes_executor_utils.KubernetesJobWatcher = PodWatcher  # type: ignore[misc]
+        super().start()
+        self._launches: dict[TaskInstanceKey, Launch] = {}
+        self._review_due = 0.0
+        self._launcher = Launcher(
+            self.kube_client,
+            namespace=self.kube_config.kube_namespace,
+            scheduler_id=self.scheduler_job_id,
+            batch_size=self.kube_config.worker_pods_creation_batch_size,
+            with_new_token=self._with_new_token,
+        )
+
+    def execute_async(
+        self, key: TaskInstanceKey, command: Any, queue: str | None = None, executor_config: Any = None
+    ) -> None:
+        (workload,) = command
+        self.event_buffer[key] = (TaskInstanceState.QUEUED, self.scheduler_job_id)
+        self._launches[key] = Launch(workload)
+
+    def sync(self) -> None:
+        self._drop_or_prolong_waits()
+        self._launch_waiting()
+        super().sync()
+        # Airflow never empties this, and deletes each pod in it again after every event. The watch reports them too.
+        self.completed.clear()
+
+    def _launch_waiting(self) -> None:
+        waiting = {key: launch for key, launch in self._launches.items() if not launch.pod}
+        if not waiting:
+            return
+        known = {key: launch.refusal and launch.refusal.kind for key, launch in waiting.items()}
+        self._launcher.launch(list(waiting.values()))
+        for key, launch in waiting.items():
+            if not (refusal := launch.refusal) or refusal.kind == known[key]:
+                continue
+            self.log.warning("No pod for %s: %s", key, refusal.message)
+            if refusal.kind == "final":
+                del self._launches[key]
+                self.fail(key, refusal.message)
+            else:
+                self.log_task_event(event="waiting for a pod", extra=refusal.message, ti_key=key)
+
+    def _drop_or_prolong_waits(self) -> None:
+        """Forgets refused tasks that were cleared or failed meanwhile. One that waits for quota is not stuck."""
+        refused = {key: launch for key, launch in self._launches.items() if launch.refusal}
+        if not refused or time.monotonic() < self._review_due:
+            return
+        self._review_due = time.monotonic() + REVIEW_SECONDS
+        now = datetime.now(timezone.utc)
+        # Most of the timeout is left for its pod to start in.
+        allowance = timedelta(seconds=conf.getfloat("scheduler", "task_queued_timeout") / 4)
+        for key, launch in refused.items():
+            if not launch.unconfirmed and not self._is_queued(launch):
+                del self._launches[key]
+                self.running.discard(key)
+            elif launch.refusal and launch.refusal.kind == "quota":
+                with create_session(scoped=False) as session:
+                    session.execute(
+                        update(TaskInstance)
+                        .where(*self._queued(launch), TaskInstance.queued_dttm < now - allowance)
+                        .values(queued_dttm=now)
+                        .execution_options(synchronize_session=False)
+                    )
+
+    def log_task_event(self, *, event: str, extra: str, ti_key: Any) -> None:
+        """Left to Airflow 3.1's scheduler, the entry would be stored as a row of nulls."""
+        with create_session(scoped=False) as session:
+            session.add(Log(event=event, task_instance=ti_key, extra=extra))
+
+    def _with_new_token(self, workload: ExecuteTask) -> ExecuteTask:
+        """Airflow mints a token as it queues the task, and that lasts ten minutes."""
+        claims = jwt.decode(workload.token, options={"verify_signature": False})
+        lasting = {name: value for name, value in claims.items() if name not in ("jti", "iat", "nbf", "exp")}
+        return workload.model_copy(update={"token": self.jwt_generator.generate(lasting)})
+
+    def _change_state(self, results: KubernetesResults, *args: Any, **kwargs: Any) -> None:
+        launch = self._launches.get(results.key)
+        failed = results.state in (TaskInstanceState.FAILED, INTERRUPTED)
+        self._launcher.expect_room()
+        if launch and results.pod_name not in (launch.pod, launch.unconfirmed):
+            # Late news of an earlier pod, say from before the task deferred, says nothing of the present one.
+            if results.state is None and self.kube_config.delete_worker_pods:
+                self.kube_scheduler.delete_pod(results.pod_name, results.namespace)
+            return
+        if launch and failed and self._deserves_another_pod(launch, results):
+            self.kube_scheduler.delete_pod(results.pod_name, results.namespace)
+            message = f"The pod {results.pod_name} ended before the task began, so the task gets another."
+            self.log.warning("%s: %s", results.key, message)
+            self.log_task_event(event="pod replaced", extra=message, ti_key=results.key)
+            launch.false_starts += 1
+            launch.give(None)
+            return
+        if failed and (results.failure_details or {}).get("pod_status") == "Pending":
+            # Left alone, it would hold its quota for good.
+            self.kube_scheduler.delete_pod(results.pod_name, results.namespace)
+        super()._change_state(results._replace(state=TaskInstanceState.FAILED) if failed else results, *args, **kwargs)
+        if results.key not in self.running:
+            self._launches.pop(results.key, None)
+
+    def _deserves_another_pod(self, launch: Launch, results: KubernetesResults) -> bool:
+        """A new pod that fails by itself would only fail again, unless it was so slow to start that its token died."""
+        outlived_token = time.monotonic() - launch.since > self.jwt_generator.valid_for
+        blameless = not launch.made_for_it or results.state == INTERRUPTED or outlived_token
+        return blameless and launch.false_starts < MOST_FALSE_STARTS and self._is_queued(launch)
+
+    def _queued(self, launch: Launch) -> tuple[Any, ...]:
+        """A task that has deferred may be queued again, under the same id, by another scheduler."""
+        return (
+            TaskInstance.id == str(launch.workload.ti.id),
+            TaskInstance.state == TaskInstanceState.QUEUED,
+            TaskInstance.queued_by_job_id == self.job_id,
+        )
+
+    def _is_queued(self, launch: Launch) -> bool:
+        with create_session(scoped=False) as session:
+            return session.scalar(select(TaskInstance.id).where(*self._queued(launch))) is not None
+
+    def revoke_task(self, *, ti: TaskInstance) -> None:
+        self._launches.pop(ti.key, None)
+        super().revoke_task(ti=ti)
+
+    def try_adopt_task_instances(self, tis: Sequence[TaskInstance]) -> Sequence[TaskInstance]:
+        """Also takes over the tasks that had no pod yet. Airflow would reset them, at the cost of a try."""
+        for ti in tis:
+            if ti.state == TaskInstanceState.QUEUED and ti.dag_version_id and ti.key not in self._launches:
+                self._launches[ti.key] = Launch(ExecuteTask.make(ti, generator=self.jwt_generator))
+        unadopted = super().try_adopt_task_instances(tis)
+        self.running.update(self._launches)
+        return [ti for ti in unadopted if ti.key not in self._launches]
+
+    def adopt_launched_task(self, kube_client: CoreV1Api, pod: V1Pod, tis_to_flush_by_key: Any) -> None:
+        key = annotations_to_key(pod.metadata.annotations)
+        was_orphan = key in tis_to_flush_by_key
+        super().adopt_launched_task(kube_client, pod, tis_to_flush_by_key)
+        if was_orphan and (launch := self._launches.get(key)):
+            if key in self.running:
+                launch.give(pod.metadata.name, made_for_it=False)
+            else:
+                # Its pod may be alive, and we can't watch it.
+                del self._launches[key]
+
+    def _list_pods(self, query_kwargs: dict[str, Any]) -> Any:
+        return super()._list_pods(task_pod.query_within_cluster(query_kwargs))  # type: ignore[no-untyped-call]
+
+    def get_task_log(self, ti: TaskInstance, try_number: int) -> tuple[list[str], list[str]]:
+        selector = PodGenerator.build_selector_for_k8s_executor_pod(
+            dag_id=ti.dag_id, task_id=ti.task_id, run_id=ti.run_id, map_index=ti.map_index, try_number=try_number
+        )
+        namespace = self._get_pod_namespace(ti)
+        try:
+            client = get_kube_client()
+            pods = client.list_namespaced_pod(namespace, label_selector=task_pod.within_cluster(selector)).items
+            if not pods:
+                return ["The task's pod is gone."], []
+            # A task that was deferred has had several.
+            latest = max(pods, key=lambda pod: (pod.status.phase == "Running", pod.metadata.creation_timestamp))
+            name = latest.metadata.name
+            log = client.read_namespaced_pod_log(
+                name, namespace, container="base", tail_lines=LIVE_LOG_LINES, _preload_content=False
+            )
+            return [f"Live from pod {name}"], [remove_escape_codes(log.data.decode(errors="replace"))]
+        except Exception as error:
+            return [f"The pod's log could not be read: {error}"], []

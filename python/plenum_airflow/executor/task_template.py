@@ -1,0 +1,104 @@
+"""What the operator has published for the scheduler to make task pods from."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from airflow import settings
+from airflow.executors.workloads import ExecuteTask
+from airflow.providers.cncf.kubernetes.pod_generator import PodGenerator, workload_to_command_args
+from kubernetes.client import ApiClient, V1Pod
+
+from plenum_airflow import compat
+from plenum_airflow.task import task_pod
+from plenum_airflow.task.task_pod import Manifest
+
+_serialize = ApiClient().sanitize_for_serialization
+
+
+@dataclass(frozen=True)
+class TaskTemplate:
+    # The files of the ConfigMap.
+    files: dict[str, str]
+    namespace: str
+    scheduler_id: str
+
+    @cached_property
+    def pool(self) -> dict[str, Any] | None:
+        """Absent where the cluster keeps no warm pods."""
+        return dict(json.loads(self.files["pool.json"])) if "pool.json" in self.files else None
+
+    def new_pod(self, workload: ExecuteTask, name: str) -> Manifest:
+        pod = self._construct(workload, name)
+        settings.pod_mutation_hook(pod)
+        manifest: Manifest = _serialize(pod)
+        task_pod.prepare(manifest)
+        return manifest
+
+    def claim(self, workload: ExecuteTask) -> Manifest | None:
+        """The metadata that makes a warm pod this task's, or nothing if the task needs a pod made for it."""
+        if self.pool is None or is_custom(workload) or self._is_mutated(workload):
+            return None
+        ti = workload.ti
+        labels = PodGenerator.build_labels_for_k8s_executor_pod(
+            dag_id=ti.dag_id,
+            task_id=ti.task_id,
+            run_id=ti.run_id,
+            try_number=ti.try_number,
+            map_index=ti.map_index,
+            airflow_worker=self.scheduler_id,
+        )
+        annotations = {
+            "dag_id": ti.dag_id,
+            "task_id": ti.task_id,
+            "run_id": ti.run_id,
+            "try_number": str(ti.try_number),
+        }
+        if ti.map_index >= 0:
+            annotations["map_index"] = str(ti.map_index)
+        own = {"labels": labels, "annotations": annotations}
+        if any(_matches(own, match) for match in self.pool["placedApart"]):
+            return None
+        return {field: self.pool["claim"][field] | own[field] for field in own}
+
+    def _is_mutated(self, workload: ExecuteTask) -> bool:
+        if not compat.policy_manager().hook.pod_mutation_hook.get_hookimpls():
+            return False
+        pod = self._construct(workload, "trial")
+        before = _serialize(pod)
+        settings.pod_mutation_hook(pod)
+        return bool(_serialize(pod) != before)
+
+    def _construct(self, workload: ExecuteTask, name: str) -> V1Pod:
+        ti = workload.ti
+        config = ti.executor_config or {}
+        own_template = config.get("pod_template_file")
+        return PodGenerator.construct_pod(
+            dag_id=ti.dag_id,
+            task_id=ti.task_id,
+            run_id=ti.run_id,
+            try_number=ti.try_number,
+            map_index=ti.map_index,
+            date=None,
+            pod_id=name,
+            namespace=self.namespace,
+            scheduler_job_id=self.scheduler_id,
+            kube_image=config.get("image", ""),
+            args=workload_to_command_args(workload),
+            pod_override_object=PodGenerator.from_obj(config),
+            base_worker_pod=(
+                PodGenerator.deserialize_model_file(own_template)
+                if own_template
+                else PodGenerator.deserialize_model_dict(json.loads(self.files["pod.json"]))
+            ),
+        )
+
+
+def is_custom(workload: ExecuteTask) -> bool:
+    config = workload.ti.executor_config or {}
+    return any(config.get(key) for key in ("pod_override", "pod_template_file", "image", "KubernetesExecutor"))
+
+
+def _matches(metadata: Manifest, match: Manifest) -> bool:
+    return all(wanted.items() <= metadata[field].items() for field, wanted in match.items())

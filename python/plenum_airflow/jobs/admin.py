@@ -1,0 +1,40 @@
+"""Gives the admin the password from its Secret. `airflow users create` would keep an old one, and show it in `ps`."""
+
+import os
+
+from airflow.providers.fab.auth_manager.cli_commands.utils import get_application_builder
+from airflow.providers_manager import ProvidersManager
+
+from plenum_airflow.database import wait_for_database
+from plenum_airflow.logins.accounts import is_local, retire
+
+
+def ensure_admin() -> None:
+    # `echo ... | base64` leaves a newline that nobody can type into a login form.
+    username = os.environ.get("PLENUM_ADMIN_USERNAME", "").strip() or "admin"
+    password = os.environ["PLENUM_ADMIN_PASSWORD"].rstrip("\r\n")
+    with get_application_builder() as builder:
+        users = builder.sm
+        role = users.find_role("Admin")
+        user = users.find_user(username=username)
+        if user and not is_local(user):
+            # Its tokens would otherwise become the admin's.
+            retire(user)
+            users.update_user(user)
+            user = None
+        if user:
+            user.active = True
+            if role not in user.roles:
+                user.roles.append(role)
+            # This saves the changes above too, and ends the user's sessions.
+            saved = users.reset_password(user.id, password)
+        else:
+            saved = users.add_user(username, "Airflow", "Admin", f"{username}@plenum.invalid", role, password)
+    if not saved:
+        raise SystemExit(f"Airflow refused to save the user {username}.")
+
+
+def main() -> None:
+    ProvidersManager().initialize_providers_configuration()
+    wait_for_database()
+    ensure_admin()

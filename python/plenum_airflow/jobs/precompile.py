@@ -1,0 +1,47 @@
+"""Writes the bytecode of what components and tasks will need. It runs beside the migration, on a second core."""
+
+import compileall
+import gc
+import os
+from contextlib import suppress
+from importlib import import_module
+
+# First what the migration doesn't import itself, so that little is compiled twice.
+IMPORTED = (
+    "kubernetes",
+    "kubernetes_asyncio",
+    "boto3",
+    # A task has no database, so Airflow sets up its default one.
+    "aiosqlite",
+    "cadwyn",
+    "uvicorn",
+    "plenum_airflow.executor",
+    "plenum_airflow.task.supervisor",
+    "plenum_airflow.warm.pod",
+    "airflow.cli.cli_config",
+    "airflow.cli.commands.dag_processor_command",
+    "airflow.cli.commands.scheduler_command",
+    "airflow.cli.commands.triggerer_command",
+    "airflow.providers.amazon.aws.log.s3_task_handler",
+    "airflow.providers.fab.www.app",
+)
+
+# Importing the API's routes takes several times as long as compiling them.
+COMPILED = ("airflow.api_fastapi",)
+
+if __name__ == "__main__":
+    gc.disable()
+    for module in IMPORTED + COMPILED:
+        # Another Airflow version may lack one; it is then compiled where it is used.
+        with suppress(Exception):
+            imported = import_module(module)
+            if module in COMPILED:
+                compileall.compile_dir(imported.__path__[0], quiet=2)
+    with suppress(Exception):
+        from plenum_airflow.task import supervisor
+        from plenum_airflow.warm import preload
+
+        for step in (*preload.IMPORTING_STEPS, supervisor.load_plugins):
+            preload.attempt(step)
+    # Tearing all those modules down would take seconds.
+    os._exit(0)

@@ -1,0 +1,1 @@
+"""LDAP and OpenID Connect logins for Airflow's FAB auth manager."""

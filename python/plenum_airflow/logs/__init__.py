@@ -1,0 +1,1 @@
+"""Log files for the shipper's sidecar, and the removal of old local logs."""

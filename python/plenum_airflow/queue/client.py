@@ -1,0 +1,195 @@
+"""The namespace's queue, reached through the Kubernetes API with the pod's own service account."""
+
+import asyncio
+import json
+import math
+import os
+import ssl
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from contextlib import aclosing, asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import httpx
+
+from plenum_airflow.queue.claims import CLAIM_LABEL
+from plenum_airflow.queue.output import split_lines
+
+T = TypeVar("T")
+Task = dict[str, Any]
+Bytes = AsyncGenerator[bytes, None]
+
+ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
+# Outlasts an upgrade of the control plane or of the operator.
+PATIENCE_SECONDS = 120.0
+WATCH_SECONDS = 300
+
+
+class QueueError(Exception):
+    """`status` is the HTTP status, or 0 if there was no answer."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+    @property
+    def may_pass(self) -> bool:
+        return self.status in (0, 410, 429) or (self.status >= 500 and self.status != 501)
+
+
+def state_of(task: Task) -> str | None:
+    state: str | None = task.get("status", {}).get("state")
+    return state
+
+
+def has_finished(task: Task) -> bool:
+    return state_of(task) in ("Succeeded", "Failed", "Canceled")
+
+
+async def persistently(attempt: Callable[[], Awaitable[T]]) -> T:
+    """Repeats `attempt` while a server is away. A refusal is final."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            return await attempt()
+        except QueueError as error:
+            if not error.may_pass or time.monotonic() > deadline:
+                raise
+        await asyncio.sleep(1)
+
+
+@asynccontextmanager
+async def open_queue() -> AsyncIterator["TaskQueue"]:
+    if not (ACCOUNT / "token").exists():
+        raise QueueError(401, "This pod has no Kubernetes token. Don't set automountServiceAccountToken to false.")
+    trust = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    trust.load_verify_locations(ACCOUNT / "ca.crt")
+    # The token must not travel through a proxy that the user has set for their own traffic.
+    async with httpx.AsyncClient(verify=trust, trust_env=False, timeout=30) as http:
+        yield TaskQueue(http)
+
+
+class TaskQueue:
+    def __init__(self, http: httpx.AsyncClient) -> None:
+        self._http = http
+        self.namespace = (ACCOUNT / "namespace").read_text().strip()
+        self._tasks = f"/apis/plenum.dev/v1alpha1/namespaces/{self.namespace}/tasks"
+
+    async def submit(self, metadata: dict[str, Any], spec: dict[str, Any]) -> None:
+        """Does nothing if there is a Task of that name."""
+        task = {"apiVersion": "plenum.dev/v1alpha1", "kind": "Task", "metadata": metadata, "spec": spec}
+        try:
+            await self._call("POST", self._tasks, params={"fieldValidation": "Strict"}, json=task)
+        except QueueError as error:
+            if error.status != 409:
+                raise
+            # A contended quota answers 409 too.
+            if not await self.get(metadata["name"]):
+                raise
+
+    async def get(self, name: str) -> Task | None:
+        return await self._unless_gone("GET", f"{self._tasks}/{name}")
+
+    async def find(self, selector: str, *, metadata_only: bool = False) -> list[Task]:
+        form = ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1" if metadata_only else ""
+        headers = {"Accept": f"application/json{form}"}
+        found = await self._call("GET", self._tasks, params={"labelSelector": selector}, headers=headers)
+        return found["items"] or []
+
+    async def release(self, name: str) -> bool:
+        """Takes the claim off a Task, and cancels it if it is unfinished. Says whether it was."""
+        task = await self.get(name)
+        unfinished = task is not None and not has_finished(task)
+        changes = {"metadata": {"labels": {CLAIM_LABEL: None}}, "spec": {"cancel": True} if unfinished else {}}
+        headers = {"Content-Type": "application/merge-patch+json"}
+        await self._unless_gone("PATCH", f"{self._tasks}/{name}", json=changes, headers=headers)
+        return unfinished
+
+    async def wait(self, name: str, *, seconds: float | None, on_change: Callable[[Task], None]) -> None:
+        """Returns when the Task has finished or is gone, or the time is up. It sits out any outage."""
+
+        async def until_over() -> None:
+            while True:
+                try:
+                    if await self._watch(name, on_change):
+                        return
+                except QueueError as error:
+                    if not error.may_pass:
+                        raise
+                await asyncio.sleep(1)
+
+        with suppress(asyncio.TimeoutError):
+            await asyncio.wait_for(until_over(), seconds)
+
+    def pod_log(self, pod: str, *, follow: bool) -> Bytes:
+        path = f"/api/v1/namespaces/{self.namespace}/pods/{pod}/log"
+        params = {"container": "main", "follow": follow}
+        return self._kubernetes("GET", path, params=params, timeout=httpx.Timeout(30, read=None if follow else 30))
+
+    def attachment(self, task: Task, file: str) -> Bytes:
+        """By the Task's link, so that the pod's token never crosses the network unencrypted."""
+        link = f"{self.namespace}/{task['metadata']['name']}/{task['status']['attachmentKey']}/{file}"
+        return self._stream("Plenum's operator", "GET", f"{os.environ['PLENUM_API_URL']}/api/v1/links/{link}")
+
+    async def _watch(self, name: str, on_change: Callable[[Task], None]) -> bool:
+        """False if the watch ends before the Task does."""
+        only = {"fieldSelector": f"metadata.name={name}"}
+        found = await self._call("GET", self._tasks, params=only)
+        for task in found["items"]:
+            on_change(task)
+        if all(has_finished(task) for task in found["items"]):
+            return True
+
+        since = {"resourceVersion": found["metadata"]["resourceVersion"], "timeoutSeconds": WATCH_SECONDS}
+        params = {**only, **since, "watch": True}
+        async with aclosing(self._kubernetes("GET", self._tasks, params=params, timeout=WATCH_SECONDS + 30)) as body:
+            async for line in split_lines(body, longest=math.inf, finished=False):
+                event = json.loads(line)
+                if event["type"] not in ("ADDED", "MODIFIED"):
+                    return bool(event["type"] == "DELETED")
+                on_change(event["object"])
+                if has_finished(event["object"]):
+                    return True
+        return False
+
+    async def _unless_gone(self, method: str, path: str, **options: Any) -> Task | None:
+        try:
+            return await self._call(method, path, **options)
+        except QueueError as error:
+            if error.status != 404:
+                raise
+            return None
+
+    async def _call(self, method: str, path: str, **options: Any) -> dict[str, Any]:
+        async def attempt() -> bytes:
+            return b"".join([chunk async for chunk in self._kubernetes(method, path, **options)])
+
+        answer: dict[str, Any] = json.loads(await persistently(attempt))
+        return answer
+
+    def _kubernetes(self, method: str, path: str, headers: dict[str, str] | None = None, **options: Any) -> Bytes:
+        host, port = os.environ["KUBERNETES_SERVICE_HOST"], int(os.environ["KUBERNETES_SERVICE_PORT"])
+        url = httpx.URL(scheme="https", host=host, port=port, path=path)
+        # The kubelet renews the file.
+        token = {"Authorization": f"Bearer {(ACCOUNT / 'token').read_text().strip()}"}
+        return self._stream("Kubernetes", method, url, headers={**token, **(headers or {})}, **options)
+
+    async def _stream(self, server: str, method: str, url: httpx.URL | str, **options: Any) -> Bytes:
+        # No message holds the address, because a link is a credential.
+        try:
+            async with self._http.stream(method, url, **options) as response:
+                if not response.is_success:
+                    await response.aread()
+                    raise QueueError(response.status_code, _complaint(server, response))
+                async for chunk in response.aiter_bytes():
+                    yield chunk
+        except httpx.RequestError as error:
+            raise QueueError(0, f"{server} can't be reached: {str(error) or type(error).__name__}") from None
+
+
+def _complaint(server: str, response: httpx.Response) -> str:
+    try:
+        return str(response.json()["message"])
+    except (KeyError, TypeError, ValueError):
+        return f"{server} answered {response.status_code}"

@@ -1,0 +1,1 @@
+"""An Airflow task's pod, and the supervisor process that runs in it."""

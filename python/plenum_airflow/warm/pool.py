@@ -1,0 +1,122 @@
+"""The scheduler's side of the warm pods, which the operator keeps in stock."""
+
+import json
+import logging
+import socket
+import time
+from datetime import datetime, timezone
+from typing import Any
+
+from kubernetes.client import ApiException, CoreV1Api
+from urllib3.exceptions import HTTPError
+
+from plenum_airflow.task import task_pod
+from plenum_airflow.task.task_pod import Manifest
+from plenum_airflow.warm import handover
+
+log = logging.getLogger(__name__)
+
+REVISION_LABEL = "plenum.dev/warm-revision"
+CONNECT_SECONDS = 1
+API_SECONDS = 10
+# A pod that has taken longer to open its port is pulling its image, or is in trouble.
+STARTING_SECONDS = 5
+# Each try at a pod that a network policy hides holds up the scheduler.
+UNREACHABLE_SECONDS = 60
+MOST_UNREACHABLE = 3
+
+
+class WarmPool:
+    def __init__(self, client: CoreV1Api, namespace: str) -> None:
+        self._client = client
+        self._namespace = namespace
+        self._idle: list[Manifest] = []
+        self._starting = 0
+        self._unreachable_until: dict[str, float] = {}
+
+    def survey(self, revision: str) -> None:
+        """Finds the idle pods of the current template. The oldest is the likeliest to have imported everything."""
+        selector = task_pod.within_cluster(f"{task_pod.COMPONENT_LABEL}=warm,{REVISION_LABEL}={revision}")
+        found = self._call(self._client.list_namespaced_pod, label_selector=selector)["items"]
+        self._idle = sorted(filter(_is_idle, found), key=lambda pod: pod["metadata"]["creationTimestamp"])
+        self._starting = 0
+        now = time.monotonic()
+        self._unreachable_until = {name: until for name, until in self._unreachable_until.items() if until > now}
+
+    def is_exhausted(self) -> bool:
+        return not self._idle and self._starting <= 0
+
+    def hand_over(self, workload: str, metadata: Manifest) -> str | None:
+        """Claims a pod, gives it that metadata and the workload, and returns its name."""
+        while self._idle:
+            pod = self._idle.pop(0)
+            # Connecting comes first, so that no pod is claimed that is dead or out of reach.
+            if not (connection := self._connect(pod)):
+                self._starting += _is_starting(pod)
+                continue
+            with connection:
+                message = handover.seal(workload, pod["metadata"]["uid"])
+                if not self._claim(pod, metadata):
+                    continue
+                try:
+                    connection.sendall(message)
+                except OSError as error:
+                    log.warning("The handover to %s was cut off: %s", pod["metadata"]["name"], error)
+            # Even so: either the pod has the task, or it will end without having begun.
+            return str(pod["metadata"]["name"])
+        return None
+
+    def reserve_starting_pod(self) -> bool:
+        """Whether one more task may count on a pod that is about to open its port."""
+        self._starting -= 1
+        return self._starting >= 0
+
+    def _connect(self, pod: Manifest) -> socket.socket | None:
+        name, address = pod["metadata"]["name"], pod["status"].get("podIP")
+        if not address or name in self._unreachable_until or len(self._unreachable_until) >= MOST_UNREACHABLE:
+            return None
+        try:
+            return socket.create_connection((address, handover.PORT), timeout=CONNECT_SECONDS)
+        except ConnectionRefusedError:
+            return None
+        except OSError as error:
+            self._unreachable_until[name] = time.monotonic() + UNREACHABLE_SECONDS
+            log.warning("The warm pod %s is out of reach (%s). Is port %d open to us?", name, error, handover.PORT)
+            return None
+
+    def _claim(self, pod: Manifest, metadata: Manifest) -> bool:
+        """The resourceVersion lets only one win, among schedulers and the operator's delete."""
+        name, uid = pod["metadata"]["name"], pod["metadata"]["uid"]
+        try:
+            while _is_idle(pod) and pod["metadata"]["uid"] == uid:
+                patch = {"metadata": {**metadata, "resourceVersion": pod["metadata"]["resourceVersion"]}}
+                try:
+                    self._call(self._client.patch_namespaced_pod, name=name, body=patch)
+                    return True
+                except ApiException as error:
+                    if error.status != 409:
+                        raise
+                # It may have been only the kubelet, reporting progress.
+                pod = self._call(self._client.read_namespaced_pod, name=name)
+        except (ApiException, HTTPError) as error:
+            # If the claim was made after all, the pod ends for want of a task.
+            log.warning("The warm pod %s could not be claimed: %s", name, getattr(error, "reason", error))
+        return False
+
+    def _call(self, method: Any, **arguments: Any) -> Manifest:
+        """Plain JSON, because the client takes longer to build its models than the request takes."""
+        response = method(namespace=self._namespace, _preload_content=False, _request_timeout=API_SECONDS, **arguments)
+        return dict(json.loads(response.data))
+
+
+def _is_idle(pod: Manifest) -> bool:
+    return (
+        pod["metadata"]["labels"].get(task_pod.COMPONENT_LABEL) == "warm"
+        and "deletionTimestamp" not in pod["metadata"]
+        and pod["status"]["phase"] in ("Pending", "Running")
+    )
+
+
+def _is_starting(pod: Manifest) -> bool:
+    created = datetime.strptime(pod["metadata"]["creationTimestamp"], "%Y-%m-%dT%H:%M:%S%z")
+    return (datetime.now(timezone.utc) - created).total_seconds() < STARTING_SECONDS

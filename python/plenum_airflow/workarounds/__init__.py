@@ -1,0 +1,1 @@
+"""Fixes for faults of Airflow and its libraries that may affect any role."""

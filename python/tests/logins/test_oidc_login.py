@@ -1,0 +1,71 @@
+from types import SimpleNamespace
+
+import pytest
+
+from plenum_airflow.logins.oidc_login import OidcLogin, person_of
+from plenum_airflow.logins.settings import LoginSettings
+
+ISSUER = "https://login.example.com"
+
+
+def settings(**spec):
+    return LoginSettings("oidc", {"issuer": ISSUER, "groupsClaim": "groups", "roleMapping": {"data": ["Op"]}, **spec})
+
+
+@pytest.mark.parametrize(
+    ("name", "claims", "roles"),
+    [
+        ("groups", {"groups": ["other", "data"]}, {"Op"}),
+        ("groups", {"groups": "data"}, {"Op"}),
+        ("groups", {"groups": {"data": {"id": 1}}}, {"Op"}),
+        ("realm_access.roles", {"realm_access": {"roles": ["data"]}}, {"Op"}),
+        ("https://example.com/groups", {"https://example.com/groups": ["data"]}, {"Op"}),
+        ("groups", {"groups": "database"}, set()),
+        ("groups", {"groups": ["DATA", 7, None, {}]}, set()),
+        ("realm_access.roles", {"realm_access": "roles"}, set()),
+        ("groups", {}, set()),
+    ],
+)
+def test_reads_groups_in_each_providers_shape(name, claims, roles):
+    assert person_of(settings(groupsClaim=name), {"sub": "1", **claims}).roles == roles
+
+
+@pytest.mark.parametrize(
+    ("claims", "username"),
+    [
+        ({"preferred_username": "engineer", "email": "engineer@example.com"}, "engineer"),
+        ({"preferred_username": "", "email": "engineer@example.com"}, "engineer@example.com"),
+        ({}, "1"),
+    ],
+)
+def test_names_the_account_by_the_first_claim_there_is(claims, username):
+    assert person_of(settings(), {"sub": "1", **claims}).username == username
+
+
+def test_a_chosen_claim_must_be_there():
+    with pytest.raises(ValueError, match=r"no claim 'upn', only \['email', 'sub'\]"):
+        person_of(settings(usernameClaim="upn"), {"sub": "1", "email": "engineer@example.com"})
+
+
+def read(id_token, profile):
+    client = SimpleNamespace(server_metadata={"userinfo_endpoint": "/me"}, userinfo=lambda token: profile)
+    login = SimpleNamespace(login_settings=settings(), oauth_remotes={"oidc": client})
+    return OidcLogin.get_oauth_user_info(login, "oidc", {"userinfo": id_token})["person"]
+
+
+def test_the_profile_adds_to_the_id_token():
+    person = read({"iss": f"{ISSUER}/", "sub": "1", "groups": ["data"]}, {"sub": "1", "groups": [], "email": "a@b.c"})
+    assert (person.username, person.roles) == ("a@b.c", {"Op"})
+
+
+@pytest.mark.parametrize(
+    ("id_token", "cause"),
+    [
+        (None, "no ID token"),
+        ({"iss": "https://other.example.com", "sub": "1"}, "calls itself"),
+        ({"iss": ISSUER, "sub": "2"}, "someone else"),
+    ],
+)
+def test_refuses_what_does_not_add_up(id_token, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(id_token, {"sub": "1", "groups": ["data"]})
