@@ -1,6 +1,6 @@
 """`python -m plenum_airflow ROLE` is the command of every Airflow container."""
 
-# Whatever is imported before the bytecode cache is compiled in every pod, so the rest is imported where it is used.
+# Every pod has to compile what it imports before bytecode.restore(), so most imports here are lazy.
 import gc
 import os
 import sys
@@ -23,7 +23,7 @@ ROLE_MODULES = {
 }
 
 
-def ship_logs(folder: str, role: str) -> None:
+def start_log_relay(folder: str, role: str) -> None:
     from pathlib import Path
 
     from plenum_airflow.logs import relay
@@ -38,12 +38,12 @@ def ship_logs(folder: str, role: str) -> None:
 
 
 if __name__ == "__main__":
-    # At the default, much of Airflow's start goes to searching its new modules for garbage.
+    # At the default threshold, garbage collection takes much of Airflow's start-up time.
     gc.set_threshold(50_000)
     role = sys.argv[1]
     if log_folder := os.environ.get("PLENUM_LOG_FOLDER"):
-        ship_logs(log_folder, role)
-    # Before the role's module, whose first line imports Airflow. The migration must compile all that it publishes.
+        start_log_relay(log_folder, role)
+    # Before the role imports Airflow. The migration skips the cache, because it must compile all that it publishes.
     if role not in ("migration", "version-check"):
         bytecode.restore()
     try:
@@ -56,9 +56,9 @@ if __name__ == "__main__":
         from contextlib import suppress
         from pathlib import Path
 
-        # This reaches the cluster's status. The log's last line would often be SQL, or a link.
+        # The termination message goes into the cluster's status. The log's last line would often be SQL or a URL.
         with suppress(OSError):
             Path("/dev/termination-log").write_text(f"{type(error).__name__}: {error}".splitlines()[0])
         raise
-    # Python would search all of Airflow for garbage as it ends, for a second that the next step waits out.
+    # Skips the garbage collection at exit, which would delay the Job's completion by a second.
     gc.freeze()

@@ -4,7 +4,7 @@ A bytecode cache, shared through the DAG server.
 The public image has no .pyc files, so each new container would compile all of Airflow. The migration does that
 once and publishes the result. Python checks each file against its source, so a stale cache costs only time.
 
-Whatever is imported before the cache has arrived must be compiled, so this imports only what Python has built in.
+Anything imported before the cache arrives has to be compiled, so this module imports only Python's built-in ones.
 """
 
 import _socket
@@ -20,7 +20,7 @@ def _route() -> str:
 
 
 def restore() -> None:
-    """Has imports read .pyc files from memory: unpacking thousands of them would take seconds."""
+    """Makes imports read .pyc files from memory: unpacking thousands of them to disk would take seconds."""
     try:
         cache: dict[str, bytes] = dict(marshal.loads(_download()))
     except Exception as error:
@@ -29,7 +29,7 @@ def restore() -> None:
     read_file = SourceFileLoader.get_data
 
     def get_data(self: SourceFileLoader, path: str) -> bytes:
-        # Files come first: an image with extra packages has its own, also for the libraries that those upgraded.
+        # Files on disk win: an image with extra packages has its own .pyc files, also for libraries they upgraded.
         try:
             return read_file(self, path)
         except OSError:
@@ -41,26 +41,26 @@ def restore() -> None:
 
 
 def _download() -> memoryview:
-    """By hand, because compiling urllib takes longer than the download."""
+    """Speaks HTTP on a raw socket, because compiling urllib takes longer than the download."""
     authority = os.environ["PLENUM_DAG_SERVER_URL"].removeprefix("http://")
     host, port = authority.split(":")
-    # As bytes, since a name in text would import the IDNA codec.
+    # The host is passed as bytes, because a str would import the IDNA codec.
     family, kind, _, _, address = _socket.getaddrinfo(host.encode(), int(port), type=_socket.SOCK_STREAM)[0]
     headers = f"Host: {authority}\r\nAuthorization: Bearer {os.environ['PLENUM_DAG_SERVER_TOKEN']}\r\n"
-    answer = bytearray()
+    response = bytearray()
     connection = _socket.socket(family, kind)
     try:
         connection.settimeout(10)
         connection.connect(address)
         connection.sendall(f"GET {_route()} HTTP/1.0\r\n{headers}\r\n".encode())
         while chunk := connection.recv(1 << 20):
-            answer += chunk
+            response += chunk
     finally:
         connection.close()
-    status = answer[: answer.find(b"\r\n")].decode()
+    status = response[: response.find(b"\r\n")].decode()
     if status.split()[1:2] != ["200"]:
         raise OSError(f"The DAG server answered: {status}")
-    return memoryview(answer)[answer.index(b"\r\n\r\n") + 4 :]
+    return memoryview(response)[response.index(b"\r\n\r\n") + 4 :]
 
 
 def publish() -> None:
@@ -76,6 +76,6 @@ def publish() -> None:
     }
     packed = marshal.dumps(cache)
     try:
-        dag_server.persistently(lambda: dag_server.request(_route(), timeout=60, upload=packed).close(), seconds=30)
+        dag_server.with_retries(lambda: dag_server.request(_route(), timeout=60, upload=packed).close(), seconds=30)
     except OSError as error:
         print(f"Bytecode was not cached, so pods will start slowly: {error}", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""What has moved since Airflow 3.1. The type checker knows only that version, so this imports by name."""
+"""Airflow APIs that have moved since 3.1. They are imported by name, because mypy sees only that version."""
 
 from importlib import import_module
 from importlib.util import find_spec
@@ -7,21 +7,21 @@ from typing import Any
 from airflow.exceptions import AirflowException
 
 
-def _first(*modules: str) -> Any:
+def _import_first(*modules: str) -> Any:
     return import_module(next(name for name in modules if find_spec(name)))
 
 
 def supervise_task(**options: Any) -> None:
-    supervisor = _first("airflow.sdk.execution_time.supervisor")
+    supervisor = _import_first("airflow.sdk.execution_time.supervisor")
     getattr(supervisor, "supervise_task", supervisor.supervise)(**options)
 
 
 def task_listeners() -> Any:
-    return _first("airflow.sdk.listener", "airflow.listeners.listener").get_listener_manager()
+    return _import_first("airflow.sdk.listener", "airflow.listeners.listener").get_listener_manager()
 
 
 def forget_plugins_if_any_failed() -> None:
-    manager = _first("airflow.sdk.plugins_manager", "airflow.plugins_manager")
+    manager = _import_first("airflow.sdk.plugins_manager", "airflow.plugins_manager")
     if load := getattr(manager, "_get_plugins", None):
         _, errors = load()
         if errors:
@@ -33,18 +33,20 @@ def forget_plugins_if_any_failed() -> None:
 
 
 def policy_manager() -> Any:
-    settings = _first("airflow.settings")
+    settings = _import_first("airflow.settings")
     getter = getattr(settings, "get_policy_plugin_manager", None)
     return getter() if getter else settings.POLICY_PLUGIN_MANAGER
 
 
 def bundle_version(digest: str) -> Any:
-    wrapper = getattr(_first("airflow.dag_processing.bundles.base"), "BundleVersion", None)
+    wrapper = getattr(_import_first("airflow.dag_processing.bundles.base"), "BundleVersion", None)
     return wrapper(version=digest) if wrapper else digest
 
 
-# Later versions keep them in the SDK, and warn of the old place in every task's log.
-_sdk_exceptions = _first("airflow.sdk.exceptions")
-_exceptions = _sdk_exceptions if hasattr(_sdk_exceptions, "AirflowFailException") else _first("airflow.exceptions")
+# Later versions have these in the SDK, and the old import path puts a deprecation warning in every task's log.
+_sdk_exceptions = _import_first("airflow.sdk.exceptions")
+_exceptions = (
+    _sdk_exceptions if hasattr(_sdk_exceptions, "AirflowFailException") else _import_first("airflow.exceptions")
+)
 AirflowFailException: type[AirflowException] = _exceptions.AirflowFailException
 AirflowTaskTimeout: type[BaseException] = _exceptions.AirflowTaskTimeout

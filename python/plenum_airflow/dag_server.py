@@ -24,8 +24,8 @@ def request(path: str, *, timeout: float, upload: bytes | None = None) -> HTTPRe
     return response
 
 
-def persistently(attempt: Callable[[], T], *, seconds: float) -> T:
-    """Repeats `attempt` while the server or its database is away. A refusal is final."""
+def with_retries(attempt: Callable[[], T], *, seconds: float) -> T:
+    """Retries `attempt` while the server or its database is unavailable. A 4xx response is not retried."""
     deadline = time.monotonic() + seconds
     while True:
         try:

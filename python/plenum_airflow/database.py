@@ -3,12 +3,12 @@ import time
 from airflow import settings
 from sqlalchemy.exc import OperationalError
 
-PATIENCE_SECONDS = 600
+TIMEOUT_SECONDS = 600
 
 
 def wait_for_database() -> None:
-    """Jobs start beside the database, so that importing Airflow overlaps with its start."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    """Jobs are created together with the database, so that importing Airflow overlaps with its start-up."""
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while True:
         try:
             settings.engine.connect().close()

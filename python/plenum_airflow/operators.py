@@ -1,4 +1,4 @@
-"""Operators for DAG authors. Every parse imports this module, so what only a running task needs is imported late."""
+"""Operators for DAG authors. Each parse imports this module, so what only a running task needs is imported lazily."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -85,10 +85,10 @@ class TaskOperator(BaseOperator):
 
     # There is no on_kill(): Airflow calls that for an eviction too, and the Task must outlive one.
     def execute(self, context: Context) -> None:
-        self._run(context).begin()
+        self._run(context).submit_and_defer()
 
     def execute_complete(self, context: Context, event: dict[str, Any]) -> dict[str, Any] | None:
-        return self._run(context).conclude(event["name"], event["shown"])
+        return self._run(context).complete(event["name"], event["shown"])
 
     def _run(self, context: Context) -> "TaskRun":
         from plenum_airflow.queue.task_run import TaskRun

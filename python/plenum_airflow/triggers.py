@@ -1,4 +1,4 @@
-"""Waits for a Task in the triggerer. It never cancels one, so a restart is harmless; `abandoned_tasks` does that."""
+"""Waits for a Task in the triggerer. Only `queue.abandoned_tasks` cancels one, so a restart here is harmless."""
 
 import asyncio
 import logging
@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 from airflow.triggers.base import BaseTrigger, TriggerEvent
 
 from plenum_airflow.queue.client import QueueError, Task, TaskQueue, open_queue, state_of
-from plenum_airflow.queue.output import Bookmark, split_lines, text_of, weight_of
+from plenum_airflow.queue.output import Bookmark, decode_line, record_size, split_lines
 
 if TYPE_CHECKING:
     from airflow.sdk.types import Logger
 
-# The triggerer takes in 4 KiB of log for each round of its queries. A backlog would block every trigger, and what is
-# left of it when a trigger ends is dropped. So all triggers share this pace, and the worker shows what they didn't.
+# The triggerer reads 4 KiB of its triggers' logs per loop. A backlog would block every trigger, and is dropped when a
+# trigger ends. So all triggers share this rate limit, and the worker logs the lines that they didn't get to.
 LIVE_BYTES_PER_SECOND = 8 * 1024
 LAST_LINES_SECONDS = 1
 
@@ -34,41 +34,41 @@ class TaskTrigger(BaseTrigger):
 
     async def run(self) -> AsyncIterator[TriggerEvent]:
         seconds = None if self.deadline is None else self.deadline - time.time()
-        async with open_queue() as queue, aclosing(_Commentary(queue, self.log)) as commentary:
-            await queue.wait(self.name, seconds=seconds, on_change=commentary.follow)
-            await commentary.catch_up()
-        # Lets the triggerer take in the last lines.
+        async with open_queue() as queue, aclosing(_TaskLogger(queue, self.log)) as task_logger:
+            await queue.wait(self.name, seconds=seconds, on_change=task_logger.follow)
+            await task_logger.catch_up()
+        # Gives the triggerer time to read the last lines.
         await asyncio.sleep(LAST_LINES_SECONDS)
-        shown = {str(attempt): list(bookmark) for attempt, bookmark in commentary.shown.items()}
+        shown = {str(attempt): list(bookmark) for attempt, bookmark in task_logger.shown.items()}
         yield TriggerEvent({"name": self.name, "shown": shown})
 
 
-class _Pace:
+class _RateLimiter:
     def __init__(self) -> None:
         self._free_at = 0.0
 
-    async def admit(self, weight: int) -> None:
+    async def acquire(self, size: int) -> None:
         now = time.monotonic()
-        turn = max(self._free_at, now)
-        self._free_at = turn + weight / LIVE_BYTES_PER_SECOND
-        await asyncio.sleep(turn - now)
+        start_at = max(self._free_at, now)
+        self._free_at = start_at + size / LIVE_BYTES_PER_SECOND
+        await asyncio.sleep(start_at - now)
 
 
-_pace = _Pace()
+_rate_limiter = _RateLimiter()
 
 
-class _Commentary:
+class _TaskLogger:
     """
     Logs a Task's changes of state and its output.
 
-    After a restart it begins again at the first line, because what a triggerer has logged goes with its pod.
+    After a restart it begins again at the first line, because a triggerer's log is lost with its pod.
     """
 
     def __init__(self, queue: TaskQueue, log: "Logger") -> None:
         self.shown: dict[int, Bookmark] = {}
         self._queue = queue
         self._log = log
-        self._standing: tuple[str | None, str | None] = (None, None)
+        self._state_and_reason: tuple[str | None, str | None] = (None, None)
         self._relay: asyncio.Task[None] | None = None
 
     def follow(self, task: Task) -> None:
@@ -76,9 +76,9 @@ class _Commentary:
         if not self._log.isEnabledFor(logging.INFO):
             return
         status = task.get("status", {})
-        standing = (state_of(task), status.get("reason"))
-        if standing != self._standing:
-            self._standing = standing
+        state_and_reason = (state_of(task), status.get("reason"))
+        if state_and_reason != self._state_and_reason:
+            self._state_and_reason = state_and_reason
             self._log.info("The Task is %s: %s", state_of(task), status.get("message"))
         if state_of(task) == "Running" and status["attempts"] not in self.shown:
             if self._relay:
@@ -100,22 +100,22 @@ class _Commentary:
             with suppress(QueueError):
                 if not await self._relay_new_lines(pod, attempt):
                     return
-            if self._standing[0] != "Running":
+            if self._state_and_reason[0] != "Running":
                 return
-            # The container has ended, which the Task will soon say; or else a proxy has hung up.
+            # Either the container has ended and the Task's status will soon show it, or a proxy closed the stream.
             await asyncio.sleep(5)
 
     async def _relay_new_lines(self, pod: str, attempt: int) -> bool:
-        """False if the log no longer begins as it did. Only the stored one can then show what comes next."""
-        place = Bookmark()
+        """Returns False if the kubelet has rotated the log. The remaining lines must then come from the stored log."""
+        position = Bookmark()
         async with aclosing(self._queue.pod_log(pod, follow=True)) as log:
             async for line in split_lines(log, finished=False):
                 shown = self.shown[attempt]
-                if place != shown and place.lines >= shown.lines:
+                if position != shown and position.lines >= shown.lines:
                     return False
-                if place == shown:
-                    await _pace.admit(weight_of(line))
-                    self._log.info("%s", text_of(line))
-                    self.shown[attempt] = place.after(line)
-                place = place.after(line)
+                if position == shown:
+                    await _rate_limiter.acquire(record_size(line))
+                    self._log.info("%s", decode_line(line))
+                    self.shown[attempt] = position.after(line)
+                position = position.after(line)
         return True

@@ -5,31 +5,31 @@ from contextlib import suppress
 from pathlib import Path
 
 from plenum_build import apt, bytecode, layer, pip
-from plenum_build.order import Order
+from plenum_build.order import InstallOrder
 from plenum_build.runner import BuildError, Runner
 
 ROOT = Path("/")
 
 
-def build(order: Order, runner: Runner, layer_file: Path) -> None:
+def build(order: InstallOrder, runner: Runner, layer_file: Path) -> None:
     mounts = layer.mount_points()
-    before = layer.survey(ROOT, mounts)
+    before = layer.scan(ROOT, mounts)
     if order.deb:
         apt.install(order, runner)
     if order.pip:
         pip.install(order, runner)
-    bytecode.compile_all(layer.changed(before, layer.survey(ROOT, mounts)))
-    layer.write(layer_file, ROOT, before, layer.survey(ROOT, mounts), order.secrets)
+    bytecode.compile_all(layer.changed(before, layer.scan(ROOT, mounts)))
+    layer.write(layer_file, ROOT, before, layer.scan(ROOT, mounts), order.secrets)
 
 
 def main(order_folder: Path, scratch: Path, layer_file: Path) -> None:
-    order = Order.read(order_folder)
+    order = InstallOrder.read(order_folder)
     runner = Runner(scratch, order.secrets)
     try:
         build(order, runner, layer_file)
     except BuildError as error:
         reason = " ".join(str(error).split())
-        runner.say(reason)
+        runner.log(reason)
         # One line, because the last line is what reaches the cluster's status.
         with suppress(OSError):
             Path("/dev/termination-log").write_text(runner.redact(reason)[:2000])

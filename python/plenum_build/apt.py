@@ -3,14 +3,14 @@
 import shutil
 from pathlib import Path
 
-from plenum_build.order import Order
+from plenum_build.order import InstallOrder
 from plenum_build.runner import BuildError, Result, Runner
 
 ENV = {"DEBIAN_FRONTEND": "noninteractive"}
 
 
-def install(order: Order, runner: Runner) -> None:
-    runner.say(f"Installing with APT: {' '.join(order.deb)}")
+def install(order: InstallOrder, runner: Runner) -> None:
+    runner.log(f"Installing with APT: {' '.join(order.deb)}")
     folder = runner.scratch / "apt"
     for name in ("lists/partial", "cache/archives/partial", "own", "all"):
         (folder / name).mkdir(parents=True)
@@ -19,7 +19,7 @@ def install(order: Order, runner: Runner) -> None:
         "Dir::Cache": folder / "cache",
         "Dir::Log": folder,
         "Dir::Etc::netrc": order.file("apt-auth.conf"),
-        "Acquire::https::CaInfo": order.trust("apt-ca.crt", folder),
+        "Acquire::https::CaInfo": order.ca_bundle("apt-ca.crt", folder),
         "Acquire::Retries": 2,
         "APT::Get::List-Cleanup": "false",
         # Otherwise a name that APT doesn't know is tried as a regular expression.
@@ -28,35 +28,35 @@ def install(order: Order, runner: Runner) -> None:
     }
     apt_get = ["apt-get", "-q", *(f"-o{name}={value}" for name, value in options.items() if value)]
 
-    def only(parts: Path) -> list[str]:
+    def with_sources(parts: Path) -> list[str]:
         return [*apt_get, "-oDir::Etc::SourceList=/dev/null", f"-oDir::Etc::SourceParts={parts}"]
 
     if repository := order.file("apt.list"):
         for parts in ("own", "all"):
             shutil.copy(repository, folder / parts / "plenum-repository.list")
-        # APT takes a repository that it can't reach for a mere warning, and would then blame the package's name.
-        update = runner.run([*only(folder / "own"), "update", "--error-on=any"], ENV)
+        # By default an unreachable repository is just a warning, and APT would then report an unknown package.
+        update = runner.run([*with_sources(folder / "own"), "update", "--error-on=any"], ENV)
         if not update.ok:
-            raise BuildError(f"APT: {reason(update)}")
+            raise BuildError(f"APT: {failure_message(update)}")
 
-    trouble = ""
+    update_error = ""
     if order.default_apt_sources:
         for source in (Path("/etc/apt/sources.list"), *Path("/etc/apt/sources.list.d").glob("*")):
             if source.is_file():
                 shutil.copy(source, folder / "all")
         # No failure yet: the packages may all be in the other sources.
         update = runner.run([*apt_get, "update", "--error-on=any"], ENV)
-        trouble = "" if update.ok else f" Before that: {reason(update)}"
+        update_error = "" if update.ok else f" Before that: {failure_message(update)}"
 
     keep_settings = "-oDpkg::Options::=--force-confold"
     result = runner.run(
-        [*only(folder / "all"), keep_settings, "install", "--yes", "--no-install-recommends", *order.deb], ENV
+        [*with_sources(folder / "all"), keep_settings, "install", "--yes", "--no-install-recommends", *order.deb], ENV
     )
     if not result.ok:
-        raise BuildError(f"APT: {reason(result)}{trouble}")
+        raise BuildError(f"APT: {failure_message(result)}{update_error}")
 
 
-def reason(result: Result) -> str:
+def failure_message(result: Result) -> str:
     """APT's errors, and the lines that explain them: a bad signature, an unmet dependency, a script that failed."""
     marks = ("E: ", "W: GPG error", "dpkg: error")
     details = (" Depends: ", " Conflicts: ", " Breaks: ", " subprocess returned ")

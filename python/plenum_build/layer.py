@@ -12,7 +12,7 @@ from typing import NamedTuple
 from plenum_build.runner import BuildError
 
 # A shorter password is likely to occur in some package by chance.
-SHORTEST_SOUGHT = 12
+MIN_SECRET_LENGTH = 12
 
 
 class Entry(NamedTuple):
@@ -22,16 +22,16 @@ class Entry(NamedTuple):
     changed_ns: int
 
 
-Survey = dict[str, Entry]
+FileTree = dict[str, Entry]
 
 
 def mount_points() -> set[str]:
     return {line.split()[4] for line in Path("/proc/self/mountinfo").read_text().splitlines()}
 
 
-def survey(root: Path, mounts: Collection[str]) -> Survey:
-    """Every path below the root, as the image will name it. What is mounted there is no part of the image."""
-    entries: Survey = {}
+def scan(root: Path, mounts: Collection[str]) -> FileTree:
+    """Every path below the root, as the image will name it. Mounts are skipped: they aren't part of the image."""
+    entries: FileTree = {}
     folders = [""]
     while folders:
         folder = folders.pop()
@@ -46,27 +46,27 @@ def survey(root: Path, mounts: Collection[str]) -> Survey:
     return entries
 
 
-def changed(before: Survey, after: Survey) -> list[str]:
+def changed(before: FileTree, after: FileTree) -> list[str]:
     return [path for path, entry in after.items() if before.get(path) != entry]
 
 
-def write(file: Path, root: Path, before: Survey, after: Survey, secrets: Sequence[str]) -> None:
+def write(file: Path, root: Path, before: FileTree, after: FileTree, secrets: Sequence[str]) -> None:
     folders = {"/", *(path for path, entry in after.items() if stat.S_ISDIR(entry.mode))}
     # What was below a folder that is gone needs no whiteout of its own.
     removed = [PurePosixPath(path) for path in before if path not in after and os.path.dirname(path) in folders]
     written = [PurePosixPath(path) for path in changed(before, after)]
     # A folder that the layer left out would lose its owner and mode.
     parents = {parent for path in (*removed, *written) for parent in path.parents if parent.name}
-    sought = [secret.encode() for secret in secrets if len(secret) >= SHORTEST_SOUGHT]
+    passwords = [secret.encode() for secret in secrets if len(secret) >= MIN_SECRET_LENGTH]
 
     with tarfile.open(file, "w") as archive:
         for path in sorted({*parents, *written}):
-            _add(archive, root / path.relative_to("/"), path, sought)
+            _add(archive, root / path.relative_to("/"), path, passwords)
         for path in sorted(removed):
             archive.addfile(tarfile.TarInfo(str(path.with_name(f".wh.{path.name}").relative_to("/"))))
 
 
-def _add(archive: tarfile.TarFile, source: Path, path: PurePosixPath, sought: Sequence[bytes]) -> None:
+def _add(archive: tarfile.TarFile, source: Path, path: PurePosixPath, passwords: Sequence[bytes]) -> None:
     if source.is_socket() and not source.is_symlink():
         return
     info = archive.gettarinfo(source, str(path))
@@ -81,6 +81,6 @@ def _add(archive: tarfile.TarFile, source: Path, path: PurePosixPath, sought: Se
     with source.open("rb") as content:
         if info.size:
             with mmap.mmap(content.fileno(), 0, access=mmap.ACCESS_READ) as view:
-                if any(view.find(secret) >= 0 for secret in sought):
+                if any(view.find(secret) >= 0 for secret in passwords):
                     raise BuildError(f"A package wrote a repository's password to {path}, so no image was made.")
         archive.addfile(info, content)

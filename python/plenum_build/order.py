@@ -7,17 +7,17 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
-class Order:
+class InstallOrder:
     folder: Path
     deb: list[str]
     pip: list[str]
     pip_options: list[str]
     default_apt_sources: bool
-    # Each form in which a password may turn up.
+    # Every encoding in which a password may appear.
     secrets: list[str]
 
     @classmethod
-    def read(cls, folder: Path) -> "Order":
+    def read(cls, folder: Path) -> "InstallOrder":
         order = json.loads((folder / "order.json").read_text())
         return cls(
             folder, order["deb"], order["pip"], order["pipOptions"], order["defaultAptSources"], order["secrets"]
@@ -27,13 +27,13 @@ class Order:
         path = self.folder / name
         return path if path.exists() else None
 
-    def trust(self, name: str, scratch: Path) -> Path | None:
+    def ca_bundle(self, name: str, scratch: Path) -> Path | None:
         """A bundle of the platform's CAs and those in the named file. None if the system's own will do."""
-        platforms = Path(os.environ["SSL_CERT_FILE"]) if "SSL_CERT_FILE" in os.environ else None
+        platform_bundle = Path(os.environ["SSL_CERT_FILE"]) if "SSL_CERT_FILE" in os.environ else None
         authorities = self.file(name)
         if not authorities:
-            return platforms
+            return platform_bundle
         bundle = scratch / name
-        usual = platforms or Path("/etc/ssl/certs/ca-certificates.crt")
-        bundle.write_bytes(usual.read_bytes() + b"\n" + authorities.read_bytes())
+        base_bundle = platform_bundle or Path("/etc/ssl/certs/ca-certificates.crt")
+        bundle.write_bytes(base_bundle.read_bytes() + b"\n" + authorities.read_bytes())
         return bundle

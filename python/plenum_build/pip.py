@@ -1,4 +1,4 @@
-"""Installs Python packages into Airflow's venv, and refuses any that would move or break Airflow."""
+"""Installs Python packages into Airflow's venv, and refuses any that would change Airflow's version or break it."""
 
 import os
 import re
@@ -6,10 +6,10 @@ import sys
 import sysconfig
 from importlib.metadata import distributions
 
-from plenum_build.order import Order
+from plenum_build.order import InstallOrder
 from plenum_build.runner import BuildError, Result, Runner
 
-HELD = (
+PINNED = (
     "apache-airflow",
     "apache-airflow-core",
     "apache-airflow-task-sdk",
@@ -23,9 +23,9 @@ HELD = (
 PIP = (sys.executable, "-m", "pip", "--disable-pip-version-check", "--no-input", "--no-cache-dir")
 
 
-def install(order: Order, runner: Runner) -> None:
-    runner.say(f"Installing with pip: {' '.join(order.pip)}")
-    files = {"NETRC": order.file("netrc"), "PIP_CERT": order.trust("pip-ca.crt", runner.scratch)}
+def install(order: InstallOrder, runner: Runner) -> None:
+    runner.log(f"Installing with pip: {' '.join(order.pip)}")
+    files = {"NETRC": order.file("netrc"), "PIP_CERT": order.ca_bundle("pip-ca.crt", runner.scratch)}
     env = {name: str(path) for name, path in files.items() if path}
     owner = os.stat(sysconfig.get_path("purelib")).st_uid
 
@@ -34,16 +34,16 @@ def install(order: Order, runner: Runner) -> None:
         return [] if check.ok else check.lines
 
     before, broken_before = _versions(), broken_requirements()
-    # As requirements and not constraints, so that pip also keeps to what these need.
-    held = [f"{name}=={before[name]}" for name in HELD if name in before]
+    # As requirements and not constraints, so that pip also respects their dependencies.
+    pinned = [f"{name}=={before[name]}" for name in PINNED if name in before]
     flags = ["--no-compile", "--progress-bar=off", "--retries=2", *order.pip_options]
-    result = runner.run([*PIP, "install", *flags, *order.pip, *held], env, uid=owner)
+    result = runner.run([*PIP, "install", *flags, *order.pip, *pinned], env, uid=owner)
     if not result.ok:
-        cause = reason(result)
+        cause = failure_message(result)
         # pip calls a package missing if it couldn't use the index, and says why only when verbose.
         if missing := re.search(r"No matching distribution found for ([-.\w]*\w)", cause):
             lookup = [*PIP, "index", "versions", "-vv", "--retries=0", *order.pip_options, missing[1]]
-            cause = f"{index_trouble(runner.run(lookup, env, uid=owner, quiet=True))} {cause}"
+            cause = f"{index_error(runner.run(lookup, env, uid=owner, quiet=True))} {cause}"
         raise BuildError(f"pip: {cause}")
 
     after = _versions()
@@ -52,7 +52,7 @@ def install(order: Order, runner: Runner) -> None:
     # pip replaces a library that other installed packages need, and only warns.
     if broken := [line for line in broken_requirements() if line not in broken_before]:
         raise BuildError(f"pip: {' '.join(broken)} Choose versions that agree, or list that package too.")
-    runner.say("Libraries of the base image were replaced. Checking that Airflow still starts.")
+    runner.log("Libraries of the base image were replaced. Checking that Airflow still starts.")
     home = {"AIRFLOW_HOME": str(runner.scratch / "airflow")}
     trial = runner.run([sys.executable, "-c", "import airflow.models.dag, airflow.sdk"], home, uid=owner)
     if not trial.ok:
@@ -64,13 +64,13 @@ def _versions() -> dict[str, str]:
     return {re.sub(r"[-_.]+", "-", each.name).lower(): each.version for each in installed}
 
 
-def reason(result: Result) -> str:
-    """The lines that matter, those that matter most first, since a status message is cut short."""
+def failure_message(result: Result) -> str:
+    """pip's errors, the most useful first, because a status message is truncated."""
     text = "".join(f"{line}\n" for line in result.lines)
     if conflict := re.search(r"^The conflict is caused by:\n((?: .*\n)+)", text, re.MULTILINE):
-        claims = [line.strip() for line in conflict[1].splitlines()]
-        claims.sort(key=lambda claim: claim.startswith("apache-airflow"))
-        return f"The conflict is caused by: {'; '.join(claims)}."
+        requirements = [line.strip() for line in conflict[1].splitlines()]
+        requirements.sort(key=lambda requirement: requirement.startswith("apache-airflow"))
+        return f"The conflict is caused by: {'; '.join(requirements)}."
     errors = [
         re.sub(r"\(from versions: .{80,}, ((?:[^,]+, ){2}[^,]+)\)", r"(from versions: ..., \1)", line)
         for line in re.findall(r"^ *(?:ERROR:|error:|\u00d7) (?!Ignored the following)(.*)", text, re.MULTILINE)
@@ -78,13 +78,13 @@ def reason(result: Result) -> str:
     return " ".join(f"{line.strip().rstrip('.')}." for line in errors or result.lines[-1:])
 
 
-def index_trouble(lookup: Result) -> str:
-    """Why an index could not be asked for a package. An index that merely lacks it is no trouble."""
+def index_error(lookup: Result) -> str:
+    """Why an index could not be queried. Empty if the indexes answered, and merely lack the package."""
     for line in lookup.lines:
         failure = re.match(r"Could not fetch URL (\S+): (?!404)(.*) - skipping", line)
         if failure:
-            gist = re.search(
+            summary = re.search(
                 r"\d{3} \w+ Error: .*?(?= for url)|certificate verify failed[^(]*|\[Errno [^']*", failure[2]
             )
-            return f"Could not fetch {failure[1]}: {(gist[0] if gist else failure[2]).strip()}."
+            return f"Could not fetch {failure[1]}: {(summary[0] if summary else failure[2]).strip()}."
     return ""

@@ -28,11 +28,11 @@ class Runner:
             text = text.replace(secret, "****")
         return text
 
-    def say(self, line: str) -> None:
+    def log(self, line: str) -> None:
         print(self.redact(line), flush=True)
 
     def run(self, command: Sequence[str], env: Mapping[str, str], *, uid: int = 0, quiet: bool = False) -> Result:
-        """What another user than root writes is left writable by gid 0, as all of the image's venv is."""
+        """Files that a non-root uid creates are writable by gid 0, like the rest of the image's venv."""
         home = self.scratch / f"home-{uid}"
         home.mkdir(exist_ok=True)
         os.chown(home, uid, 0)
@@ -53,5 +53,5 @@ class Runner:
             for line in process.stdout or ():
                 lines.append(line.rstrip())
                 if not quiet:
-                    self.say(lines[-1])
+                    self.log(lines[-1])
         return Result(process.returncode == 0, lines)

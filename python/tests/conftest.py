@@ -18,7 +18,7 @@ def pytest_unconfigure():
 
 
 class DagServer(ThreadingHTTPServer):
-    """Stands for the DAG server: it serves and stores bodies by path, and fails on demand."""
+    """A fake DAG server: it serves and stores bodies by path, and fails on demand."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -63,6 +63,11 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+@pytest.fixture
+def cluster(monkeypatch):
+    monkeypatch.setenv("PLENUM_CLUSTER", "demo")
 
 
 @pytest.fixture

@@ -19,18 +19,18 @@ def root(tmp_path):
 
 
 def layer_of(root, change, secrets=()):
-    before = layer.survey(root, {"/mounted"})
+    before = layer.scan(root, {"/mounted"})
     # The clock of a file system ticks coarsely.
     latest, probe = max(entry.changed_ns for entry in before.values()), root.parent / "probe"
     while not probe.touch() and probe.stat().st_ctime_ns <= latest:
         pass
     change()
-    layer.write(root.parent / "layer.tar", root, before, layer.survey(root, {"/mounted"}), secrets)
+    layer.write(root.parent / "layer.tar", root, before, layer.scan(root, {"/mounted"}), secrets)
     with tarfile.open(root.parent / "layer.tar") as archive:
         return {member.name: member for member in archive}
 
 
-def test_a_layer_holds_what_changed_and_whiteouts_for_what_went(root):
+def test_a_layer_holds_what_changed_and_whiteouts_for_what_was_removed(root):
     def change():
         edited = root / "etc/edited"
         old = edited.stat()
@@ -73,7 +73,7 @@ def test_a_long_list_of_versions_leaves_room_for_the_reason():
         f"ERROR: Could not find a version that satisfies the requirement a==9 (from versions: {versions})",
         "ERROR: No matching distribution found for a==9",
     ]
-    assert pip.reason(Result(False, lines)) == (
+    assert pip.failure_message(Result(False, lines)) == (
         "Could not find a version that satisfies the requirement a==9 (from versions: ..., 1.197, 1.198, 1.199). "
         "No matching distribution found for a==9."
     )

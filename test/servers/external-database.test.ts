@@ -101,7 +101,7 @@ with create_session() as session:
     session.flush()
     session.add_all(DagModel(dag_id=name, bundle_name=name, is_stale=False) for name in ("gone", "dags-folder"))
 existing_database.refuse_newer_schema()
-existing_database.retire_foreign_dags()
+existing_database.mark_foreign_dags_stale()
 
 async def read():
     async with create_session_async() as session:

@@ -61,7 +61,7 @@ revision = json.loads(api.read_namespaced_config_map("shared-task-template", "sh
 
 def claim(_):
     pool = WarmPool(api, "shared")
-    pool.survey(revision)
+    pool.refresh(revision)
     together.wait()
     return pool.hand_over("no workload", {"labels": {"app.kubernetes.io/component": "task"}})
 

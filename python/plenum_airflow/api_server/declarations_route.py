@@ -1,4 +1,4 @@
-"""The one route that Plenum's operator calls on the API server. It needs no Airflow start-up, as a Job would."""
+"""The route through which Plenum's operator applies declarations. Unlike a Job, it needs no Airflow start-up."""
 
 import hmac
 import logging
@@ -16,16 +16,16 @@ from plenum_airflow.api_server import declarations
 log = logging.getLogger(__name__)
 
 
-def with_operator_route(app: ASGIApp, port: int) -> ASGIApp:
+def with_declarations_route(app: ASGIApp, port: int) -> ASGIApp:
     async def routed(scope: Scope, receive: Receive, send: Send) -> None:
         ours = scope["type"] == "http" and scope["server"][1] == port and scope["path"] == "/plenum/declared"
-        handler = await _answer(Request(scope, receive)) if ours else app
+        handler = await _handle(Request(scope, receive)) if ours else app
         await handler(scope, receive, send)
 
     return routed
 
 
-async def _answer(request: Request) -> Response:
+async def _handle(request: Request) -> Response:
     secret = conf.get_mandatory_value("api_auth", "jwt_secret")
     token = hmac.new(secret.encode(), b"plenum declarations", "sha256").hexdigest()
     if not hmac.compare_digest(request.headers.get("authorization", "").encode(), f"Bearer {token}".encode()):
@@ -33,11 +33,11 @@ async def _answer(request: Request) -> Response:
     try:
         return JSONResponse(await run_in_threadpool(_apply, await request.json()))
     except Exception as error:
-        # Its message would hold the statement's values.
+        # Only the type is logged: the message would contain the SQL statement's values, which may be secret.
         log.error("The declared connections, variables and pools were not saved: %s", type(error).__name__)
         return Response(status_code=500)
 
 
-def _apply(declaration: dict[str, Any]) -> list[declarations.Objection]:
+def _apply(declaration: dict[str, Any]) -> list[declarations.Rejection]:
     with create_session() as session:
         return declarations.apply(declaration, session)

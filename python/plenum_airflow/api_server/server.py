@@ -1,8 +1,8 @@
 """
 Airflow's API server, on two ports.
 
-Any task's token can read any connection through `/execution`, so the port behind the public address doesn't serve
-it. Refusing it here holds for every ingress controller and every spelling of the path.
+Any task's token can read any connection through `/execution`, so the public port doesn't serve it. Unlike an ingress
+rule, blocking it here works with every ingress controller and every encoding of the path.
 """
 
 import os
@@ -43,7 +43,7 @@ def with_public_https(app: ASGIApp) -> ASGIApp:
 
 
 def use_external_login() -> None:
-    """Puts plenum_airflow.logins.fab_config in the place of the user's own file, which it reads first."""
+    """Makes `logins/fab_config.py` FAB's config file. That file loads the user's own first."""
     from airflow.configuration import conf
     from airflow.providers_manager import ProvidersManager
 
@@ -67,17 +67,17 @@ def main() -> None:
     from airflow.configuration import conf
 
     from plenum_airflow.api_server import execution_api
-    from plenum_airflow.api_server.declarations_route import with_operator_route
+    from plenum_airflow.api_server.declarations_route import with_declarations_route
 
-    execution_api.prepare_ahead(app)
-    app.add_middleware(with_operator_route, port=INTERNAL_PORT)
+    execution_api.prebuild_routes(app)
+    app.add_middleware(with_declarations_route, port=INTERNAL_PORT)
     config = uvicorn.Config(
         with_public_https(without_public_execution(app, app.root_path)),
-        # The ingress is the only way in from outside, and its address can't be known.
+        # All outside traffic comes through the ingress, whose address is unknown.
         forwarded_allow_ips=os.environ.get("FORWARDED_ALLOW_IPS", "*"),
         timeout_keep_alive=conf.getint("api", "worker_timeout"),
         timeout_graceful_shutdown=20,
-        # Its lines then go through Airflow's logging, with that level and format.
+        # Uvicorn then logs through Airflow's logging, with its level and format.
         log_config=None,
     )
     uvicorn.Server(config).run(sockets=[_listen(INTERNAL_PORT), _listen(PUBLIC_PORT)])

@@ -1,3 +1,5 @@
+"""The DAG bundle. Airflow's configuration names this class by its path: never move it."""
+
 import re
 from http import HTTPStatus
 from pathlib import Path
@@ -11,7 +13,7 @@ from plenum_airflow import compat, dag_server
 from plenum_airflow.bundle import snapshots
 
 # How long a task waits for a DAG server that is restarting.
-PATIENCE_SECONDS = 120
+RETRY_SECONDS = 120
 
 
 class SnapshotBundle(BaseDagBundle):
@@ -19,13 +21,13 @@ class SnapshotBundle(BaseDagBundle):
     DAGs from the cluster's DAG server.
 
     A task asks for the version that its run began with. The DAG processor asks for none, and follows the newest
-    through a link, because it needs one path across versions.
+    through a symlink, because it needs the same path across versions.
     """
 
     supports_versioning = True
 
     def __init__(self, *, version: str | None = None, **options: Any) -> None:
-        # A run that was moved in from Airflow's own Git bundle names a commit. The newest code is all there is.
+        # A run that began under Airflow's own Git bundle names a commit, which we can't serve. It gets the newest.
         is_commit = version is not None and re.fullmatch("[0-9a-f]{40}", version)
         super().__init__(version=None if is_commit else version, **options)
 
@@ -40,19 +42,19 @@ class SnapshotBundle(BaseDagBundle):
     def initialize(self) -> None:
         try:
             if version := self.version:
-                dag_server.persistently(lambda: self._download(version), seconds=PATIENCE_SECONDS)
+                dag_server.with_retries(lambda: self._download(version), seconds=RETRY_SECONDS)
             else:
                 self.refresh()
         except Exception as error:
-            # The DAG processor tries again after this kind of error, and dies of any other.
+            # The DAG processor retries after an AirflowException, and crashes on any other.
             raise AirflowException(f"The DAG server has not delivered {self.name}: {error}") from error
         super().initialize()
 
     def get_current_version(self) -> Any:
-        held = self._held_version()
-        return held and compat.bundle_version(held)
+        local = self._local_version()
+        return local and compat.bundle_version(local)
 
-    def _held_version(self) -> str | None:
+    def _local_version(self) -> str | None:
         return self._snapshot.resolve().name if self._snapshot.exists() else None
 
     def refresh(self) -> None:
@@ -61,15 +63,15 @@ class SnapshotBundle(BaseDagBundle):
         try:
             newest = snapshots.current_version(self.name)
         except HTTPError as error:
-            # The source has never synced. The cluster's status says why; a traceback each second would not.
+            # The source has never synced. The cluster's status says why, so don't log a traceback every second.
             if error.code == HTTPStatus.NOT_FOUND:
                 return
             raise
-        if newest == self._held_version():
+        if newest == self._local_version():
             return
         folder = self._download(newest)
-        snapshots.freshen(folder)
-        snapshots.point(self._snapshot, folder)
+        snapshots.touch_all(folder)
+        snapshots.swap_link(self._snapshot, folder)
         snapshots.prune(self.versions_dir, keep=folder)
 
     def _download(self, version: str) -> Path:

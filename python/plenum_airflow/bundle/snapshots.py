@@ -13,8 +13,8 @@ from plenum_airflow import dag_server
 
 # A parse or callback that began on an older snapshot may still be reading it.
 UNUSED_SECONDS = 3600
-KEPT_AT_MOST = 5
-# In a snapshot that holds more than the DAG folder, it leads there.
+MAX_OLD_SNAPSHOTS = 5
+# A symlink to the DAG folder, in a snapshot that includes other folders too.
 DAG_FOLDER_LINK = ".plenum-dag-folder"
 
 
@@ -24,7 +24,7 @@ def current_version(bundle: str, *, timeout: float = 5) -> str:
 
 
 def download(bundle: str, version: str, target: Path) -> None:
-    """Makes `target` appear whole or not at all."""
+    """Creates `target` atomically."""
     if target.exists():
         return
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -38,25 +38,25 @@ def download(bundle: str, version: str, target: Path) -> None:
             tarfile.open(fileobj=stream, mode="r|") as archive,
         ):
             archive.extractall(files, filter="data")
-            # tarfile takes a download that was cut between two files for whole. gzip checks, once read to its end.
+            # tarfile misses a truncation between two files. gzip detects it, but only when read to the end.
             stream.read()
         files.rename(target)
 
 
 def dag_folder(snapshot: Path) -> Path:
-    """By its own name and not through the link, so that `Path(__file__).parents` are those of the repository."""
+    """Returns the link's target, not the link, so that a DAG's `Path(__file__).parents` match the repository's."""
     link = snapshot / DAG_FOLDER_LINK
     return snapshot / link.readlink() if link.is_symlink() else snapshot
 
 
-def freshen(folder: Path) -> None:
+def touch_all(folder: Path) -> None:
     """The DAG processor parses a file at once, and Python recompiles it, only if it looks newly modified."""
     for file in folder.rglob("*"):
         os.utime(file, follow_symlinks=False)
 
 
-def point(link: Path, target: Path) -> None:
-    """Swaps the link in one step, so that no reader finds it missing."""
+def swap_link(link: Path, target: Path) -> None:
+    """Replaces the link atomically. The old target is touched, so that `prune` counts its age from now."""
     if link.exists():
         link.resolve().touch()
     staged = link.with_name(f".{link.name}")
@@ -68,5 +68,5 @@ def point(link: Path, target: Path) -> None:
 def prune(versions: Path, *, keep: Path) -> None:
     others = [folder for folder in versions.iterdir() if folder != keep and not folder.name.startswith(".")]
     for rank, folder in enumerate(sorted(others, key=os.path.getmtime, reverse=True)):
-        if rank >= KEPT_AT_MOST or time.time() - folder.stat().st_mtime > UNUSED_SECONDS:
+        if rank >= MAX_OLD_SNAPSHOTS or time.time() - folder.stat().st_mtime > UNUSED_SECONDS:
             shutil.rmtree(folder, ignore_errors=True)

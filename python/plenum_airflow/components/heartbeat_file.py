@@ -3,21 +3,21 @@ from pathlib import Path
 
 from airflow.configuration import conf
 
-from plenum_airflow.logs.retention import OldLogs
+from plenum_airflow.logs.retention import LogRetention
 
 
-class Pulse:
+class HeartbeatFile:
     """
-    A file whose age the probes read.
+    A file whose age the pod's probes check. Each heartbeat also removes old logs, if that is due.
 
-    That costs no Airflow start-up, and shows whether the main loop turns rather than whether the database is up.
+    Such a probe needs no Airflow start-up, and shows whether the main loop runs, not whether the database is up.
     """
 
     def __init__(self) -> None:
         self._file = Path(os.environ["PLENUM_PULSE_FILE"])
-        self._old_logs = OldLogs(Path(conf.get("logging", "base_log_folder")))
+        self._log_retention = LogRetention(Path(conf.get("logging", "base_log_folder")))
         self._file.unlink(missing_ok=True)
 
-    def beat(self) -> None:
+    def touch(self) -> None:
         self._file.touch()
-        self._old_logs.prune_if_due()
+        self._log_retention.prune_if_due()

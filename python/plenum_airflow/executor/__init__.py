@@ -1,10 +1,10 @@
 """
-Airflow's KubernetesExecutor, with warm pods, and kept to its own cluster's pods.
+Airflow's KubernetesExecutor, with warm pods, and restricted to its own cluster's pods. Never move the class.
 
 The stock one finds pods by scheduler id, a row number in its own database, so two clusters in one namespace
-would take each other's. Here every pod carries the cluster's label, and every query asks for it.
+would adopt each other's pods. Here every pod has the cluster's label, and every query selects on it.
 
-A task gets another pod only once its last has ended, and only if Airflow's database says that it has not begun.
+A task's pod is replaced only after it has terminated, and only if Airflow's database says that the task never started.
 """
 
 import time
@@ -35,8 +35,8 @@ from plenum_airflow.executor.pod_watcher import INTERRUPTED, PodWatcher
 from plenum_airflow.task import task_pod
 
 LIVE_LOG_LINES = 10_000
-MOST_FALSE_STARTS = 3
-REVIEW_SECONDS = 5
+MAX_POD_REPLACEMENTS = 3
+REFUSED_CHECK_SECONDS = 5
 
 
 class PlenumExecutor(KubernetesExecutor):
@@ -48,7 +48,7 @@ class PlenumExecutor(KubernetesExecutor):
         kubernetes_executor_utils.KubernetesJobWatcher = PodWatcher  # type: ignore[misc]
         super().start()
         self._launches: dict[TaskInstanceKey, Launch] = {}
-        self._review_due = 0.0
+        self._refused_check_due = 0.0
         self._launcher = Launcher(
             self.kube_client,
             namespace=self.kube_config.kube_namespace,
@@ -65,7 +65,7 @@ class PlenumExecutor(KubernetesExecutor):
         self._launches[key] = Launch(workload)
 
     def sync(self) -> None:
-        self._drop_or_prolong_waits()
+        self._check_refused_launches()
         self._launch_waiting()
         super().sync()
         # Airflow never empties this, and deletes each pod in it again after every event. The watch reports them too.
@@ -75,10 +75,10 @@ class PlenumExecutor(KubernetesExecutor):
         waiting = {key: launch for key, launch in self._launches.items() if not launch.pod}
         if not waiting:
             return
-        known = {key: launch.refusal and launch.refusal.kind for key, launch in waiting.items()}
+        previous_kind = {key: launch.refusal and launch.refusal.kind for key, launch in waiting.items()}
         self._launcher.launch(list(waiting.values()))
         for key, launch in waiting.items():
-            if not (refusal := launch.refusal) or refusal.kind == known[key]:
+            if not (refusal := launch.refusal) or refusal.kind == previous_kind[key]:
                 continue
             self.log.warning("No pod for %s: %s", key, refusal.message)
             if refusal.kind == "final":
@@ -87,70 +87,70 @@ class PlenumExecutor(KubernetesExecutor):
             else:
                 self.log_task_event(event="waiting for a pod", extra=refusal.message, ti_key=key)
 
-    def _drop_or_prolong_waits(self) -> None:
-        """Forgets refused tasks that were cleared or failed meanwhile. One that waits for quota is not stuck."""
+    def _check_refused_launches(self) -> None:
+        """Forgets refused tasks that are no longer queued, and keeps those that wait for quota from timing out."""
         refused = {key: launch for key, launch in self._launches.items() if launch.refusal}
-        if not refused or time.monotonic() < self._review_due:
+        if not refused or time.monotonic() < self._refused_check_due:
             return
-        self._review_due = time.monotonic() + REVIEW_SECONDS
+        self._refused_check_due = time.monotonic() + REFUSED_CHECK_SECONDS
         now = datetime.now(timezone.utc)
-        # Most of the timeout is left for its pod to start in.
+        # Resetting the clock after a quarter of the timeout leaves the rest for the pod to start.
         allowance = timedelta(seconds=conf.getfloat("scheduler", "task_queued_timeout") / 4)
         for key, launch in refused.items():
-            if not launch.unconfirmed and not self._is_queued(launch):
+            if not launch.unconfirmed_pod and not self._is_queued(launch):
                 del self._launches[key]
                 self.running.discard(key)
             elif launch.refusal and launch.refusal.kind == "quota":
                 with create_session(scoped=False) as session:
                     session.execute(
                         update(TaskInstance)
-                        .where(*self._queued(launch), TaskInstance.queued_dttm < now - allowance)
+                        .where(*self._still_queued_filter(launch), TaskInstance.queued_dttm < now - allowance)
                         .values(queued_dttm=now)
                         .execution_options(synchronize_session=False)
                     )
 
     def log_task_event(self, *, event: str, extra: str, ti_key: Any) -> None:
-        """Left to Airflow 3.1's scheduler, the entry would be stored as a row of nulls."""
+        """Writes the entry directly, because Airflow 3.1's scheduler would store it as a row of nulls."""
         with create_session(scoped=False) as session:
             session.add(Log(event=event, task_instance=ti_key, extra=extra))
 
     def _with_new_token(self, workload: ExecuteTask) -> ExecuteTask:
-        """Airflow mints a token as it queues the task, and that lasts ten minutes."""
+        """The token that Airflow issues when it queues a task expires after ten minutes, and a wait may be longer."""
         claims = jwt.decode(workload.token, options={"verify_signature": False})
-        lasting = {name: value for name, value in claims.items() if name not in ("jti", "iat", "nbf", "exp")}
-        return workload.model_copy(update={"token": self.jwt_generator.generate(lasting)})
+        kept = {name: value for name, value in claims.items() if name not in ("jti", "iat", "nbf", "exp")}
+        return workload.model_copy(update={"token": self.jwt_generator.generate(kept)})
 
     def _change_state(self, results: KubernetesResults, *args: Any, **kwargs: Any) -> None:
         launch = self._launches.get(results.key)
         failed = results.state in (TaskInstanceState.FAILED, INTERRUPTED)
-        self._launcher.expect_room()
-        if launch and results.pod_name not in (launch.pod, launch.unconfirmed):
-            # Late news of an earlier pod, say from before the task deferred, says nothing of the present one.
+        self._launcher.reset_quota_backoffs()
+        if launch and results.pod_name not in (launch.pod, launch.unconfirmed_pod):
+            # A late event of an earlier pod, such as the one before the task deferred, doesn't affect the current one.
             if results.state is None and self.kube_config.delete_worker_pods:
                 self.kube_scheduler.delete_pod(results.pod_name, results.namespace)
             return
-        if launch and failed and self._deserves_another_pod(launch, results):
+        if launch and failed and self._should_replace_pod(launch, results):
             self.kube_scheduler.delete_pod(results.pod_name, results.namespace)
             message = f"The pod {results.pod_name} ended before the task began, so the task gets another."
             self.log.warning("%s: %s", results.key, message)
             self.log_task_event(event="pod replaced", extra=message, ti_key=results.key)
-            launch.false_starts += 1
-            launch.give(None)
+            launch.replacements += 1
+            launch.assign(None)
             return
         if failed and (results.failure_details or {}).get("pod_status") == "Pending":
-            # Left alone, it would hold its quota for good.
+            # Otherwise the pod would count against the quota forever.
             self.kube_scheduler.delete_pod(results.pod_name, results.namespace)
         super()._change_state(results._replace(state=TaskInstanceState.FAILED) if failed else results, *args, **kwargs)
         if results.key not in self.running:
             self._launches.pop(results.key, None)
 
-    def _deserves_another_pod(self, launch: Launch, results: KubernetesResults) -> bool:
-        """A new pod that fails by itself would only fail again, unless it was so slow to start that its token died."""
-        outlived_token = time.monotonic() - launch.since > self.jwt_generator.valid_for
-        blameless = not launch.made_for_it or results.state == INTERRUPTED or outlived_token
-        return blameless and launch.false_starts < MOST_FALSE_STARTS and self._is_queued(launch)
+    def _should_replace_pod(self, launch: Launch, results: KubernetesResults) -> bool:
+        """A pod created for the task would fail the same way again, unless it was interrupted or its token expired."""
+        token_expired = time.monotonic() - launch.since > self.jwt_generator.valid_for
+        worth_retrying = not launch.created_for_task or results.state == INTERRUPTED or token_expired
+        return worth_retrying and launch.replacements < MAX_POD_REPLACEMENTS and self._is_queued(launch)
 
-    def _queued(self, launch: Launch) -> tuple[Any, ...]:
+    def _still_queued_filter(self, launch: Launch) -> tuple[Any, ...]:
         """A task that has deferred may be queued again, under the same id, by another scheduler."""
         return (
             TaskInstance.id == str(launch.workload.ti.id),
@@ -160,14 +160,14 @@ class PlenumExecutor(KubernetesExecutor):
 
     def _is_queued(self, launch: Launch) -> bool:
         with create_session(scoped=False) as session:
-            return session.scalar(select(TaskInstance.id).where(*self._queued(launch))) is not None
+            return session.scalar(select(TaskInstance.id).where(*self._still_queued_filter(launch))) is not None
 
     def revoke_task(self, *, ti: TaskInstance) -> None:
         self._launches.pop(ti.key, None)
         super().revoke_task(ti=ti)
 
     def try_adopt_task_instances(self, tis: Sequence[TaskInstance]) -> Sequence[TaskInstance]:
-        """Also takes over the tasks that had no pod yet. Airflow would reset them, at the cost of a try."""
+        """Also adopts the tasks that had no pod yet. Airflow would reset them, at the cost of a try."""
         for ti in tis:
             if ti.state == TaskInstanceState.QUEUED and ti.dag_version_id and ti.key not in self._launches:
                 self._launches[ti.key] = Launch(ExecuteTask.make(ti, generator=self.jwt_generator))
@@ -181,7 +181,7 @@ class PlenumExecutor(KubernetesExecutor):
         super().adopt_launched_task(kube_client, pod, tis_to_flush_by_key)
         if was_orphan and (launch := self._launches.get(key)):
             if key in self.running:
-                launch.give(pod.metadata.name, made_for_it=False)
+                launch.assign(pod.metadata.name, created_for_task=False)
             else:
                 # Its pod may be alive, and we can't watch it.
                 del self._launches[key]

@@ -1,4 +1,4 @@
-"""Finds each queued task a pod: a warm one if it can, else a new one, for as long as that takes."""
+"""Gets each queued task a pod: a warm one if possible, otherwise a new one, with retries."""
 
 import json
 import logging
@@ -16,33 +16,33 @@ from urllib3.exceptions import HTTPError
 from plenum_airflow.executor.refusal import Backoff, Refusal
 from plenum_airflow.executor.task_template import TaskTemplate, is_custom
 from plenum_airflow.task.task_pod import Manifest
-from plenum_airflow.warm.pool import API_SECONDS, STARTING_SECONDS, WarmPool
+from plenum_airflow.warm.pool import API_TIMEOUT_SECONDS, STARTUP_SECONDS, WarmPool
 
 log = logging.getLogger(__name__)
 
 QUOTA_EVENT_SECONDS = 30
-_ANY_POD = "any pod"
+_ALL_LAUNCHES = "any pod"
 
 
 @dataclass
 class Launch:
-    """One task's way to a pod."""
+    """The state of getting one task a pod."""
 
     workload: ExecuteTask
     pod: str | None = None
-    # False of a warm pod, and of one that another scheduler has left.
-    made_for_it: bool = True
+    # False for a warm pod, and for one adopted from another scheduler.
+    created_for_task: bool = True
     # When it began to wait for a pod, or got one.
     since: float = field(default_factory=time.monotonic)
-    # How many of its pods have ended before it began.
-    false_starts: int = 0
-    # The name in a create that may have gone through. Repeating it can't make a second pod.
-    unconfirmed: str | None = None
+    # How many of its pods were replaced, because they terminated before the task started.
+    replacements: int = 0
+    # The pod's name in a create request whose result is unknown. A retry reuses it, so it can't make a second pod.
+    unconfirmed_pod: str | None = None
     refusal: Refusal | None = None
 
-    def give(self, pod: str | None, *, made_for_it: bool = True) -> None:
-        self.pod, self.made_for_it, self.since = pod, made_for_it, time.monotonic()
-        self.unconfirmed = self.refusal = None
+    def assign(self, pod: str | None, *, created_for_task: bool = True) -> None:
+        self.pod, self.created_for_task, self.since = pod, created_for_task, time.monotonic()
+        self.unconfirmed_pod = self.refusal = None
 
 
 class Launcher:
@@ -61,37 +61,37 @@ class Launcher:
         self._batch_size = batch_size
         self._with_new_token = with_new_token
         self._pool = WarmPool(client, namespace)
-        # Pods of the template are all alike, so one refusal answers for all. A custom pod has a backoff of its own.
+        # Pods made from the template are alike, so they share one backoff. A custom pod has its own.
         self._backoffs: dict[Hashable, Backoff] = {}
         self._quota_event_due = 0.0
 
     def launch(self, waiting: list[Launch]) -> None:
         """Gives each launch a pod or a refusal, or leaves it for the next call."""
-        template = self._look_around()
+        template = self._load_template_and_pool()
         if not template:
             return
         # Handovers come first: they take milliseconds, and building a pod takes tens.
-        cold = [launch for launch in waiting if not self._warm(launch, template)]
+        cold = [launch for launch in waiting if not self._try_warm_pod(launch, template)]
         budget = self._batch_size
         for launch in cold:
-            if backoff := self._backing_off(_shape(launch)):
+            if backoff := self._active_backoff(_backoff_key(launch)):
                 launch.refusal = backoff.refusal
             elif budget > 0:
                 budget -= 1
                 self._create(launch, template)
-        shapes = {_shape(launch) for launch in cold if not launch.pod}
-        self._backoffs = {shape: backoff for shape, backoff in self._backoffs.items() if shape in shapes}
+        keys = {_backoff_key(launch) for launch in cold if not launch.pod}
+        self._backoffs = {key: backoff for key, backoff in self._backoffs.items() if key in keys}
 
-    def expect_room(self) -> None:
-        """A pod has ended, so a quota is worth asking again."""
-        self._backoffs = {shape: each for shape, each in self._backoffs.items() if each.refusal.kind != "quota"}
+    def reset_quota_backoffs(self) -> None:
+        """Call it when a pod has terminated, which may have freed quota."""
+        self._backoffs = {key: each for key, each in self._backoffs.items() if each.refusal.kind != "quota"}
 
-    def _backing_off(self, shape: Hashable) -> Backoff | None:
-        backoff = self._backoffs.get(shape)
+    def _active_backoff(self, key: Hashable) -> Backoff | None:
+        backoff = self._backoffs.get(key)
         return backoff if backoff and time.monotonic() < backoff.until else None
 
-    def _look_around(self) -> TaskTemplate | None:
-        if self._backing_off(_ANY_POD):
+    def _load_template_and_pool(self) -> TaskTemplate | None:
+        if self._active_backoff(_ALL_LAUNCHES):
             return None
         try:
             # From the API, because a mounted ConfigMap lags by up to a minute.
@@ -99,74 +99,74 @@ class Launcher:
                 os.environ["PLENUM_TASK_TEMPLATE"],
                 self._namespace,
                 _preload_content=False,
-                _request_timeout=API_SECONDS,
+                _request_timeout=API_TIMEOUT_SECONDS,
             )
             template = TaskTemplate(json.loads(response.data)["data"], self._namespace, self._scheduler_id)
             if template.pool:
-                self._pool.survey(template.pool["revision"])
+                self._pool.refresh(template.pool["revision"])
             return template
         except (ApiException, HTTPError) as error:
             refusal = Refusal.of(error)
             log.warning("Tasks wait, because their template or the warm pods can't be read: %s", refusal.message)
-            self._backoffs[_ANY_POD] = Backoff.after(refusal, self._backoffs.get(_ANY_POD))
+            self._backoffs[_ALL_LAUNCHES] = Backoff.after(refusal, self._backoffs.get(_ALL_LAUNCHES))
             return None
 
-    def _warm(self, launch: Launch, template: TaskTemplate) -> bool:
+    def _try_warm_pod(self, launch: Launch, template: TaskTemplate) -> bool:
         """Whether the launch has a warm pod now, or is about to."""
-        if launch.false_starts or launch.unconfirmed or self._pool.is_exhausted():
+        if launch.replacements or launch.unconfirmed_pod or self._pool.is_exhausted():
             return False
         try:
-            claim = template.claim(launch.workload)
+            claim = template.claim_metadata(launch.workload)
         except Exception:
-            # Building its own pod will fail too, and say why.
+            # Building a new pod will fail in the same way, and report the error.
             return False
         if claim is None:
             return False
         if pod := self._pool.hand_over(self._with_new_token(launch.workload).model_dump_json(), claim):
             log.info("Handed %s to the warm pod %s", launch.workload.ti.key, pod)
-            launch.give(pod, made_for_it=False)
+            launch.assign(pod, created_for_task=False)
             return True
-        return time.monotonic() < launch.since + STARTING_SECONDS and self._pool.reserve_starting_pod()
+        return time.monotonic() < launch.since + STARTUP_SECONDS and self._pool.reserve_starting_pod()
 
     def _create(self, launch: Launch, template: TaskTemplate) -> None:
         ti = launch.workload.ti
-        name = launch.unconfirmed or create_unique_id(ti.dag_id, ti.task_id)
+        name = launch.unconfirmed_pod or create_unique_id(ti.dag_id, ti.task_id)
         try:
             pod = template.new_pod(self._with_new_token(launch.workload), name)
         except Exception as error:
             launch.refusal = Refusal("final", f"Its pod could not be built: {error.__cause__ or error!r}")
             return
-        refusal = self._post(pod, is_repeat=launch.unconfirmed is not None)
+        refusal = self._post(pod, is_retry=launch.unconfirmed_pod is not None)
         if not refusal:
             log.info("Created the pod %s for %s", pod["metadata"]["name"], ti.key)
-            self._backoffs.pop(_shape(launch), None)
-            launch.give(pod["metadata"]["name"])
+            self._backoffs.pop(_backoff_key(launch), None)
+            launch.assign(pod["metadata"]["name"])
             return
         launch.refusal = refusal
-        launch.unconfirmed = name if refusal.kind == "passing" else None
+        launch.unconfirmed_pod = name if refusal.kind == "transient" else None
         if refusal.kind != "final":
-            self._backoffs[_shape(launch)] = Backoff.after(refusal, self._backoffs.get(_shape(launch)))
+            self._backoffs[_backoff_key(launch)] = Backoff.after(refusal, self._backoffs.get(_backoff_key(launch)))
         if refusal.kind == "quota":
-            self._announce_full_quota(pod, refusal)
+            self._record_quota_event(pod, refusal)
 
-    def _post(self, pod: Manifest, *, is_repeat: bool) -> Refusal | None:
+    def _post(self, pod: Manifest, *, is_retry: bool) -> Refusal | None:
         name, namespace = pod["metadata"]["name"], pod["metadata"]["namespace"]
         try:
-            # A quota is asked before a name is, so a repeat could be refused for the room that it holds itself.
-            if not (is_repeat and self._exists(name, namespace)):
+            # Kubernetes checks quota before name conflicts, so a retry could be refused for its own pod's usage.
+            if not (is_retry and self._exists(name, namespace)):
                 self._client.create_namespaced_pod(
-                    namespace, pod, _preload_content=False, _request_timeout=API_SECONDS
+                    namespace, pod, _preload_content=False, _request_timeout=API_TIMEOUT_SECONDS
                 ).drain_conn()
         except (ApiException, HTTPError) as error:
             return Refusal.of(error)
         return None
 
     def _exists(self, name: str, namespace: str) -> bool:
-        query = {"field_selector": f"metadata.name={name}", "_request_timeout": API_SECONDS}
+        query = {"field_selector": f"metadata.name={name}", "_request_timeout": API_TIMEOUT_SECONDS}
         return bool(self._client.list_namespaced_pod(namespace, **query).items)
 
-    def _announce_full_quota(self, pod: Manifest, refusal: Refusal) -> None:
-        """The Event that Kubernetes' own controllers record in this case. Warm pods give way when they see one."""
+    def _record_quota_event(self, pod: Manifest, refusal: Refusal) -> None:
+        """Records FailedCreate, as Kubernetes' own controllers do. On seeing it, the operator shrinks the warm pool."""
         if time.monotonic() < self._quota_event_due:
             return
         self._quota_event_due = time.monotonic() + QUOTA_EVENT_SECONDS
@@ -185,10 +185,10 @@ class Launcher:
             "lastTimestamp": now,
         }
         try:
-            self._client.create_namespaced_event(self._namespace, event, _request_timeout=API_SECONDS)
+            self._client.create_namespaced_event(self._namespace, event, _request_timeout=API_TIMEOUT_SECONDS)
         except (ApiException, HTTPError) as error:
             log.warning("The full quota could not be announced: %s", Refusal.of(error).message)
 
 
-def _shape(launch: Launch) -> Hashable:
+def _backoff_key(launch: Launch) -> Hashable:
     return launch.workload.ti.key if is_custom(launch.workload) else None

@@ -1,4 +1,4 @@
-"""Airflow's watch on task pods, kept to this cluster, and telling a pod that failed from one that was taken away."""
+"""Airflow's watch on task pods, restricted to this cluster. It tells a failed pod from an evicted or deleted one."""
 
 import signal
 from datetime import datetime, timedelta, timezone
@@ -16,7 +16,7 @@ from kubernetes.client import CoreV1Api, V1Pod
 from plenum_airflow.task import task_pod
 
 INTERRUPTED = "interrupted"
-PULL_PATIENCE = timedelta(minutes=2)
+IMAGE_PULL_GRACE = timedelta(minutes=2)
 
 
 class PodWatcher(KubernetesJobWatcher):
@@ -39,29 +39,29 @@ class PodWatcher(KubernetesJobWatcher):
 
         if POD_REVOKED_KEY in pod.metadata.labels:
             return
-        if cause := interruption(pod, gone=event["type"] == "DELETED"):
+        if cause := interruption_reason(pod, gone=event["type"] == "DELETED"):
             report(INTERRUPTED, cause)
         elif status != "Pending" or event["type"] == "DELETED":
             super().process_status(pod_name, namespace, status, annotations, resource_version, event)
-        elif cause := obstacle(pod, self.kube_config.worker_pod_pending_fatal_container_state_reasons):
+        elif cause := fatal_pending_reason(pod, self.kube_config.worker_pod_pending_fatal_container_state_reasons):
             report(TaskInstanceState.FAILED, cause)
 
 
-def interruption(pod: V1Pod, *, gone: bool) -> str | None:
-    """Why Kubernetes or a person has ended the pod, if they have."""
+def interruption_reason(pod: V1Pod, *, gone: bool) -> str | None:
+    """Why Kubernetes or a user terminated the pod, or None if neither did."""
     phase = pod.status.phase
     if pod.metadata.deletion_timestamp and (phase == "Failed" or (gone and phase != "Succeeded")):
         return "its deletion"
-    # The kubelet gives one when it evicts or refuses a pod, or shuts down.
+    # The kubelet sets status.reason when it evicts or rejects a pod, or when the node shuts down.
     return str(pod.status.reason) if phase == "Failed" and pod.status.reason else None
 
 
-def obstacle(pod: V1Pod, fatal_reasons: list[str]) -> str | None:
-    """Why a pending pod is given up. Airflow alone would do that at a registry's first hiccup."""
+def fatal_pending_reason(pod: V1Pod, fatal_reasons: list[str]) -> str | None:
+    """Why a pending pod should fail its task, if it should. Airflow would give up on the first failed image pull."""
     now = datetime.now(timezone.utc)
-    patient = now - (pod.status.start_time or now) < PULL_PATIENCE
+    in_grace = now - (pod.status.start_time or now) < IMAGE_PULL_GRACE
     for container in [*(pod.status.init_container_statuses or []), *(pod.status.container_statuses or [])]:
         waiting = container.state.waiting
-        if waiting and waiting.reason in fatal_reasons and not (patient and waiting.reason == "ErrImagePull"):
+        if waiting and waiting.reason in fatal_reasons and not (in_grace and waiting.reason == "ErrImagePull"):
             return f"{waiting.reason} in container {container.name}: {waiting.message}"
     return None

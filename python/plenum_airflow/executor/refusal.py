@@ -1,4 +1,4 @@
-"""What it means when Kubernetes does not create a task's pod."""
+"""Classifies the errors from creating a task's pod, and backs off before the next try."""
 
 import json
 import random
@@ -11,30 +11,30 @@ from typing import Literal
 from kubernetes.client import ApiException
 from kubernetes.utils import parse_quantity
 
-FIRST_WAIT_SECONDS = 0.5
-LONGEST_WAIT_SECONDS = 15
+INITIAL_BACKOFF_SECONDS = 0.5
+MAX_BACKOFF_SECONDS = 15
 
-_PASSING = re.compile("status unknown for quota|not yet ready to handle|error looking up service account")
+_TRANSIENT = re.compile("status unknown for quota|not yet ready to handle|error looking up service account")
 
 
 @dataclass(frozen=True)
 class Refusal:
-    # Only a refusal of the pod itself fails the task. `oversized` exceeds a quota even when that is unused.
-    kind: Literal["quota", "oversized", "passing", "final"]
+    # Only `final`, a rejection of the pod itself, fails the task. An `oversized` pod exceeds even an unused quota.
+    kind: Literal["quota", "oversized", "transient", "final"]
     message: str
     retry_after: float = 0
 
     @classmethod
     def of(cls, error: Exception) -> "Refusal":
         if not isinstance(error, ApiException):
-            return cls("passing", f"The Kubernetes API did not answer: {error}")
+            return cls("transient", f"The Kubernetes API did not answer: {error}")
         message = _message_of(error)
         if error.status == 403 and "exceeded quota" in message:
             return cls("oversized" if _exceeds_limit(message) else "quota", message)
-        if error.status in (400, 403, 404, 413, 422) and not _PASSING.search(message):
+        if error.status in (400, 403, 404, 413, 422) and not _TRANSIENT.search(message):
             return cls("final", message)
         wait = (error.headers or {}).get("Retry-After", "")
-        return cls("passing", message, int(wait) if wait.isdigit() else 0)
+        return cls("transient", message, int(wait) if wait.isdigit() else 0)
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Backoff:
 
     @classmethod
     def after(cls, refusal: Refusal, previous: "Backoff | None") -> "Backoff":
-        seconds = min(previous.seconds * 2, LONGEST_WAIT_SECONDS) if previous else FIRST_WAIT_SECONDS
+        seconds = min(previous.seconds * 2, MAX_BACKOFF_SECONDS) if previous else INITIAL_BACKOFF_SECONDS
         return cls(refusal, seconds, time.monotonic() + max(seconds * random.uniform(0.75, 1), refusal.retry_after))
 
 
@@ -53,7 +53,7 @@ def _message_of(error: ApiException) -> str:
     message = str(error.reason)
     with suppress(ValueError, KeyError, TypeError):
         message = json.loads(error.body)["message"]
-    # A policy engine may quote the pod that it refuses, token and all.
+    # A policy engine may quote the pod that it refuses, including the task's token.
     return re.sub(r"eyJ[\w-]+\.[\w-]+\.[\w-]+", "***", message)
 
 

@@ -1,4 +1,4 @@
-"""What the operator has published for the scheduler to make task pods from."""
+"""The ConfigMap in which the operator publishes the task pod's template and the warm pool's settings."""
 
 import json
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class TaskTemplate:
 
     @cached_property
     def pool(self) -> dict[str, Any] | None:
-        """Absent where the cluster keeps no warm pods."""
+        """None if the cluster has no warm pool."""
         return dict(json.loads(self.files["pool.json"])) if "pool.json" in self.files else None
 
     def new_pod(self, workload: ExecuteTask, name: str) -> Manifest:
@@ -36,8 +36,8 @@ class TaskTemplate:
         task_pod.prepare(manifest)
         return manifest
 
-    def claim(self, workload: ExecuteTask) -> Manifest | None:
-        """The metadata that makes a warm pod this task's, or nothing if the task needs a pod made for it."""
+    def claim_metadata(self, workload: ExecuteTask) -> Manifest | None:
+        """The labels and annotations that claim a warm pod for this task, or None if it needs a new pod."""
         if self.pool is None or is_custom(workload) or self._is_mutated(workload):
             return None
         ti = workload.ti

@@ -1,4 +1,4 @@
-"""Gives the admin the password from its Secret. `airflow users create` would keep an old one, and show it in `ps`."""
+"""Sets the admin's password from its Secret. `airflow users create` would keep an old one, and show it in `ps`."""
 
 import os
 
@@ -18,7 +18,7 @@ def ensure_admin() -> None:
         role = users.find_role("Admin")
         user = users.find_user(username=username)
         if user and not is_local(user):
-            # Its tokens would otherwise become the admin's.
+            # An LDAP or OIDC account has this name. If it were reused, its tokens would gain the admin's rights.
             retire(user)
             users.update_user(user)
             user = None

@@ -33,7 +33,7 @@ TABLES = (
 
 def main() -> None:
     ProvidersManager().initialize_providers_configuration()
-    # Only now, because the module looks at FAB's settings to decide whether there is a `session` table.
+    # Imported late, because the module looks at FAB's settings to decide whether there is a `session` table.
     from airflow.utils import db_cleanup
 
     wait_for_database()

@@ -1,4 +1,4 @@
-"""What the migration does about a database that another Airflow has used."""
+"""The migration's checks and repairs for a database that another Airflow installation has used."""
 
 from airflow import __version__
 from airflow.dag_processing.bundles.manager import DagBundlesManager
@@ -24,11 +24,11 @@ def refuse_newer_schema() -> None:
         )
 
 
-def retire_foreign_dags() -> None:
+def mark_foreign_dags_stale() -> None:
     """
     Marks DAGs of bundles that this cluster lacks, such as `dags-folder`, as stale until they are parsed again.
 
-    Airflow would go on scheduling them, and each task would fail for want of its bundle.
+    Airflow would go on scheduling them, and each task would fail because its bundle is missing.
     """
     ours = list(DagBundlesManager()._bundle_config)
     foreign = or_(DagModel.bundle_name.is_(None), DagModel.bundle_name.not_in(ours))

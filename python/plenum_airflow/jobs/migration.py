@@ -15,17 +15,17 @@ def main() -> None:
 
 
 def _migrate() -> None:
-    # Imported only now, so that the two processes compile side by side.
+    # Imported after the precompile process has started, so that the two compile in parallel.
     from airflow.providers_manager import ProvidersManager
     from airflow.utils.db import upgradedb
 
     from plenum_airflow.database import wait_for_database
     from plenum_airflow.jobs.admin import ensure_admin
-    from plenum_airflow.jobs.existing_database import refuse_newer_schema, retire_foreign_dags
+    from plenum_airflow.jobs.existing_database import mark_foreign_dags_stale, refuse_newer_schema
 
     ProvidersManager().initialize_providers_configuration()
     wait_for_database()
     refuse_newer_schema()
     upgradedb()
-    retire_foreign_dags()
+    mark_foreign_dags_stale()
     ensure_admin()

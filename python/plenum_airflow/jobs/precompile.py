@@ -1,4 +1,4 @@
-"""Writes the bytecode of what components and tasks will need. It runs beside the migration, on a second core."""
+"""Compiles the modules that components and tasks will import, for the bytecode cache. Runs beside the migration."""
 
 import compileall
 import gc
@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 from importlib import import_module
 
-# First what the migration doesn't import itself, so that little is compiled twice.
+# Modules that the migration doesn't import come first, so that little is compiled twice.
 IMPORTED = (
     "kubernetes",
     "kubernetes_asyncio",
@@ -42,6 +42,6 @@ if __name__ == "__main__":
         from plenum_airflow.warm import preload
 
         for step in (*preload.IMPORTING_STEPS, supervisor.load_plugins):
-            preload.attempt(step)
+            preload.try_step(step)
     # Tearing all those modules down would take seconds.
     os._exit(0)

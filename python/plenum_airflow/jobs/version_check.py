@@ -1,4 +1,4 @@
-"""Stops an image from migrating a database to a version that nobody asked for, with no backup."""
+"""Checks that the image has the Airflow of spec.version. Another would migrate the database without a backup."""
 
 import os
 import re
@@ -10,9 +10,11 @@ class WrongVersion(Exception):
 
 
 def main() -> None:
-    held, wanted = version("apache-airflow-core"), os.environ["PLENUM_AIRFLOW_VERSION"]
-    if _numbers(held) != _numbers(wanted):
-        raise WrongVersion(f"The image holds Airflow {held}, not {wanted}. Make spec.version and spec.image agree.")
+    installed, wanted = version("apache-airflow-core"), os.environ["PLENUM_AIRFLOW_VERSION"]
+    if _numbers(installed) != _numbers(wanted):
+        raise WrongVersion(
+            f"The image holds Airflow {installed}, not {wanted}. Make spec.version and spec.image agree."
+        )
 
 
 def _numbers(release: str) -> list[str]:

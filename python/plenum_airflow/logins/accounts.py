@@ -1,8 +1,8 @@
 """
-Airflow's accounts for people whom a directory or provider vouches for.
+Airflow accounts for users who log in through LDAP or OIDC.
 
-FAB matches them by name alone, so a directory's `admin` would become the local one. Here each such account holds
-its owner in the place of a password hash: no password matches that, and no other person does.
+FAB matches them by name alone, so a directory's `admin` would become the local one. Here each such account stores
+a digest of its external identity in the password column: no password matches it, and no other identity does.
 """
 
 import hashlib
@@ -20,20 +20,20 @@ from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 from werkzeug.security import check_password_hash
 
-from plenum_airflow.logins.settings import LoginSettings, Person
+from plenum_airflow.logins.settings import Identity, LoginSettings
 
 log = logging.getLogger(__name__)
 
-EXTERNAL = "!external:"
-LOGIN_TIME = "plenum_login_time"
+EXTERNAL_PREFIX = "!external:"
+LOGIN_TIME_KEY = "plenum_login_time"
 
 
 def is_external(user: User) -> bool:
-    return (user.password or "").startswith(EXTERNAL)
+    return (user.password or "").startswith(EXTERNAL_PREFIX)
 
 
 def is_local(user: User) -> bool:
-    """Whether it has a password. In a database that moved in, FAB gave the directory's people the empty one."""
+    """Whether the user has a password. In a database from another installation, FAB gave LDAP users an empty one."""
     return bool(user.password) and not is_external(user) and not check_password_hash(user.password or "", "")
 
 
@@ -51,89 +51,89 @@ class ExternalAccounts(FabAirflowSecurityManagerOverride):
         settings: LoginSettings = current_app.config["PLENUM_LOGIN"]
         return settings
 
-    def admit(self, person: Person, rotate_session_id: bool) -> User | None:
-        """Brings the person's account up to date, and returns it if they may log in."""
+    def log_in(self, identity: Identity, rotate_session_id: bool) -> User | None:
+        """Creates or updates the identity's account, and returns it if it may log in."""
         try:
-            user = self._account_of(person)
+            user = self._account_of(identity)
         except IntegrityError:
-            # Another first login has just made it.
+            # A concurrent first login has just created the account.
             self.session.rollback()
-            user = self._account_of(person)
+            user = self._account_of(identity)
         if user:
             self.update_user_auth_stat(user)
             if has_request_context():
-                session[LOGIN_TIME] = time.time()
+                session[LOGIN_TIME_KEY] = time.time()
             if rotate_session_id:
                 self._rotate_session_id()
         return user
 
     @staticmethod
     def before_request() -> None:
-        # The login page hands a live session a new token without asking anyone, and sessions last a month.
+        # The login page gives a live session a new token without re-authenticating, and sessions last a month.
         if current_user.is_authenticated and is_external(current_user):
-            age = time.time() - session.get(LOGIN_TIME, 0)
+            age = time.time() - session.get(LOGIN_TIME_KEY, 0)
             if age > conf.getint("api_auth", "jwt_expiration_time"):
                 logout_user()
         FabAirflowSecurityManagerOverride.before_request()
 
     def reset_password(self, userid: int, password: str) -> bool:
-        """Every role may set its own password, which would go on working after the person has left."""
+        """Any user may set their own password, which would keep working after they are removed from the directory."""
         user = self.get_user_by_id(userid)
         if user and is_external(user):
             abort(403, "This account's password is kept by the directory or provider.")
         return super().reset_password(userid, password)
 
-    def _account_of(self, person: Person) -> User | None:
-        # This thread's session may remember the account from before another thread changed it.
+    def _account_of(self, identity: Identity) -> User | None:
+        # This thread's session may have a stale copy of an account that another thread changed.
         self.session.expire_all()
-        source = f"{EXTERNAL}{_digest(person.source)}:"
-        owner = source + _digest(person.subject)
+        source = f"{EXTERNAL_PREFIX}{_digest(identity.source)}:"
+        owner = source + _digest(identity.subject)
         user: User | None = self.session.scalar(select(User).where(User.password == owner))
-        namesake = self.find_user(username=person.username)
-        if namesake and namesake is not user:
+        same_name = self.find_user(username=identity.username)
+        if same_name and same_name is not user:
             # An account carries over from an earlier directory or provider, and never from one person to another.
-            if user or is_local(namesake) or (namesake.password or "").startswith(source):
-                _refuse(person, "another account has this name, until an admin deletes it")
+            if user or is_local(same_name) or (same_name.password or "").startswith(source):
+                _refuse(identity, "another account has this name, until an admin deletes it")
                 return None
-            user = namesake
+            user = same_name
         if user and not user.is_active:
-            _refuse(person, "the account is deactivated")
+            _refuse(identity, "the account is deactivated")
             return None
 
-        roles = self._roles_of(person)
+        roles = self._roles_of(identity)
         if user or roles:
-            # With no roles too, so that tokens from earlier logins lose their rights.
-            user = self._save(user or User(active=True), person, owner, roles)
+            # Saved even with no roles, so that tokens from earlier logins lose their rights.
+            user = self._save(user or User(active=True), identity, owner, roles)
         if not user or not roles:
-            _refuse(person, "none of the account's groups has a role here")
+            _refuse(identity, "none of the account's groups has a role here")
             return None
         return user
 
-    def _roles_of(self, person: Person) -> list[Role]:
-        found = {name: self.find_role(name) for name in person.roles}
+    def _roles_of(self, identity: Identity) -> list[Role]:
+        found = {name: self.find_role(name) for name in identity.roles}
         if missing := sorted(name for name, role in found.items() if not role):
             log.error("spec.authentication names roles that Airflow doesn't have: %s. Create them.", missing)
         return [role for role in found.values() if role]
 
-    def _save(self, user: User, person: Person, owner: str, roles: list[Role]) -> User:
-        # Addresses must be unique here, and need not be there.
-        if person.email and self.find_user(email=person.email) is None:
-            user.email = person.email
+    def _save(self, user: User, identity: Identity, owner: str, roles: list[Role]) -> User:
+        # FAB requires unique email addresses, and a directory or provider doesn't.
+        if identity.email and self.find_user(email=identity.email) is None:
+            user.email = identity.email
         user.email = user.email or _placeholder_email()
-        user.username = person.username
-        user.first_name = person.first_name[:256]
-        user.last_name = person.last_name[:256]
+        user.username = identity.username
+        user.first_name = identity.first_name[:256]
+        user.last_name = identity.last_name[:256]
         user.password = owner
         self.session.add(user)
         user.roles = roles
         self.session.commit()
-        # Or this server would go by the old roles until its cache expires.
+        # Otherwise this server would use the old roles until its cache expires.
         getattr(FabAuthManager, "cache", {}).pop(user.id, None)
         return user
 
 
-def _refuse(person: Person, cause: str) -> None:
-    log.warning("Refused the login of %r: %s.", person.username, cause)
+def _refuse(identity: Identity, cause: str) -> None:
+    log.warning("Refused the login of %r: %s.", identity.username, cause)
     if has_request_context():
         flash(f"You can't log in: {cause}.", "warning")
 

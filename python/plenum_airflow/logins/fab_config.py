@@ -10,9 +10,9 @@ from plenum_airflow.logins.settings import LoginSettings
 settings = LoginSettings.from_environment()
 current_app.config.from_pyfile(os.environ["PLENUM_USER_FAB_CONFIG"], silent=True)
 current_app.config.update(
-    # An image may have the library of one method alone.
+    # Imported by name, because an image may have the library for only one of the methods.
     import_module(f"plenum_airflow.logins.{settings.method}_login").fab_settings(settings),
     PLENUM_LOGIN=settings,
-    # plenum_airflow.logins.accounts makes the accounts. FAB's own registration would add pages to sign up on.
+    # accounts.py creates the accounts. FAB's own registration would add sign-up pages.
     AUTH_USER_REGISTRATION=False,
 )

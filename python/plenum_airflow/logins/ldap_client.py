@@ -1,8 +1,8 @@
 """
-Asks an LDAP directory who someone is.
+Authenticates a user against an LDAP directory.
 
 FAB's own client puts the typed name into its filter unescaped, compares groups' names byte by byte, and waits
-for ever on a silent server.
+forever on an unresponsive server.
 """
 
 import logging
@@ -16,17 +16,17 @@ from ldap.cidict import cidict
 from ldap.dn import dn2str, str2dn
 from ldap.filter import escape_filter_chars
 
-from plenum_airflow.logins.settings import TIMEOUT_SECONDS, LoginSettings, Person
+from plenum_airflow.logins.settings import TIMEOUT_SECONDS, Identity, LoginSettings
 
 log = logging.getLogger(__name__)
 
-# An entry's id for life, in OpenLDAP and most others, and in Active Directory.
-IDS = ("entryUUID", "objectGUID")
+# An entry's permanent id: entryUUID in OpenLDAP and most others, objectGUID in Active Directory.
+ID_ATTRIBUTES = ("entryUUID", "objectGUID")
 
 Entry = tuple[str, dict[str, list[bytes]]]
 
 
-def authenticate(settings: LoginSettings, username: str, password: str) -> Person | None:
+def authenticate(settings: LoginSettings, username: str, password: str) -> Identity | None:
     # A bind with no password is an anonymous one, and Active Directory calls that a success.
     if not username or not password or "\0" in password:
         return None
@@ -37,9 +37,9 @@ def authenticate(settings: LoginSettings, username: str, password: str) -> Perso
             connection.start_tls_s()
         connection.simple_bind_s(settings.id, settings.secret)
         step = "search. Check searchBase, searchFilter and groupSearch"
-        found = _find_person(connection, settings, username)
+        found = _find_user(connection, settings, username)
         step = "check a password"
-        return found[1] if found and _accepts(connection, found[0], password) else None
+        return found[1] if found and _check_password(connection, found[0], password) else None
     except ldap.LDAPError as error:
         log.error("With %s, Airflow could not %s: %s", settings.spec["url"], step, error)
         return None
@@ -66,11 +66,13 @@ def _connection(settings: LoginSettings) -> Any:
     return connection
 
 
-def _find_person(connection: Any, settings: LoginSettings, typed: str) -> tuple[str, Person] | None:
+def _find_user(connection: Any, settings: LoginSettings, typed: str) -> tuple[str, Identity] | None:
     spec = settings.spec
     uid, member_of = spec["uidAttribute"], spec["groupAttribute"]
     query = f"(&({uid}={escape_filter_chars(typed)}){spec.get('searchFilter', '')})"
-    entries = _search(connection, spec["searchBase"], query, [uid, member_of, "givenName", "sn", "mail", *IDS])
+    entries = _search(
+        connection, spec["searchBase"], query, [uid, member_of, "givenName", "sn", "mail", *ID_ATTRIBUTES]
+    )
     if len(entries) != 1:
         log.info("Refused the login of %r: %d entries have this name.", typed, len(entries))
         return None
@@ -84,12 +86,12 @@ def _find_person(connection: Any, settings: LoginSettings, typed: str) -> tuple[
     if username is None:
         log.error("Airflow may not read %s of %r. Give the account in bindSecretRef that right.", uid, dn)
         return None
-    groups = {_comparable(group) for group in values(member_of) + _search_groups(connection, spec, dn, username)}
-    return dn, Person(
+    groups = {_normalize_dn(group) for group in values(member_of) + _search_groups(connection, spec, dn, username)}
+    return dn, Identity(
         source=spec["url"],
-        subject=next((attributes[name][0].hex() for name in IDS if name in attributes), username.casefold()),
+        subject=next((attributes[name][0].hex() for name in ID_ATTRIBUTES if name in attributes), username.casefold()),
         username=username,
-        roles=settings.roles_of({group for group in spec.get("roleMapping", {}) if _comparable(group) in groups}),
+        roles=settings.roles_of({group for group in spec.get("roleMapping", {}) if _normalize_dn(group) in groups}),
         first_name=min(values("givenName"), default=""),
         last_name=min(values("sn"), default=""),
         email=min(values("mail"), default=""),
@@ -111,7 +113,7 @@ def _search(connection: Any, base: str, query: str, attributes: list[str]) -> li
     return [(dn, entry) for dn, entry in results if dn]
 
 
-def _accepts(connection: Any, dn: str, password: str) -> bool:
+def _check_password(connection: Any, dn: str, password: str) -> bool:
     try:
         connection.simple_bind_s(dn, password)
     except ldap.INVALID_CREDENTIALS:
@@ -120,7 +122,7 @@ def _accepts(connection: Any, dn: str, password: str) -> bool:
     return True
 
 
-def _comparable(group: str) -> str:
+def _normalize_dn(group: str) -> str:
     """`CN=Data, DC=example` and `cn=data,dc=example` are one group."""
     try:
         return str(dn2str(str2dn(group))).casefold()

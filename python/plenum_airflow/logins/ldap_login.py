@@ -16,8 +16,8 @@ class LdapLogin(ExternalAccounts):
         user = self.find_user(username=username)
         if user and is_local(user):
             return self.auth_user_db(username, password, rotate_session_id)
-        person = ldap_client.authenticate(self.login_settings, username, password)
-        return self.admit(person, rotate_session_id) if person else None
+        identity = ldap_client.authenticate(self.login_settings, username, password)
+        return self.log_in(identity, rotate_session_id) if identity else None
 
 
 def fab_settings(settings: LoginSettings) -> dict[str, Any]:

@@ -8,9 +8,9 @@ from authlib.integrations.requests_client import OAuth2Session
 from flask_appbuilder.const import AUTH_OAUTH
 
 from plenum_airflow.logins.accounts import ExternalAccounts
-from plenum_airflow.logins.settings import TIMEOUT_SECONDS, LoginSettings, Person
+from plenum_airflow.logins.settings import TIMEOUT_SECONDS, Identity, LoginSettings
 
-# It ends the redirect URI, which users have registered with their providers: never change it.
+# The last segment of the redirect URI, which users have registered with their providers: never change it.
 PROVIDER = "oidc"
 
 Claims = dict[str, Any]
@@ -28,23 +28,23 @@ class OidcLogin(ExternalAccounts):
         if claims["iss"].rstrip("/") != spec["issuer"].rstrip("/"):
             raise ValueError(f"The provider calls itself {claims['iss']!r}. Put that in oidc.issuer.")
 
-        # Some providers put the profile and groups in the ID token, and others only here.
+        # Some providers put the profile and groups in the ID token, and others only serve them at userinfo.
         wanted = (spec["groupsClaim"], spec.get("usernameClaim", "preferred_username"))
         if any(claim(claims, name) is None for name in wanted) and "userinfo_endpoint" in client.server_metadata:
             profile = client.userinfo(token=resp)
             if profile.get("sub") != claims["sub"]:
                 raise ValueError("The provider sent the profile of someone else.")
             claims = {**profile, **claims}
-        return {"person": person_of(self.login_settings, claims)}
+        return {"identity": identity_from_claims(self.login_settings, claims)}
 
     def auth_user_oauth(self, userinfo: dict[str, Any], rotate_session_id: bool = True) -> User | None:
-        return self.admit(userinfo["person"], rotate_session_id)
+        return self.log_in(userinfo["identity"], rotate_session_id)
 
     def set_oauth_session(self, provider: str, oauth_response: dict[str, Any]) -> None:
-        """The access token is needed no more, so it is not stored."""
+        """Does nothing: the access token is not needed after the login, so it is not stored."""
 
 
-def person_of(settings: LoginSettings, claims: Claims) -> Person:
+def identity_from_claims(settings: LoginSettings, claims: Claims) -> Identity:
     def text(name: str) -> str:
         value = claim(claims, name)
         return value if isinstance(value, str) else ""
@@ -55,7 +55,7 @@ def person_of(settings: LoginSettings, claims: Claims) -> Person:
     if not username:
         raise ValueError(f"The provider sent no claim {names[0]!r}, only {sorted(claims)}. Check oidc.scopes.")
     groups = claim(claims, spec["groupsClaim"]) or []
-    return Person(
+    return Identity(
         source=spec["issuer"].rstrip("/"),
         subject=str(claims["sub"]),
         username=username,
@@ -67,7 +67,7 @@ def person_of(settings: LoginSettings, claims: Claims) -> Person:
 
 
 def claim(claims: Claims, name: str) -> Any:
-    """Dots reach into objects, unless they belong to the name, as in `https://example.com/groups`."""
+    """Dots select nested claims, unless they are part of the name, as in `https://example.com/groups`."""
     if name in claims:
         return claims[name]
     outer, _, inner = name.partition(".")

@@ -1,4 +1,4 @@
-"""What the operator says of `spec.authentication`, and what a directory or provider says of a person."""
+"""The settings from `spec.authentication`, and the identity that a directory or provider returns."""
 
 import json
 import os
@@ -33,10 +33,10 @@ class LoginSettings:
 
 
 @dataclass(frozen=True)
-class Person:
-    """Someone who has proven who they are."""
+class Identity:
+    """An authenticated user."""
 
-    # Who vouches for them, and the id that they keep there whatever their name.
+    # The LDAP URL or OIDC issuer, and the user's stable id there, which survives a rename.
     source: str
     subject: str
     username: str

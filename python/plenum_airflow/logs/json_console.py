@@ -1,7 +1,7 @@
 """
-Puts all of Airflow's logs on the console as JSON lines, for `log_relay`.
+Puts all of Airflow's logs on the console as JSON lines, for `relay` to pick up.
 
-Airflow 3.1 has no setting for either half: components print text, and the logs of tasks, triggers and DAG files go
+Airflow 3.1 has no setting for this: components print text, and the logs of tasks, triggers and DAG files go
 to files that may be deleted as soon as they are uploaded. Lines are taken after Airflow has masked them.
 """
 
@@ -20,7 +20,7 @@ Wrapped = Callable[..., Any]
 
 
 def install() -> None:
-    """Imports nothing of Airflow's: each module is changed if and when a role imports it."""
+    """Imports nothing of Airflow's: each module is patched if and when a role imports it."""
     structlog.dev.ConsoleRenderer.__call__ = _render  # type: ignore[method-assign]
     _wrap("airflow.sdk.execution_time.supervisor", "ActivitySubprocess.start", _start_task)
     _wrap("airflow.dag_processing.processor", "DagFileProcessorProcess.start", _start_parse)
@@ -36,7 +36,7 @@ def _render(self: object, logger: Any, name: str, event_dict: Any) -> str:
     try:
         return json.dumps(event, default=str)
     except (TypeError, ValueError):
-        # A value holds itself, or has keys that JSON can't.
+        # A value has a circular reference, or keys that JSON doesn't allow.
         return json.dumps({key: str(value) for key, value in event.items()})
 
 
@@ -71,13 +71,13 @@ def _copy_to_stdout(logger: Any, fields: dict[str, Any]) -> None:
 
     def write_both(line: bytes) -> None:
         write(line)
-        _print_whole(json.dumps(json.loads(line) | fields).encode() + b"\n")
+        _print_atomically(json.dumps(json.loads(line) | fields).encode() + b"\n")
 
     file_logger._write = write_both
 
 
-def _print_whole(line: bytes) -> None:
-    """A Celery worker's tasks share one pipe, which mixes up lines of over 4 KiB."""
+def _print_atomically(line: bytes) -> None:
+    """A Celery worker's tasks share one pipe, which interleaves lines of over 4 KiB."""
     with suppress(OSError):
         fcntl.lockf(1, fcntl.LOCK_EX)
     try:

@@ -2,12 +2,12 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-KEPT_SECONDS = 2 * 24 * 3600
+RETENTION_SECONDS = 2 * 24 * 3600
 INTERVAL_SECONDS = 3600
 
 
-class OldLogs:
-    """The DAG processor's and triggerer's log files, which Airflow never removes."""
+class LogRetention:
+    """Removes old log files of the DAG processor and triggerer, which Airflow never does."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -19,7 +19,7 @@ class OldLogs:
             return
         self._due = now + INTERVAL_SECONDS
         # Listed first, because removing a file makes its folder look new.
-        old = [path for path in self._folder.rglob("*") if _modified(path) < now - KEPT_SECONDS]
+        old = [path for path in self._folder.rglob("*") if _modified(path) < now - RETENTION_SECONDS]
         for path in sorted(old, reverse=True):
             with suppress(OSError):
                 if path.is_dir() and not path.is_symlink():

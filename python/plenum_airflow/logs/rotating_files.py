@@ -6,8 +6,8 @@ FILE_BYTES = 10 * 2**20
 FILES_KEPT = 10
 
 
-class LogFiles:
-    """Numbered files, of which the newest are kept. None is renamed or cut, so a reader never loses its place."""
+class RotatingFiles:
+    """Numbered files, of which the newest are kept. None is renamed or truncated, so a reader's offset holds."""
 
     def __init__(self, folder: Path, file_bytes: int = FILE_BYTES) -> None:
         self._folder = folder
@@ -17,7 +17,7 @@ class LogFiles:
         self._failing = False
 
     def append(self, lines: bytes) -> None:
-        """A full disk costs the shipper these lines, but doesn't stop Airflow."""
+        """On a full disk the lines are dropped, and Airflow keeps running."""
         try:
             self._write(lines)
             self._failing = False
@@ -25,7 +25,7 @@ class LogFiles:
             if not self._failing:
                 print(f"Lines for the log shipper are being lost: {error}", file=sys.stderr)
             self._failing = True
-            # The file may end in half a line. Starting another also frees the oldest's room.
+            # The file may end in half a line. Starting a new one may also delete the oldest, and free space.
             if self._size:
                 self._close()
 

@@ -1,7 +1,7 @@
 """
 Cancels the Tasks that no task instance waits for any more. It runs in the triggerer, which has the database.
 
-A trigger can't do this: it isn't told why it is stopped, and none runs while the triggerer is away.
+A trigger can't do this: it isn't told why it is stopped, and none runs while the triggerer is down.
 """
 
 import asyncio
@@ -14,7 +14,7 @@ from airflow.models.taskinstance import TaskInstance
 from airflow.utils.session import create_session
 from sqlalchemy import select, tuple_
 
-from plenum_airflow.queue.claims import Claim, all_claimed
+from plenum_airflow.queue.claims import Claim, claimed_tasks_selector
 from plenum_airflow.queue.client import QueueError, TaskQueue, open_queue
 
 SWEEP_SECONDS = 3
@@ -24,12 +24,12 @@ log = logging.getLogger(__name__)
 
 
 @cache
-def keep_canceling() -> None:
+def start_sweeper() -> None:
     """Starts a thread, once. Call it only after the process has forked its children."""
-    Thread(target=lambda: asyncio.run(_keep_sweeping()), name="abandoned-tasks", daemon=True).start()
+    Thread(target=lambda: asyncio.run(_sweep_forever()), name="abandoned-tasks", daemon=True).start()
 
 
-async def _keep_sweeping() -> None:
+async def _sweep_forever() -> None:
     while True:
         try:
             async with open_queue() as queue:
@@ -43,29 +43,29 @@ async def _keep_sweeping() -> None:
 
 async def sweep(queue: TaskQueue) -> None:
     # Tasks first, so that the database is read after each was submitted.
-    tasks = await queue.find(all_claimed(), metadata_only=True)
-    claims = {task["metadata"]["name"]: claim for task in tasks if (claim := Claim.on(task))}
-    held = _holding(list(claims.values()))
+    tasks = await queue.find(claimed_tasks_selector(), metadata_only=True)
+    claims = {task["metadata"]["name"]: claim for task in tasks if (claim := Claim.from_task(task))}
+    active = _active_claims(list(claims.values()))
     for name, claim in claims.items():
         try:
-            if claim not in held and await queue.release(name):
+            if claim not in active and await queue.release(name):
                 log.info("Canceled the Task %s: %s.%s no longer waits for it", name, claim.dag_id, claim.task_id)
         except QueueError as error:
-            # One that an admission policy protects must not shield the others.
+            # An admission policy may protect this Task. The others must still be canceled.
             log.warning("Could not cancel the Task %s: %s", name, error)
 
 
-def _holding(claims: list[Claim]) -> set[Claim]:
-    """Those whose task instances still wait for their Tasks."""
+def _active_claims(claims: list[Claim]) -> set[Claim]:
+    """The claims whose task instances still wait for their Tasks."""
     key = (TaskInstance.dag_id, TaskInstance.run_id, TaskInstance.task_id, TaskInstance.map_index)
     query = select(*key, TaskInstance.state, TaskInstance.max_tries)
-    held: set[Claim] = set()
+    active: set[Claim] = set()
     remaining = iter(claims)
     while batch := list(islice(remaining, CLAIMS_PER_QUERY)):
         with create_session() as session:
             found = session.execute(query.where(tuple_(*key).in_([claim.instance for claim in batch])))
             rows = {tuple(row[:4]): row for row in found}
         for claim in batch:
-            if (row := rows.get(claim.instance)) and claim.holds(state=row.state, max_tries=row.max_tries):
-                held.add(claim)
-    return held
+            if (row := rows.get(claim.instance)) and claim.is_active(state=row.state, max_tries=row.max_tries):
+                active.add(claim)
+    return active

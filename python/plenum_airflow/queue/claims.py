@@ -1,5 +1,5 @@
 """
-What ties a Task to the task instance that submitted it.
+A claim links a Task to the Airflow task instance that submitted it, through a label and an annotation.
 
 A claim outlasts a retry, so the next try finds the Task. It ends when the task instance is cleared or has finished.
 """
@@ -14,11 +14,11 @@ from typing import Any
 from airflow.sdk.types import RuntimeTaskInstanceProtocol
 
 LAUNCHED_BY_LABEL = "plenum.dev/launched-by"
-# On a Task for as long as it is claimed, so that no query has to wade through the finished ones.
+# Removed when the claim ends, so that queries skip the Tasks that nothing waits for.
 CLAIM_LABEL = "plenum.dev/claim"
 CLAIM_ANNOTATION = "plenum.dev/task-instance"
 
-_ENDED = {"success", "failed", "skipped", "upstream_failed", "removed", "restarting"}
+_ENDED_STATES = {"success", "failed", "skipped", "upstream_failed", "removed", "restarting"}
 
 
 @dataclass(frozen=True)
@@ -28,16 +28,16 @@ class Claim:
     task_id: str
     map_index: int
     try_number: int
-    # Clearing raises it and a retry doesn't, which is the only lasting trace of the difference.
+    # Clearing a task instance raises max_tries and a retry doesn't. Nothing else tells the two apart.
     max_tries: int
 
     @classmethod
-    def of(cls, ti: RuntimeTaskInstanceProtocol) -> "Claim":
+    def from_task_instance(cls, ti: RuntimeTaskInstanceProtocol) -> "Claim":
         map_index = -1 if ti.map_index is None else ti.map_index
         return cls(ti.dag_id, ti.run_id, ti.task_id, map_index, ti.try_number, ti.max_tries)
 
     @classmethod
-    def on(cls, task: dict[str, Any]) -> "Claim | None":
+    def from_task(cls, task: dict[str, Any]) -> "Claim | None":
         try:
             return cls(**json.loads(task["metadata"]["annotations"][CLAIM_ANNOTATION]))
         except (KeyError, TypeError, ValueError):
@@ -52,16 +52,16 @@ class Claim:
         """Finds the Tasks of any try of this task instance."""
         return f"{CLAIM_LABEL}={_digest(self.instance)}"
 
-    def holds(self, *, state: str | None, max_tries: int) -> bool:
-        return state not in _ENDED and max_tries == self.max_tries
+    def is_active(self, *, state: str | None, max_tries: int) -> bool:
+        return state not in _ENDED_STATES and max_tries == self.max_tries
 
-    def passes_to(self, later: "Claim") -> bool:
+    def is_inherited_by(self, later: "Claim") -> bool:
         return later.try_number > self.try_number and later.max_tries == self.max_tries
 
     def task_metadata(self, try_id: str) -> dict[str, Any]:
-        """The name follows from the try, so however often a submission is repeated it makes one Task."""
+        """The name is derived from the try's id, so submitting is idempotent."""
         cluster = os.environ["PLENUM_CLUSTER"]
-        words = re.sub(r"[^a-z0-9]+", "-", f"{self.dag_id}-{self.task_id}".lower()).strip("-")
+        prefix = re.sub(r"[^a-z0-9]+", "-", f"{self.dag_id}-{self.task_id}".lower()).strip("-")
         owner = {
             "apiVersion": "plenum.dev/v1alpha1",
             "kind": "AirflowCluster",
@@ -69,14 +69,14 @@ class Claim:
             "uid": os.environ["PLENUM_CLUSTER_UID"],
         }
         return {
-            "name": f"{words[:46].rstrip('-') or 'task'}-{_digest(try_id)}",
+            "name": f"{prefix[:46].rstrip('-') or 'task'}-{_digest(try_id)}",
             "labels": {LAUNCHED_BY_LABEL: cluster, CLAIM_LABEL: _digest(self.instance)},
             "annotations": {CLAIM_ANNOTATION: json.dumps(asdict(self))},
             "ownerReferences": [owner],
         }
 
 
-def all_claimed() -> str:
+def claimed_tasks_selector() -> str:
     """Selects the Tasks that this cluster has a claim on."""
     return f"{LAUNCHED_BY_LABEL}={os.environ['PLENUM_CLUSTER']},{CLAIM_LABEL}"
 

@@ -18,11 +18,11 @@ from plenum_airflow.queue.output import split_lines
 
 T = TypeVar("T")
 Task = dict[str, Any]
-Bytes = AsyncGenerator[bytes, None]
+ByteStream = AsyncGenerator[bytes, None]
 
-ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
+SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 # Outlasts an upgrade of the control plane or of the operator.
-PATIENCE_SECONDS = 120.0
+RETRY_SECONDS = 120.0
 WATCH_SECONDS = 300
 
 
@@ -34,7 +34,7 @@ class QueueError(Exception):
         self.status = status
 
     @property
-    def may_pass(self) -> bool:
+    def is_transient(self) -> bool:
         return self.status in (0, 410, 429) or (self.status >= 500 and self.status != 501)
 
 
@@ -47,33 +47,33 @@ def has_finished(task: Task) -> bool:
     return state_of(task) in ("Succeeded", "Failed", "Canceled")
 
 
-async def persistently(attempt: Callable[[], Awaitable[T]]) -> T:
-    """Repeats `attempt` while a server is away. A refusal is final."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+async def with_retries(attempt: Callable[[], Awaitable[T]]) -> T:
+    """Retries `attempt` after transient errors."""
+    deadline = time.monotonic() + RETRY_SECONDS
     while True:
         try:
             return await attempt()
         except QueueError as error:
-            if not error.may_pass or time.monotonic() > deadline:
+            if not error.is_transient or time.monotonic() > deadline:
                 raise
         await asyncio.sleep(1)
 
 
 @asynccontextmanager
 async def open_queue() -> AsyncIterator["TaskQueue"]:
-    if not (ACCOUNT / "token").exists():
+    if not (SERVICE_ACCOUNT / "token").exists():
         raise QueueError(401, "This pod has no Kubernetes token. Don't set automountServiceAccountToken to false.")
-    trust = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    trust.load_verify_locations(ACCOUNT / "ca.crt")
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    tls.load_verify_locations(SERVICE_ACCOUNT / "ca.crt")
     # The token must not travel through a proxy that the user has set for their own traffic.
-    async with httpx.AsyncClient(verify=trust, trust_env=False, timeout=30) as http:
+    async with httpx.AsyncClient(verify=tls, trust_env=False, timeout=30) as http:
         yield TaskQueue(http)
 
 
 class TaskQueue:
     def __init__(self, http: httpx.AsyncClient) -> None:
         self._http = http
-        self.namespace = (ACCOUNT / "namespace").read_text().strip()
+        self.namespace = (SERVICE_ACCOUNT / "namespace").read_text().strip()
         self._tasks = f"/apis/plenum.dev/v1alpha1/namespaces/{self.namespace}/tasks"
 
     async def submit(self, metadata: dict[str, Any], spec: dict[str, Any]) -> None:
@@ -89,7 +89,7 @@ class TaskQueue:
                 raise
 
     async def get(self, name: str) -> Task | None:
-        return await self._unless_gone("GET", f"{self._tasks}/{name}")
+        return await self._call_or_none("GET", f"{self._tasks}/{name}")
 
     async def find(self, selector: str, *, metadata_only: bool = False) -> list[Task]:
         form = ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1" if metadata_only else ""
@@ -98,37 +98,37 @@ class TaskQueue:
         return found["items"] or []
 
     async def release(self, name: str) -> bool:
-        """Takes the claim off a Task, and cancels it if it is unfinished. Says whether it was."""
+        """Removes a Task's claim, and cancels the Task if it is unfinished. Returns whether it was canceled."""
         task = await self.get(name)
         unfinished = task is not None and not has_finished(task)
         changes = {"metadata": {"labels": {CLAIM_LABEL: None}}, "spec": {"cancel": True} if unfinished else {}}
         headers = {"Content-Type": "application/merge-patch+json"}
-        await self._unless_gone("PATCH", f"{self._tasks}/{name}", json=changes, headers=headers)
+        await self._call_or_none("PATCH", f"{self._tasks}/{name}", json=changes, headers=headers)
         return unfinished
 
     async def wait(self, name: str, *, seconds: float | None, on_change: Callable[[Task], None]) -> None:
-        """Returns when the Task has finished or is gone, or the time is up. It sits out any outage."""
+        """Returns when the Task has finished or is gone, or the time is up. It retries through any outage."""
 
-        async def until_over() -> None:
+        async def until_finished() -> None:
             while True:
                 try:
                     if await self._watch(name, on_change):
                         return
                 except QueueError as error:
-                    if not error.may_pass:
+                    if not error.is_transient:
                         raise
                 await asyncio.sleep(1)
 
         with suppress(asyncio.TimeoutError):
-            await asyncio.wait_for(until_over(), seconds)
+            await asyncio.wait_for(until_finished(), seconds)
 
-    def pod_log(self, pod: str, *, follow: bool) -> Bytes:
+    def pod_log(self, pod: str, *, follow: bool) -> ByteStream:
         path = f"/api/v1/namespaces/{self.namespace}/pods/{pod}/log"
         params = {"container": "main", "follow": follow}
         return self._kubernetes("GET", path, params=params, timeout=httpx.Timeout(30, read=None if follow else 30))
 
-    def attachment(self, task: Task, file: str) -> Bytes:
-        """By the Task's link, so that the pod's token never crosses the network unencrypted."""
+    def attachment(self, task: Task, file: str) -> ByteStream:
+        """Authorized by the Task's attachment key, so that the pod's token never crosses the network unencrypted."""
         link = f"{self.namespace}/{task['metadata']['name']}/{task['status']['attachmentKey']}/{file}"
         return self._stream("Plenum's operator", "GET", f"{os.environ['PLENUM_API_URL']}/api/v1/links/{link}")
 
@@ -144,7 +144,7 @@ class TaskQueue:
         since = {"resourceVersion": found["metadata"]["resourceVersion"], "timeoutSeconds": WATCH_SECONDS}
         params = {**only, **since, "watch": True}
         async with aclosing(self._kubernetes("GET", self._tasks, params=params, timeout=WATCH_SECONDS + 30)) as body:
-            async for line in split_lines(body, longest=math.inf, finished=False):
+            async for line in split_lines(body, max_bytes=math.inf, finished=False):
                 event = json.loads(line)
                 if event["type"] not in ("ADDED", "MODIFIED"):
                     return bool(event["type"] == "DELETED")
@@ -153,7 +153,7 @@ class TaskQueue:
                     return True
         return False
 
-    async def _unless_gone(self, method: str, path: str, **options: Any) -> Task | None:
+    async def _call_or_none(self, method: str, path: str, **options: Any) -> Task | None:
         try:
             return await self._call(method, path, **options)
         except QueueError as error:
@@ -165,30 +165,30 @@ class TaskQueue:
         async def attempt() -> bytes:
             return b"".join([chunk async for chunk in self._kubernetes(method, path, **options)])
 
-        answer: dict[str, Any] = json.loads(await persistently(attempt))
+        answer: dict[str, Any] = json.loads(await with_retries(attempt))
         return answer
 
-    def _kubernetes(self, method: str, path: str, headers: dict[str, str] | None = None, **options: Any) -> Bytes:
+    def _kubernetes(self, method: str, path: str, headers: dict[str, str] | None = None, **options: Any) -> ByteStream:
         host, port = os.environ["KUBERNETES_SERVICE_HOST"], int(os.environ["KUBERNETES_SERVICE_PORT"])
         url = httpx.URL(scheme="https", host=host, port=port, path=path)
         # The kubelet renews the file.
-        token = {"Authorization": f"Bearer {(ACCOUNT / 'token').read_text().strip()}"}
+        token = {"Authorization": f"Bearer {(SERVICE_ACCOUNT / 'token').read_text().strip()}"}
         return self._stream("Kubernetes", method, url, headers={**token, **(headers or {})}, **options)
 
-    async def _stream(self, server: str, method: str, url: httpx.URL | str, **options: Any) -> Bytes:
-        # No message holds the address, because a link is a credential.
+    async def _stream(self, server: str, method: str, url: httpx.URL | str, **options: Any) -> ByteStream:
+        # Error messages leave out the URL, because an attachment's URL is a credential.
         try:
             async with self._http.stream(method, url, **options) as response:
                 if not response.is_success:
                     await response.aread()
-                    raise QueueError(response.status_code, _complaint(server, response))
+                    raise QueueError(response.status_code, _error_message(server, response))
                 async for chunk in response.aiter_bytes():
                     yield chunk
         except httpx.RequestError as error:
             raise QueueError(0, f"{server} can't be reached: {str(error) or type(error).__name__}") from None
 
 
-def _complaint(server: str, response: httpx.Response) -> str:
+def _error_message(server: str, response: httpx.Response) -> str:
     try:
         return str(response.json()["message"])
     except (KeyError, TypeError, ValueError):

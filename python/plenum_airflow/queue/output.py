@@ -1,7 +1,7 @@
 """
-How a Task's output is shared out between two readers with no line lost or repeated.
+Splits a Task's output between two readers, with no line lost or repeated.
 
-The trigger shows its beginning, from the pod, and leaves a bookmark. The worker shows the rest, from the store.
+The trigger logs the beginning, from the pod, and returns a bookmark. The worker logs the rest, from the stored log.
 """
 
 import zlib
@@ -9,52 +9,52 @@ from collections import deque
 from collections.abc import AsyncIterable, AsyncIterator
 from typing import NamedTuple
 
-LONGEST_LINE_BYTES = 16 * 1024
+MAX_LINE_BYTES = 16 * 1024
 # What Airflow's record adds to each line.
-RECORD_BYTES = 200
+RECORD_OVERHEAD_BYTES = 200
 # A worker holds its whole log in memory to upload it, and the UI to show it.
-LONGEST_REST_BYTES = 32 * 2**20
+MAX_REMAINDER_BYTES = 32 * 2**20
 
 
 class Bookmark(NamedTuple):
-    """A place in a log. The checksum tells whether two readers mean the same lines, for the kubelet rotates logs."""
+    """A position in a log. The checksum of the lines before it detects that the kubelet has rotated the log."""
 
     lines: int = 0
     checksum: int = 0
 
     def after(self, line: bytes) -> "Bookmark":
-        # Only the stored log has Plenum's remarks.
+        # Plenum adds these lines to the stored log only, so they don't count.
         if line.startswith(b"[plenum] "):
             return self
         return Bookmark(self.lines + 1, zlib.crc32(line, self.checksum))
 
 
-class Rest(NamedTuple):
+class Remainder(NamedTuple):
     lines: deque[bytes]
-    # How many earlier ones there was no room for.
-    left_out: int
+    # How many earlier lines were dropped to stay within the size limit.
+    omitted: int
     # The bookmark wasn't found, so the lines start from the beginning.
     repeats: bool
 
 
-def weight_of(line: bytes) -> int:
-    return len(line) + RECORD_BYTES
+def record_size(line: bytes) -> int:
+    return len(line) + RECORD_OVERHEAD_BYTES
 
 
-def text_of(line: bytes) -> str:
+def decode_line(line: bytes) -> str:
     return line.decode(errors="backslashreplace").rstrip("\r\n")
 
 
 async def split_lines(
-    chunks: AsyncIterable[bytes], *, finished: bool, longest: float = LONGEST_LINE_BYTES
+    chunks: AsyncIterable[bytes], *, finished: bool, max_bytes: float = MAX_LINE_BYTES
 ) -> AsyncIterator[bytes]:
-    """Lines with their ends, the same however the bytes arrive. Unless `finished`, an unended one may yet grow."""
+    """Yields lines with their newlines, however the bytes are chunked. A partial last line only if `finished`."""
     pending = b""
     async for chunk in chunks:
         pending += chunk
         start = 0
         while True:
-            limit = int(min(start + longest, len(pending)))
+            limit = int(min(start + max_bytes, len(pending)))
             end = pending.find(b"\n", start, limit) + 1
             if not end and limit == len(pending):
                 break
@@ -70,17 +70,19 @@ def _character_start(data: bytes, index: int) -> int:
     return next((at for at in range(index, index - 4, -1) if data[at] & 0xC0 != 0x80), index)
 
 
-async def rest_of(lines: AsyncIterable[bytes], shown: Bookmark, room: int = LONGEST_REST_BYTES) -> Rest:
-    """What follows the bookmark. Of too much it keeps the end, which is where a failure is explained."""
+async def read_remainder(
+    lines: AsyncIterable[bytes], shown: Bookmark, max_bytes: int = MAX_REMAINDER_BYTES
+) -> Remainder:
+    """The lines after the bookmark. If they exceed `max_bytes` it keeps the last, which explain a failure."""
     kept: deque[bytes] = deque()
-    place, weight, left_out = Bookmark(), 0, 0
+    position, size, omitted = Bookmark(), 0, 0
     async for line in lines:
-        if place.lines < shown.lines and (place := place.after(line)) == shown:
-            kept, weight, left_out = deque(), 0, 0
+        if position.lines < shown.lines and (position := position.after(line)) == shown:
+            kept, size, omitted = deque(), 0, 0
             continue
         kept.append(line)
-        weight += weight_of(line)
-        while weight > room:
-            weight -= weight_of(kept.popleft())
-            left_out += 1
-    return Rest(kept, left_out, repeats=place != shown)
+        size += record_size(line)
+        while size > max_bytes:
+            size -= record_size(kept.popleft())
+            omitted += 1
+    return Remainder(kept, omitted, repeats=position != shown)

@@ -1,4 +1,4 @@
-"""Turns a TaskOperator's rendered arguments into a Task's spec. Kubernetes is left to say whether that is valid."""
+"""Turns a TaskOperator's rendered arguments into a Task's spec. The Kubernetes API validates it."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -20,7 +20,7 @@ def spec_of(operator: TaskOperator) -> dict[str, Any]:
             value = _whole_number(argument, value)
         spec[_SPEC_FIELDS.get(argument, argument)] = _as_json(argument, value)
     if isinstance(container := spec.get("container"), dict):
-        _restore_text(container)
+        _stringify_numbers(container)
     return spec
 
 
@@ -47,8 +47,8 @@ def _as_json(path: str, value: object) -> Any:
     raise ValueError(f"{path} is {what}, which JSON can't hold. Use dicts, lists, text and numbers, as in a manifest.")
 
 
-def _restore_text(container: dict[str, Any]) -> None:
-    """XComs and native rendering give numbers where Kubernetes takes only text."""
+def _stringify_numbers(container: dict[str, Any]) -> None:
+    """XComs and native rendering give numbers where Kubernetes takes only strings."""
 
     def text(value: object) -> object:
         return str(value) if isinstance(value, int | float) else value

@@ -1,4 +1,4 @@
-"""A TaskOperator's two visits to a worker: before the trigger waits for the Task, and after."""
+"""What a TaskOperator does on a worker: it submits the Task and defers, and later collects the result."""
 
 import asyncio
 import os
@@ -15,20 +15,20 @@ from plenum_airflow.compat import AirflowFailException, AirflowTaskTimeout
 from plenum_airflow.operators import TaskOperator
 from plenum_airflow.queue.claims import Claim
 from plenum_airflow.queue.client import (
-    Bytes,
+    ByteStream,
     QueueError,
     Task,
     TaskQueue,
     has_finished,
     open_queue,
-    persistently,
     state_of,
+    with_retries,
 )
-from plenum_airflow.queue.output import Bookmark, Rest, rest_of, split_lines, text_of
+from plenum_airflow.queue.output import Bookmark, Remainder, decode_line, read_remainder, split_lines
 from plenum_airflow.queue.spec import spec_of
 from plenum_airflow.triggers import TaskTrigger
 
-# The trigger keeps the deadline, so that the Task's log is collected. Airflow steps in if no triggerer does.
+# The trigger enforces the deadline, so that the Task's log is still collected. Airflow's later timeout is a fallback.
 TRIGGER_GRACE = timedelta(minutes=2)
 CANCEL_SECONDS = 60
 
@@ -39,7 +39,7 @@ class TaskRun:
         self._ti = ti
         self._log = operator.log
 
-    def begin(self) -> NoReturn:
+    def submit_and_defer(self) -> NoReturn:
         try:
             spec = spec_of(self._operator)
         except ValueError as error:
@@ -49,7 +49,7 @@ class TaskRun:
         try:
             name = asyncio.run(self._take_over_or_submit(spec))
         except QueueError as error:
-            raise _refusal(error) from None
+            raise _submit_error(error) from None
         self._ti.xcom_push("task_name", name)
         self._operator.defer(
             trigger=TaskTrigger(name, deadline),
@@ -57,7 +57,7 @@ class TaskRun:
             timeout=limit + TRIGGER_GRACE if limit else None,
         )
 
-    def conclude(self, name: str, shown: dict[str, list[int]]) -> dict[str, Any] | None:
+    def complete(self, name: str, shown: dict[str, list[int]]) -> dict[str, Any] | None:
         task, timed_out = asyncio.run(self._collect(name, shown))
         status = task.get("status", {})
         report = status.get("report", {})
@@ -74,13 +74,13 @@ class TaskRun:
         raise AirflowException(f"The Task {name} failed ({status.get('reason')}): {status.get('message')}")
 
     async def _take_over_or_submit(self, spec: dict[str, Any]) -> str:
-        claim = Claim.of(self._ti)
+        claim = Claim.from_task_instance(self._ti)
         metadata = claim.task_metadata(str(self._ti.id))
         async with open_queue() as queue:
             for task in await queue.find(claim.selector):
                 name: str = task["metadata"]["name"]
-                earlier = Claim.on(task)
-                ours = name == metadata["name"] or (earlier is not None and earlier.passes_to(claim))
+                earlier = Claim.from_task(task)
+                ours = name == metadata["name"] or (earlier is not None and earlier.is_inherited_by(claim))
                 if ours and state_of(task) != "Failed" and not task["spec"]["cancel"]:
                     self._log.info("Taking over the Task %s from an earlier try.", name)
                     return name
@@ -93,7 +93,7 @@ class TaskRun:
     async def _collect(self, name: str, shown: dict[str, list[int]]) -> tuple[Task, bool]:
         async with open_queue() as queue:
             task = await queue.get(name)
-            # The trigger leaves an unfinished Task only at the deadline.
+            # The trigger fires for an unfinished Task only at the deadline.
             timed_out = task is not None and not has_finished(task)
             if timed_out:
                 await queue.release(name)
@@ -105,62 +105,64 @@ class TaskRun:
             return task, timed_out
 
     async def _show_output(self, queue: TaskQueue, task: Task, shown: dict[str, list[int]]) -> None:
-        whole = f"`plenum task logs {task['metadata']['name']} -n {queue.namespace}`"
+        logs_command = f"`plenum task logs {task['metadata']['name']} -n {queue.namespace}`"
         attempts = task.get("status", {}).get("attempts", 0)
         for attempt in range(1, attempts + 1):
             try:
-                rest = await _read_rest(queue, task, attempt, Bookmark(*shown.get(str(attempt), ())))
+                remainder = await _read_unshown_output(queue, task, attempt, Bookmark(*shown.get(str(attempt), ())))
             except QueueError as error:
-                self._log.warning("The Task's output may be incomplete here. Try %s. %s", whole, error)
-                if error.may_pass:
+                self._log.warning("The Task's output may be incomplete here. Try %s. %s", logs_command, error)
+                if error.is_transient:
                     return
                 continue
-            if not rest or not rest.lines:
+            if not remainder or not remainder.lines:
                 continue
             if attempts > 1:
                 self._log.info("More output of attempt %d of %d:", attempt, attempts)
-            if rest.repeats:
+            if remainder.repeats:
                 self._log.warning("The pod's log was rotated, so its output is shown again from the start.")
-            if rest.left_out:
-                self._log.warning("%d lines are left out here, for their size. %s has them.", rest.left_out, whole)
-            for line in rest.lines:
-                self._log.info("%s", text_of(line))
+            if remainder.omitted:
+                self._log.warning(
+                    "%d lines are left out here, for their size. %s has them.", remainder.omitted, logs_command
+                )
+            for line in remainder.lines:
+                self._log.info("%s", decode_line(line))
 
 
-async def _read_rest(queue: TaskQueue, task: Task, attempt: int, shown: Bookmark) -> Rest | None:
+async def _read_unshown_output(queue: TaskQueue, task: Task, attempt: int, shown: Bookmark) -> Remainder | None:
     """None if the attempt never started its container."""
 
-    async def read(open_log: Callable[[], Bytes]) -> Rest:
-        return await persistently(lambda: rest_of(split_lines(open_log(), finished=True), shown))
+    async def read(open_log: Callable[[], ByteStream]) -> Remainder:
+        return await with_retries(lambda: read_remainder(split_lines(open_log(), finished=True), shown))
 
-    status, (filing, why) = task["status"], _filing_of(task)
+    status, (reason, message) = task["status"], _files_stored_condition(task)
     latest = attempt == status["attempts"]
-    if filing in ("Stored", "LogLost"):
+    if reason in ("Stored", "LogLost"):
         file = "main.log" if latest else f"attempt-{attempt}.main.log"
         if any(each["name"] == file for each in status.get("attached", [])):
             return await read(lambda: queue.attachment(task, file))
-        if filing == "Stored":
+        if reason == "Stored":
             return None
     elif latest:
-        # The queue keeps the pod until the store has its log, which may be just now.
+        # The queue keeps the pod until its log is stored. If the pod has just gone, read the Task again.
         with suppress(QueueError):
             return await read(lambda: queue.pod_log(status["pod"], follow=False))
         newer = await queue.get(task["metadata"]["name"])
-        if newer and _filing_of(newer) != (filing, why):
-            return await _read_rest(queue, newer, attempt, shown)
-    raise QueueError(404, why)
+        if newer and _files_stored_condition(newer) != (reason, message):
+            return await _read_unshown_output(queue, newer, attempt, shown)
+    raise QueueError(404, message)
 
 
-def _filing_of(task: Task) -> tuple[str | None, str]:
+def _files_stored_condition(task: Task) -> tuple[str | None, str]:
     for condition in task["status"].get("conditions", []):
         if condition["type"] == "FilesStored":
             return condition["reason"], condition["message"]
     return None, "Its log was not stored."
 
 
-def _refusal(error: QueueError) -> AirflowException:
+def _submit_error(error: QueueError) -> AirflowException:
     if error.status in (400, 413, 422):
-        # Another try would send the same.
+        # A retry would send the same spec, so fail without one.
         return AirflowFailException(f"Kubernetes refused the Task. Correct the operator's arguments: {error}")
     if error.status == 403 and "cannot" in str(error):
         return AirflowException(f"{error}. Bind that account to the Role {os.environ['PLENUM_CLUSTER']}-task.")

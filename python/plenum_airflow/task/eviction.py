@@ -10,7 +10,7 @@ TASK_GRACE_SECONDS = 10
 
 
 class Eviction:
-    """On SIGTERM, ends the task's processes but not their supervisor, which uploads the log only after them."""
+    """On SIGTERM, stops the task's processes but not their supervisor, which uploads the log once they have exited."""
 
     def __init__(self, grace_seconds: float = TASK_GRACE_SECONDS) -> None:
         self.began = False
@@ -28,7 +28,7 @@ class Eviction:
         if self.began:
             return
         self.began = True
-        # Airflow answers this with the operator's on_kill(), and then lets the task go on.
+        # On SIGTERM Airflow calls the operator's on_kill() but lets the task continue, so SIGKILL follows.
         _signal_children(signal.SIGTERM, recursive=False)
         signal.signal(signal.SIGALRM, lambda *_: _signal_children(signal.SIGKILL, recursive=True))
         signal.setitimer(signal.ITIMER_REAL, self._grace_seconds)

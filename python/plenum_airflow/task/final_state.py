@@ -1,7 +1,7 @@
 """
-Guards a task's report of its end, as Airflow 3.3 does by itself.
+Makes reporting a task's final state idempotent, as it is in Airflow 3.3.
 
-When the answer to that report is lost, the supervisor sends it again. Airflow 3.1 refuses the repeat, and the
+When the response to that report is lost, the supervisor sends it again. Airflow 3.1 refuses the repeat, and the
 supervisor then skips the task's callbacks and dies before it uploads the log.
 """
 
@@ -17,10 +17,10 @@ from httpx import Response
 Step = Callable[[ActivitySubprocess], None]
 
 
-def guard() -> None:
+def install() -> None:
     """Call it once, in the process that supervises tasks or forks those that do."""
     _accept_repeats()
-    _upload_the_log_regardless()
+    _upload_log_after_failed_report()
 
 
 def _accept_repeats() -> None:
@@ -44,8 +44,8 @@ def _is_repeat(error: ServerResponseError) -> bool:
     return isinstance(detail, dict) and detail.get("previous_state") == json.loads(error.request.content)["state"]
 
 
-def _upload_the_log_regardless() -> None:
-    """A report's failure waits for the upload that follows it. A second upload would double the log."""
+def _upload_log_after_failed_report() -> None:
+    """Holds a failed report's error until after Airflow's own upload. A second upload would duplicate the log."""
     report: Step = ActivitySubprocess.update_task_state_if_needed
     upload: Step = ActivitySubprocess._upload_logs
     failures: list[Exception] = []

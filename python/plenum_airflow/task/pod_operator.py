@@ -1,4 +1,4 @@
-"""An Airflow listener that fits each KubernetesPodOperator to its cluster, through the operator's own arguments."""
+"""An Airflow listener that adapts each KubernetesPodOperator to its cluster, through the operator's own arguments."""
 
 import os
 import sys
@@ -17,17 +17,17 @@ def listen() -> None:
 
 @hookimpl
 def on_task_instance_running(task_instance: RuntimeTaskInstanceProtocol) -> None:
-    # It takes seconds to import, and a DAG that uses it has done so.
+    # The provider takes seconds to import, and a DAG that uses it has already imported it.
     provider = sys.modules.get("airflow.providers.cncf.kubernetes.operators.pod")
     if not provider or not isinstance(task_instance.task, provider.KubernetesPodOperator):
         return
     operator = task_instance.task
 
-    # It finds its pod by DAG, task, run and these labels, so it would otherwise take another cluster's.
+    # It finds its pod by DAG, task, run and these labels, so it could otherwise reattach to another cluster's.
     operator.labels = {**operator.labels, LAUNCHED_BY_LABEL: os.environ["PLENUM_CLUSTER"]}
 
-    # The operator falls back on the pod's own credentials, but its trigger must be told to. A subclass that executes
-    # in its own way may yet choose another Kubernetes.
+    # The operator falls back on the pod's own credentials, but its trigger must be told to. A subclass that overrides
+    # execute() is left alone, because it may target another Kubernetes cluster.
     if operator.deferrable and operator.in_cluster is None:
         stock = type(operator).execute is provider.KubernetesPodOperator.execute
         if stock and operator.hook.is_in_cluster:

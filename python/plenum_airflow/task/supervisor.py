@@ -1,4 +1,4 @@
-"""Runs one task. Unlike Airflow's own launcher, it never logs the token, and an eviction doesn't lose the log."""
+"""Runs one task. Unlike Airflow's own entry point, it never logs the token, and an eviction doesn't lose the log."""
 
 import atexit
 import gc
@@ -41,8 +41,8 @@ def load_plugins() -> None:
 def run(serialized: str) -> NoReturn:
     workload = ExecuteTask.model_validate_json(serialized)
     eviction = Eviction()
-    _notice_the_end_at_once()
-    final_state.guard()
+    _shorten_wait_after_sockets_close()
+    final_state.install()
     compat.supervise_task(
         ti=workload.ti,
         dag_rel_path=workload.dag_rel_path,
@@ -56,8 +56,8 @@ def run(serialized: str) -> NoReturn:
     _exit_without_teardown(143 if eviction.began else 0)
 
 
-def _notice_the_end_at_once() -> None:
-    """A process closes its sockets just before it ends. A supervisor that looks in between would sleep for 5 s."""
+def _shorten_wait_after_sockets_close() -> None:
+    """A task closes its sockets just before it exits. A supervisor that polls in between would sleep for 5 s."""
     service = ActivitySubprocess._service_subprocess
 
     def service_briefly(self: ActivitySubprocess, max_wait_time: float, **options: Any) -> Any:

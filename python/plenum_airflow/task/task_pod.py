@@ -19,16 +19,16 @@ def query_within_cluster(query: dict[str, Any]) -> dict[str, Any]:
 
 
 def prepare(pod: Manifest) -> None:
-    """Labels the pod as this cluster's, and starts it through our launcher with the token out of its arguments."""
+    """Labels the pod as this cluster's, and runs our supervisor in it, with the token moved out of its arguments."""
     pod["metadata"]["labels"] |= {
         CLUSTER_LABEL: os.environ["PLENUM_CLUSTER"],
         COMPONENT_LABEL: "task",
         "app.kubernetes.io/managed-by": "plenum",
     }
     base = pod["spec"]["containers"][0]
-    # A task's own pod_template_file has no launcher, and a pod_override may bring its own arguments.
-    has_launcher = any(variable["name"] == "PLENUM_CLUSTER" for variable in base["env"])
-    if has_launcher and base["args"][-2:-1] == ["--json-string"]:
+    # A task's own pod_template_file lacks this package, and a pod_override may bring its own arguments.
+    has_package = any(variable["name"] == "PLENUM_CLUSTER" for variable in base["env"])
+    if has_package and base["args"][-2:-1] == ["--json-string"]:
         # Kubernetes would expand $(NAME) in a run id.
         base["env"].append({"name": WORKLOAD_VARIABLE, "value": base["args"][-1].replace("$", "$$")})
         base["args"] = ["python", "-m", "plenum_airflow", "task"]

@@ -1,8 +1,8 @@
 """
-How a task travels from the scheduler to a warm pod: one message over TCP, and no answer that could get lost.
+How a task travels from the scheduler to a warm pod: one message over TCP, with no reply that could get lost.
 
 The scheduler signs the message, and pods hold only the public key, so task code can't give work to another pod. It is
-also encrypted for one pod of this cluster, so whoever has that pod's address after it learns nothing of the token.
+also encrypted for one pod of this cluster, so a later pod that reuses its IP address can't read the token.
 """
 
 import hmac
@@ -19,8 +19,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 PORT = 8796
 SIGNATURE_BYTES = 64
-LONGEST_MESSAGE = 64 * 1024
-MOST_CALLERS = 64
+MAX_MESSAGE_BYTES = 64 * 1024
+MAX_CONNECTIONS = 64
 
 
 def seal(workload: str, pod_uid: str) -> bytes:
@@ -44,57 +44,57 @@ def _cipher(pod_uid: str) -> Fernet:
     return Fernet(urlsafe_b64encode(hmac.digest(shared, f"handover to {pod_uid}".encode(), "sha256")))
 
 
-class Inbox:
-    """A warm pod's end. The kernel holds a message that arrives while the pod is still importing Airflow."""
+class Receiver:
+    """The warm pod's side. The kernel buffers a message that arrives while the pod is still importing Airflow."""
 
     def __init__(self, pod_uid: str, address: tuple[str, int]) -> None:
         self._pod_uid = pod_uid
         self._workload: str | None = None
-        self._callers: dict[socket.socket, bytes] = {}
+        self._connections: dict[socket.socket, bytes] = {}
         family = socket.AF_INET6 if ":" in address[0] else socket.AF_INET
         self._listener = socket.create_server(address, family=family)
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._listener, selectors.EVENT_READ)
 
     def wait(self, seconds: float) -> str | None:
-        """The first genuine workload, if one has come by then."""
+        """Returns the first workload with a valid signature, or None after `seconds`."""
         deadline = time.monotonic() + seconds
         while self._workload is None and (events := self._selector.select(deadline - time.monotonic())):
             for ready, _ in events:
                 if ready.fileobj is self._listener:
-                    self._admit()
-                elif isinstance(ready.fileobj, socket.socket) and ready.fileobj in self._callers:
+                    self._accept()
+                elif isinstance(ready.fileobj, socket.socket) and ready.fileobj in self._connections:
                     self._read(ready.fileobj)
         return self._workload
 
     def close(self) -> None:
         self._selector.close()
-        for each in (self._listener, *self._callers):
+        for each in (self._listener, *self._connections):
             each.close()
 
-    def _admit(self) -> None:
-        if len(self._callers) == MOST_CALLERS:
-            self._dismiss(next(iter(self._callers)))
+    def _accept(self) -> None:
+        if len(self._connections) == MAX_CONNECTIONS:
+            self._disconnect(next(iter(self._connections)))
         with suppress(ConnectionError):
-            caller, _ = self._listener.accept()
-            self._callers[caller] = b""
-            self._selector.register(caller, selectors.EVENT_READ)
+            connection, _ = self._listener.accept()
+            self._connections[connection] = b""
+            self._selector.register(connection, selectors.EVENT_READ)
 
-    def _read(self, caller: socket.socket) -> None:
+    def _read(self, connection: socket.socket) -> None:
         try:
-            chunk = caller.recv(LONGEST_MESSAGE)
+            chunk = connection.recv(MAX_MESSAGE_BYTES)
         except OSError:
             chunk = b""
-        self._callers[caller] += chunk
-        if chunk and len(self._callers[caller]) <= LONGEST_MESSAGE:
+        self._connections[connection] += chunk
+        if chunk and len(self._connections[connection]) <= MAX_MESSAGE_BYTES:
             return
-        # A scheduler that lost the claim hangs up without a word.
-        if (message := self._dismiss(caller)) and self._workload is None:
+        # A scheduler that lost the race to claim this pod disconnects without sending anything.
+        if (message := self._disconnect(connection)) and self._workload is None:
             self._workload = unseal(message, self._pod_uid)
             if self._workload is None:
                 print("Ignored a message that this cluster's scheduler has not sealed for this pod.", flush=True)
 
-    def _dismiss(self, caller: socket.socket) -> bytes:
-        self._selector.unregister(caller)
-        caller.close()
-        return self._callers.pop(caller)
+    def _disconnect(self, connection: socket.socket) -> bytes:
+        self._selector.unregister(connection)
+        connection.close()
+        return self._connections.pop(connection)

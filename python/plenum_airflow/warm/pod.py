@@ -1,4 +1,4 @@
-"""A warm pod: it does all that precedes any task, waits to be handed one, and runs that one."""
+"""A warm pod's process: it preloads Airflow, waits for the scheduler to hand over a task, and runs that one task."""
 
 import gc
 import os
@@ -10,41 +10,44 @@ from pathlib import Path
 
 from plenum_airflow.warm import handover
 
-# Between a claim and its handover lie milliseconds, unless the scheduler has died or the message was lost.
-HANDOVER_PATIENCE_SECONDS = 10
+# The handover follows the claim within milliseconds, unless the scheduler has died or the message was lost.
+HANDOVER_TIMEOUT_SECONDS = 10
 SNAPSHOT_INTERVAL_SECONDS = 5
 
 
 def main() -> None:
     gc.disable()
-    # Before Airflow is imported, so that a task can have this pod's head start instead of a new pod.
-    with closing(handover.Inbox(os.environ["PLENUM_POD_UID"], (os.environ["PLENUM_POD_IP"], handover.PORT))) as inbox:
+    address = (os.environ["PLENUM_POD_IP"], handover.PORT)
+    # Listens before importing Airflow: even a pod that is still starting is faster for a task than a new one.
+    with closing(handover.Receiver(os.environ["PLENUM_POD_UID"], address)) as receiver:
         from plenum_airflow.task import supervisor
         from plenum_airflow.warm import preload
 
         for step in preload.STEPS:
-            if not inbox.wait(0):
-                preload.attempt(step)
+            if not receiver.wait(0):
+                preload.try_step(step)
         supervisor.prepare_to_fork()
         Path(os.environ["PLENUM_WARM_FILE"]).touch()
         component = Path(os.environ["PLENUM_COMPONENT_FILE"])
         workload = await_task(
-            inbox,
+            receiver,
             is_claimed=lambda: component.read_text(encoding="utf-8") != "warm",
-            meanwhile=lambda: preload.attempt(preload.hold_current_snapshots),
+            while_idle=lambda: preload.try_step(preload.sync_snapshots),
         )
     if workload is None:
         sys.exit("This pod was claimed, but no task has reached it. The scheduler will start another.")
     supervisor.run(workload)
 
 
-def await_task(inbox: handover.Inbox, *, is_claimed: Callable[[], bool], meanwhile: Callable[[], None]) -> str | None:
-    """The pod alone decides whether a handover has happened: it runs the task, or it ends without having begun."""
+def await_task(
+    receiver: handover.Receiver, *, is_claimed: Callable[[], bool], while_idle: Callable[[], None]
+) -> str | None:
+    """The pod alone decides whether a handover has happened: it runs the task, or exits without starting it."""
     due = time.monotonic() + SNAPSHOT_INTERVAL_SECONDS
-    while not (workload := inbox.wait(1)):
+    while not (workload := receiver.wait(1)):
         if is_claimed():
-            return inbox.wait(HANDOVER_PATIENCE_SECONDS)
+            return receiver.wait(HANDOVER_TIMEOUT_SECONDS)
         if time.monotonic() >= due:
-            meanwhile()
+            while_idle()
             due = time.monotonic() + SNAPSHOT_INTERVAL_SECONDS
     return workload

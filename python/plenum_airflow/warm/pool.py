@@ -1,4 +1,4 @@
-"""The scheduler's side of the warm pods, which the operator keeps in stock."""
+"""The scheduler's side of the warm pods, which the operator creates and replenishes."""
 
 import json
 import logging
@@ -17,13 +17,13 @@ from plenum_airflow.warm import handover
 log = logging.getLogger(__name__)
 
 REVISION_LABEL = "plenum.dev/warm-revision"
-CONNECT_SECONDS = 1
-API_SECONDS = 10
+CONNECT_TIMEOUT_SECONDS = 1
+API_TIMEOUT_SECONDS = 10
 # A pod that has taken longer to open its port is pulling its image, or is in trouble.
-STARTING_SECONDS = 5
-# Each try at a pod that a network policy hides holds up the scheduler.
+STARTUP_SECONDS = 5
+# Each connection that a NetworkPolicy drops blocks the scheduler until it times out, so such pods are skipped a while.
 UNREACHABLE_SECONDS = 60
-MOST_UNREACHABLE = 3
+MAX_UNREACHABLE = 3
 
 
 class WarmPool:
@@ -34,7 +34,7 @@ class WarmPool:
         self._starting = 0
         self._unreachable_until: dict[str, float] = {}
 
-    def survey(self, revision: str) -> None:
+    def refresh(self, revision: str) -> None:
         """Finds the idle pods of the current template. The oldest is the likeliest to have imported everything."""
         selector = task_pod.within_cluster(f"{task_pod.COMPONENT_LABEL}=warm,{REVISION_LABEL}={revision}")
         found = self._call(self._client.list_namespaced_pod, label_selector=selector)["items"]
@@ -62,7 +62,7 @@ class WarmPool:
                     connection.sendall(message)
                 except OSError as error:
                     log.warning("The handover to %s was cut off: %s", pod["metadata"]["name"], error)
-            # Even so: either the pod has the task, or it will end without having begun.
+            # Also after a failed send: either the pod has the task, or it will exit without starting it.
             return str(pod["metadata"]["name"])
         return None
 
@@ -73,10 +73,10 @@ class WarmPool:
 
     def _connect(self, pod: Manifest) -> socket.socket | None:
         name, address = pod["metadata"]["name"], pod["status"].get("podIP")
-        if not address or name in self._unreachable_until or len(self._unreachable_until) >= MOST_UNREACHABLE:
+        if not address or name in self._unreachable_until or len(self._unreachable_until) >= MAX_UNREACHABLE:
             return None
         try:
-            return socket.create_connection((address, handover.PORT), timeout=CONNECT_SECONDS)
+            return socket.create_connection((address, handover.PORT), timeout=CONNECT_TIMEOUT_SECONDS)
         except ConnectionRefusedError:
             return None
         except OSError as error:
@@ -85,7 +85,7 @@ class WarmPool:
             return None
 
     def _claim(self, pod: Manifest, metadata: Manifest) -> bool:
-        """The resourceVersion lets only one win, among schedulers and the operator's delete."""
+        """Uses optimistic concurrency, so that only one of the schedulers' claims and the operator's delete wins."""
         name, uid = pod["metadata"]["name"], pod["metadata"]["uid"]
         try:
             while _is_idle(pod) and pod["metadata"]["uid"] == uid:
@@ -96,16 +96,18 @@ class WarmPool:
                 except ApiException as error:
                     if error.status != 409:
                         raise
-                # It may have been only the kubelet, reporting progress.
+                # The conflict may have been only a status update by the kubelet.
                 pod = self._call(self._client.read_namespaced_pod, name=name)
         except (ApiException, HTTPError) as error:
-            # If the claim was made after all, the pod ends for want of a task.
+            # If the patch went through after all, the pod exits when no task arrives.
             log.warning("The warm pod %s could not be claimed: %s", name, getattr(error, "reason", error))
         return False
 
     def _call(self, method: Any, **arguments: Any) -> Manifest:
         """Plain JSON, because the client takes longer to build its models than the request takes."""
-        response = method(namespace=self._namespace, _preload_content=False, _request_timeout=API_SECONDS, **arguments)
+        response = method(
+            namespace=self._namespace, _preload_content=False, _request_timeout=API_TIMEOUT_SECONDS, **arguments
+        )
         return dict(json.loads(response.data))
 
 
@@ -119,4 +121,4 @@ def _is_idle(pod: Manifest) -> bool:
 
 def _is_starting(pod: Manifest) -> bool:
     created = datetime.strptime(pod["metadata"]["creationTimestamp"], "%Y-%m-%dT%H:%M:%S%z")
-    return (datetime.now(timezone.utc) - created).total_seconds() < STARTING_SECONDS
+    return (datetime.now(timezone.utc) - created).total_seconds() < STARTUP_SECONDS

@@ -1,4 +1,4 @@
-"""What a task's process would do first, whatever its DAG. A warm pod does it ahead. None of it runs DAG code."""
+"""The start-up work that all tasks share, which a warm pod does in advance. None of it runs DAG code."""
 
 import logging
 import shutil
@@ -38,8 +38,8 @@ MODULES = (
 )
 
 
-def attempt(step: Callable[[], None]) -> None:
-    """What fails here is left to the task, in whose log the error belongs."""
+def try_step(step: Callable[[], None]) -> None:
+    """Ignores a failure: the task will repeat the step, and the error belongs in its log."""
     try:
         step()
     except Exception as error:
@@ -62,14 +62,14 @@ def read_certificates() -> None:
     Client(base_url="http://localhost", token="").close()
 
 
-def hold_current_snapshots() -> None:
+def sync_snapshots() -> None:
     for bundle in cast(list[dict[str, Any]], conf.getjson("dag_processor", "dag_bundle_config_list")):
         # A source may have no snapshot yet. Any other failure would only repeat for the rest.
         with suppress(HTTPError):
-            _hold_current_snapshot(bundle["name"])
+            _sync_snapshot(bundle["name"])
 
 
-def _hold_current_snapshot(bundle: str) -> None:
+def _sync_snapshot(bundle: str) -> None:
     versions = get_bundle_versions_base_folder(bundle)
     # Short, because a task that arrives meanwhile waits.
     current = versions / snapshots.current_version(bundle, timeout=0.5)
@@ -80,4 +80,4 @@ def _hold_current_snapshot(bundle: str) -> None:
 
 
 IMPORTING_STEPS = (import_modules, find_decorators, read_certificates)
-STEPS = (*IMPORTING_STEPS, hold_current_snapshots)
+STEPS = (*IMPORTING_STEPS, sync_snapshots)

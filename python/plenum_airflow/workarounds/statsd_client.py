@@ -1,4 +1,4 @@
-"""With the stock client, Airflow sends no metrics for good if their host doesn't resolve when a process starts."""
+"""With the stock client, Airflow never sends metrics if the StatsD host doesn't resolve when a process starts."""
 
 import logging
 import socket
@@ -11,7 +11,7 @@ RETRY_SECONDS = 10
 log = logging.getLogger(__name__)
 
 
-class PatientStatsClient(StatsClient):  # type: ignore[misc]
+class RetryingStatsClient(StatsClient):  # type: ignore[misc]
     """Drops metrics only until the host resolves."""
 
     def __init__(self, host: str, port: int, prefix: str | None, ipv6: bool = False) -> None:

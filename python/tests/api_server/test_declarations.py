@@ -19,9 +19,9 @@ def session():
 
 
 def declare(session, **sections):
-    objections = declarations.apply({"connections": {}, "variables": {}, "pools": {}, **sections}, session)
+    rejections = declarations.apply({"connections": {}, "variables": {}, "pools": {}, **sections}, session)
     session.commit()
-    return [(each["kind"], each["name"], each["reason"]) for each in objections]
+    return [(each["kind"], each["name"], each["reason"]) for each in rejections]
 
 
 def only(session, model):
@@ -50,7 +50,7 @@ def test_a_connection_is_read_as_a_uri_or_as_json(session, secret):
     assert (row.schema, row.extra_dejson) == ("dw", {"sslmode": "require"})
 
 
-def test_a_removed_password_and_extra_go(session):
+def test_a_removed_password_and_extra_are_cleared(session):
     declare(session, connections={"a": "ssh://me:secret@host?timeout=1"})
     declare(session, connections={"a": "ssh://me@host"})
     assert (only(session, Connection).password, only(session, Connection).extra) == (None, None)
@@ -59,15 +59,15 @@ def test_a_removed_password_and_extra_go(session):
 @pytest.mark.parametrize("secret", [None, "", "hunter2", "{", '{"host": "h"}', '{"conn_type": "a", "x": 1}', "a://h:x"])
 def test_a_missing_or_unreadable_secret_keeps_the_last_good_connection(session, secret):
     declare(session, connections={"a": "ssh://me:secret@host"})
-    objections = declare(session, connections={"a": secret})
-    assert objections == ([] if secret is None else [("connection", "a", "InvalidConnection")])
+    rejections = declare(session, connections={"a": secret})
+    assert rejections == ([] if secret is None else [("connection", "a", "InvalidConnection")])
     assert only(session, Connection).password == "secret"
 
 
 def test_what_users_made_is_neither_changed_nor_deleted(session):
     session.add_all([Connection("a", conn_type="ftp"), Variable("a", "theirs")])
-    objections = declare(session, connections={"a": "ssh://host"}, variables={"a": "ours"})
-    assert objections == [("connection", "a", "MadeByHand"), ("variable", "a", "MadeByHand")]
+    rejections = declare(session, connections={"a": "ssh://host"}, variables={"a": "ours"})
+    assert rejections == [("connection", "a", "MadeByHand"), ("variable", "a", "MadeByHand")]
     declare(session)
     assert (only(session, Connection).conn_type, only(session, Variable).val) == ("ftp", "theirs")
 

@@ -15,8 +15,8 @@ def storage(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(bundle, "PATIENCE_SECONDS", -1)
+def no_retries(monkeypatch):
+    monkeypatch.setattr(bundle, "RETRY_SECONDS", -1)
 
 
 def version_of(bundle):
@@ -181,7 +181,7 @@ def test_an_archive_that_leads_outside_is_refused(server, tmp_path, leading_outs
     assert list(tmp_path.rglob("*.py")) == []
 
 
-@pytest.mark.usefixtures("impatient")
+@pytest.mark.usefixtures("no_retries")
 def test_a_download_leaves_nothing_wherever_it_is_cut(server):
     # Uncompressed, so that the cuts fall in headers, in contents and between files.
     whole = archive({f"dag_{number}.py": "x" * 512 for number in range(3)}, compresslevel=0)

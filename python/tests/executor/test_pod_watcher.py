@@ -58,5 +58,5 @@ def test_a_pull_may_fail_briefly(reason, minutes, state):
         ({"phase": "Pending"}, {"event": "DELETED"}, "adopted"),
     ],
 )
-def test_a_pod_that_was_taken_away_has_not_failed(status, how, state):
+def test_an_evicted_or_deleted_pod_is_interrupted_not_failed(status, how, state):
     assert reported(status, **how) == state

@@ -17,9 +17,7 @@ POD = {
 }
 
 
-@pytest.fixture(autouse=True)
-def cluster(monkeypatch):
-    monkeypatch.setenv("PLENUM_CLUSTER", "demo")
+pytestmark = pytest.mark.usefixtures("cluster")
 
 
 def template(placed_apart=()):
@@ -34,7 +32,7 @@ def image_of(pod):
 @pytest.mark.parametrize("task", [workload(), workload("scheduled__2026-01-01T00:00:00+00:00", map_index=3)])
 def test_a_claim_gives_a_warm_pod_what_airflow_gives_a_new_one(task):
     new = template().new_pod(task, "name")["metadata"]
-    claim = template().claim(task)
+    claim = template().claim_metadata(task)
     assert claim["annotations"] == new["annotations"]
     inherited = {"plenum.dev/cluster": "demo", "app.kubernetes.io/managed-by": "plenum"}
     assert claim["labels"] | inherited == new["labels"]
@@ -46,22 +44,22 @@ def test_a_task_with_a_pod_of_its_own_gets_that_pod(tmp_path):
     override = V1Pod(spec=V1PodSpec(containers=[V1Container(name="base", image="own")]))
     for config in ({"pod_override": override}, {"pod_template_file": str(own)}, {"image": "own"}):
         task = workload(executor_config=config)
-        assert template().claim(task) is None
+        assert template().claim_metadata(task) is None
         assert image_of(template().new_pod(task, "name")) == "own"
 
 
 def test_other_executor_config_keeps_the_warm_pod():
-    assert template().claim(workload(executor_config={"note": "for another executor"}))
+    assert template().claim_metadata(workload(executor_config={"note": "for another executor"}))
 
 
 def test_without_a_pool_nothing_is_claimed():
-    assert TaskTemplate({"pod.json": json.dumps(POD)}, "team", "7").claim(workload()) is None
+    assert TaskTemplate({"pod.json": json.dumps(POD)}, "team", "7").claim_metadata(workload()) is None
 
 
 def test_a_task_that_a_placement_policy_picks_gets_a_new_pod():
     picking = template([{"labels": {"dag_id": "hello", "task_id": "train"}, "annotations": {}}])
-    assert picking.claim(workload(task_id="train")) is None
-    assert picking.claim(workload())
+    assert picking.claim_metadata(workload(task_id="train")) is None
+    assert picking.claim_metadata(workload())
 
 
 def test_a_task_whose_pod_the_mutation_hook_changes_gets_a_new_pod():
@@ -74,8 +72,8 @@ def test_a_task_whose_pod_the_mutation_hook_changes_gets_a_new_pod():
     policy = Policy()
     compat.policy_manager().register(policy)
     try:
-        assert template().claim(workload())
-        assert template().claim(workload(task_id="train")) is None
+        assert template().claim_metadata(workload())
+        assert template().claim_metadata(workload(task_id="train")) is None
         assert image_of(template().new_pod(workload(task_id="train"), "name")) == "mutated"
     finally:
         compat.policy_manager().unregister(policy)

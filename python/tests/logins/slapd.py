@@ -26,7 +26,7 @@ SPEC = {
 }
 
 
-def certify(folder, name):
+def self_signed_certificate(folder, name):
     """A certificate for 127.0.0.1 that is its own CA."""
     command = "openssl req -x509 -noenc -newkey ec -pkeyopt ec_paramgen_curve:P-256 -addext subjectAltName=IP:127.0.0.1"
     files = ["-subj", f"/CN={name}", "-keyout", f"{name}.key", "-out", f"{name}.crt"]
@@ -47,7 +47,7 @@ def running(folder):
     with ExitStack() as stack:
         ports = [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(2)]
     plain, secure = f"ldap://127.0.0.1:{ports[0]}", f"ldaps://127.0.0.1:{ports[1]}"
-    ca, other_ca = certify(folder, "tls"), certify(folder, "other")
+    ca, other_ca = self_signed_certificate(folder, "tls"), self_signed_certificate(folder, "other")
 
     command = [SERVE, f"{plain} {secure}", schema, folder]
     with subprocess.Popen(command, cwd=folder) as process:

@@ -7,12 +7,6 @@ from plenum_airflow.logins import ldap_client
 from plenum_airflow.logins.settings import LoginSettings
 
 
-@pytest.fixture(scope="module")
-def openldap(tmp_path_factory):
-    with slapd.running(tmp_path_factory.mktemp("slapd")) as running:
-        yield running
-
-
 @pytest.fixture
 def log_in(openldap):
     def authenticate(username, password=None, ca=None, secret=slapd.BIND_PASSWORD, **spec):
@@ -34,9 +28,9 @@ def over_tls(request, openldap, log_in):
 
 
 def test_reads_the_person_and_their_roles(log_in):
-    person = log_in("engineer")
-    assert (person.username, person.roles) == ("engineer", {"Op"})
-    assert (person.first_name, person.last_name, person.email) == ("Data", "Engineer", "team@example.com")
+    identity = log_in("engineer")
+    assert (identity.username, identity.roles) == ("engineer", {"Op"})
+    assert (identity.first_name, identity.last_name, identity.email) == ("Data", "Engineer", "team@example.com")
 
 
 def test_plain_ldap_is_not_encrypted(log_in):
@@ -67,7 +61,7 @@ def test_refuses_a_wrong_or_empty_password(log_in, password):
 
 
 @pytest.mark.parametrize("typed", ["eng*", "engineer)(uid=engineer", "engin\\65er", "engineer\0", "(", ""])
-def test_a_typed_name_is_no_filter(log_in, typed):
+def test_a_typed_name_cannot_inject_a_filter(log_in, typed):
     assert log_in(typed, "engineer-password") is None
 
 
@@ -119,7 +113,7 @@ def test_the_default_role_is_for_people_in_no_mapped_group(log_in):
         ({"searchFilter": "((a=b)"}, "searchFilter"),
     ],
 )
-def test_logs_what_to_mend_and_no_password(log_in, caplog, mistake, remedy):
+def test_logs_what_to_fix_and_no_password(log_in, caplog, mistake, remedy):
     assert log_in("engineer", **mistake) is None
     assert remedy in caplog.text
     assert "stale-secret" not in caplog.text
@@ -127,7 +121,7 @@ def test_logs_what_to_mend_and_no_password(log_in, caplog, mistake, remedy):
 
 
 @pytest.mark.parametrize(("scheme", "start_tls"), [("ldap", False), ("ldap", True), ("ldaps", False)])
-def test_gives_up_on_a_silent_server(log_in, monkeypatch, scheme, start_tls):
+def test_gives_up_on_an_unresponsive_server(log_in, monkeypatch, scheme, start_tls):
     monkeypatch.setattr(ldap_client, "TIMEOUT_SECONDS", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"{scheme}://127.0.0.1:{silent.getsockname()[1]}"

@@ -17,15 +17,9 @@ from sqlalchemy import select, update
 from plenum_airflow.api_server import server
 from plenum_airflow.jobs import admin
 from plenum_airflow.logins import accounts, ldap_client
-from plenum_airflow.logins.settings import Person
+from plenum_airflow.logins.settings import Identity
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
-
-
-@pytest.fixture(scope="module")
-def openldap(tmp_path_factory):
-    with slapd.running(tmp_path_factory.mktemp("slapd")) as running:
-        yield running
 
 
 @pytest.fixture(scope="module")
@@ -84,8 +78,8 @@ def gives_token(answer):
     return any(cookie.startswith("_token=") for cookie in answer.headers.getlist("Set-Cookie"))
 
 
-def person(subject, username, source="https://provider.example.com"):
-    return Person(source, subject, username, {"Viewer"})
+def identity(subject, username, source="https://provider.example.com"):
+    return Identity(source, subject, username, {"Viewer"})
 
 
 def test_the_users_own_file_applies_below_plenums(app):
@@ -146,35 +140,35 @@ def test_a_session_renews_tokens_no_longer_than_one_lasts(app, monkeypatch):
 
 
 def test_an_account_follows_its_owner_and_never_passes_to_another(users):
-    first = users.admit(person("1", "first-name"), False).id
-    assert users.admit(person("2", "FIRST-NAME"), False) is None
-    assert users.admit(person("1", "second-name"), False).id == first
-    assert users.admit(person("2", "first-name"), False).id != first
-    assert users.admit(person("2", "second-name"), False) is None
-    assert users.admit(person("2", "admin"), False) is None
+    first = users.log_in(identity("1", "first-name"), False).id
+    assert users.log_in(identity("2", "FIRST-NAME"), False) is None
+    assert users.log_in(identity("1", "second-name"), False).id == first
+    assert users.log_in(identity("2", "first-name"), False).id != first
+    assert users.log_in(identity("2", "second-name"), False) is None
+    assert users.log_in(identity("2", "admin"), False) is None
 
 
 def test_an_account_carries_over_to_a_new_source(users):
     registered_by_fab = users.add_user("moved-in", "", "", "moved-in@example.com", users.find_role("Admin")).id
-    assert users.admit(person("3", "moved-in"), False).id == registered_by_fab
-    assert users.admit(person("4", "moved-in", "https://new.example.com"), False).id == registered_by_fab
+    assert users.log_in(identity("3", "moved-in"), False).id == registered_by_fab
+    assert users.log_in(identity("4", "moved-in", "https://new.example.com"), False).id == registered_by_fab
     assert roles("moved-in") == {"Viewer"}
 
 
-def test_a_deactivated_account_stays_shut_under_any_name(users):
-    user = users.admit(person("5", "left"), False)
+def test_a_deactivated_account_is_refused_under_any_name(users):
+    user = users.log_in(identity("5", "left"), False)
     with settings.engine.begin() as elsewhere:
         elsewhere.execute(update(User).where(User.id == user.id).values(active=False))
-    assert users.admit(person("5", "left"), False) is None
-    assert users.admit(person("5", "returned"), False) is None
+    assert users.log_in(identity("5", "left"), False) is None
+    assert users.log_in(identity("5", "returned"), False) is None
 
 
 def test_a_role_that_does_not_exist_gives_nothing(users):
-    assert users.admit(Person("source", "6", "misspelt", {"Admn"}), False) is None
+    assert users.log_in(Identity("source", "6", "misspelt", {"Admn"}), False) is None
 
 
 def test_the_admin_secret_takes_a_name_without_its_account(users, monkeypatch):
-    external = users.admit(person("7", "operator"), False).id
+    external = users.log_in(identity("7", "operator"), False).id
     monkeypatch.setenv("PLENUM_ADMIN_USERNAME", "operator")
     admin.ensure_admin()
     assert account("operator").id != external

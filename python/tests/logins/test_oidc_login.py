@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from plenum_airflow.logins.oidc_login import OidcLogin, person_of
+from plenum_airflow.logins.oidc_login import OidcLogin, identity_from_claims
 from plenum_airflow.logins.settings import LoginSettings
 
 ISSUER = "https://login.example.com"
@@ -27,7 +27,7 @@ def settings(**spec):
     ],
 )
 def test_reads_groups_in_each_providers_shape(name, claims, roles):
-    assert person_of(settings(groupsClaim=name), {"sub": "1", **claims}).roles == roles
+    assert identity_from_claims(settings(groupsClaim=name), {"sub": "1", **claims}).roles == roles
 
 
 @pytest.mark.parametrize(
@@ -39,23 +39,23 @@ def test_reads_groups_in_each_providers_shape(name, claims, roles):
     ],
 )
 def test_names_the_account_by_the_first_claim_there_is(claims, username):
-    assert person_of(settings(), {"sub": "1", **claims}).username == username
+    assert identity_from_claims(settings(), {"sub": "1", **claims}).username == username
 
 
 def test_a_chosen_claim_must_be_there():
     with pytest.raises(ValueError, match=r"no claim 'upn', only \['email', 'sub'\]"):
-        person_of(settings(usernameClaim="upn"), {"sub": "1", "email": "engineer@example.com"})
+        identity_from_claims(settings(usernameClaim="upn"), {"sub": "1", "email": "engineer@example.com"})
 
 
 def read(id_token, profile):
     client = SimpleNamespace(server_metadata={"userinfo_endpoint": "/me"}, userinfo=lambda token: profile)
     login = SimpleNamespace(login_settings=settings(), oauth_remotes={"oidc": client})
-    return OidcLogin.get_oauth_user_info(login, "oidc", {"userinfo": id_token})["person"]
+    return OidcLogin.get_oauth_user_info(login, "oidc", {"userinfo": id_token})["identity"]
 
 
 def test_the_profile_adds_to_the_id_token():
-    person = read({"iss": f"{ISSUER}/", "sub": "1", "groups": ["data"]}, {"sub": "1", "groups": [], "email": "a@b.c"})
-    assert (person.username, person.roles) == ("a@b.c", {"Op"})
+    identity = read({"iss": f"{ISSUER}/", "sub": "1", "groups": ["data"]}, {"sub": "1", "groups": [], "email": "a@b.c"})
+    assert (identity.username, identity.roles) == ("a@b.c", {"Op"})
 
 
 @pytest.mark.parametrize(
@@ -66,6 +66,6 @@ def test_the_profile_adds_to_the_id_token():
         ({"iss": ISSUER, "sub": "2"}, "someone else"),
     ],
 )
-def test_refuses_what_does_not_add_up(id_token, cause):
+def test_refuses_a_missing_token_or_another_issuer_or_subject(id_token, cause):
     with pytest.raises(ValueError, match=cause):
         read(id_token, {"sub": "1", "groups": ["data"]})

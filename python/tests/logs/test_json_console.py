@@ -71,32 +71,32 @@ def lines():
     return [json.loads(line) for line in (ended.stdout + ended.stderr).splitlines()]
 
 
-def saying(lines, text):
+def starting_with(lines, text):
     return [line for line in lines if line["event"].startswith(text)]
 
 
 def test_a_components_line_is_json_with_its_traceback(lines):
-    [line] = saying(lines, "from a component: 1")
+    [line] = starting_with(lines, "from a component: 1")
     assert (line["level"], line["logger"]) == ("error", "airflow.jobs")
     assert line["exception"].endswith("KeyError: 'why'")
 
 
 def test_a_value_that_json_cannot_hold_becomes_text(lines):
-    assert saying(lines, "with a loop")[0]["value"] == "[[...]]"
+    assert starting_with(lines, "with a loop")[0]["value"] == "[[...]]"
 
 
 def test_a_triggers_lines_name_its_task(lines):
-    assert [line.items() >= TASK.items() for line in saying(lines, "from a trigger")] == [True, True]
+    assert [line.items() >= TASK.items() for line in starting_with(lines, "from a trigger")] == [True, True]
 
 
 def test_a_tasks_line_comes_once_masked_and_names_its_task(lines):
-    found = saying(lines, "the password is")
+    found = starting_with(lines, "the password is")
     assert sorted(line["map_index"] for line in found) == [0, 1, 2]
     assert all(line.items() >= (TASK | {"event": "the password is ***"}).items() for line in found)
 
 
 def test_long_lines_of_tasks_that_run_at_once_stay_whole(lines):
-    assert len(saying(lines, "x" * 100_000)) == 60
+    assert len(starting_with(lines, "x" * 100_000)) == 60
 
 
 @pytest.mark.usefixtures("lines")

@@ -8,8 +8,8 @@ import time
 import pytest
 from paths import PYTHON_ROOT
 
-from plenum_airflow.logs.relay import LONGEST_LINE_BYTES
-from plenum_airflow.logs.rotating_files import FILES_KEPT, LogFiles
+from plenum_airflow.logs.relay import MAX_LINE_BYTES
+from plenum_airflow.logs.rotating_files import FILES_KEPT, RotatingFiles
 
 PRELUDE = """
 import os, signal, subprocess, sys, time, pathlib
@@ -58,27 +58,27 @@ def test_a_value_that_strict_parsers_refuse_still_makes_a_valid_line(tmp_path, v
 
 
 def test_an_endless_line_is_shipped_in_pieces(tmp_path):
-    run(tmp_path, f"print('x' * {LONGEST_LINE_BYTES * 2})")
+    run(tmp_path, f"print('x' * {MAX_LINE_BYTES * 2})")
     sizes = [len(line["event"]) for line in shipped(tmp_path)]
     assert len(sizes) > 1
-    assert sum(sizes) == LONGEST_LINE_BYTES * 2
+    assert sum(sizes) == MAX_LINE_BYTES * 2
 
 
 @pytest.mark.parametrize(
     ("ending", "code", "last"),
     [
         ("raise KeyError('why')", 1, ("error", "KeyError: 'why'")),
-        ("os._exit(143)", 143, ("info", "last words")),
-        ("os.kill(os.getpid(), signal.SIGKILL)", 137, ("info", "last words")),
+        ("os._exit(143)", 143, ("info", "last line")),
+        ("os.kill(os.getpid(), signal.SIGKILL)", 137, ("info", "last line")),
     ],
 )
-def test_a_crash_keeps_its_exit_code_and_its_last_words(tmp_path, ending, code, last):
-    assert run(tmp_path, f"print('last words', flush=True); {ending}")[0] == code
+def test_a_crash_keeps_its_exit_code_and_its_last_output(tmp_path, ending, code, last):
+    assert run(tmp_path, f"print('last line', flush=True); {ending}")[0] == code
     assert last in [(line["level"], line["event"]) for line in shipped(tmp_path)]
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR2])
-def test_a_signal_is_passed_on(tmp_path, number):
+def test_a_signal_is_forwarded(tmp_path, number):
     code = f"signal.signal({number:d}, lambda *_: sys.exit(7)); print('ready', flush=True); time.sleep(60)"
     with start(tmp_path, code) as relay:
         relay.stdout.readline()
@@ -109,7 +109,7 @@ def test_a_folder_that_takes_no_writes_is_reported_once_and_stops_nothing(tmp_pa
 
 def test_only_the_newest_files_are_kept_and_the_shippers_own_are_left_alone(tmp_path):
     (tmp_path / "checkpoints.json").touch()
-    files = LogFiles(tmp_path, file_bytes=6)
+    files = RotatingFiles(tmp_path, file_bytes=6)
     for number in range(100):
         files.append(b"%02d\n" % number)
     kept = sorted(tmp_path.glob("*.jsonl"))
@@ -119,8 +119,8 @@ def test_only_the_newest_files_are_kept_and_the_shippers_own_are_left_alone(tmp_
 
 
 def test_a_restarted_container_begins_a_new_file(tmp_path):
-    LogFiles(tmp_path).append(b"first\n")
-    LogFiles(tmp_path).append(b"second\n")
+    RotatingFiles(tmp_path).append(b"first\n")
+    RotatingFiles(tmp_path).append(b"second\n")
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {
         "00000001.jsonl": "first\n",
         "00000002.jsonl": "second\n",

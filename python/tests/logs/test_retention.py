@@ -1,9 +1,9 @@
 import os
 import time
 
-from plenum_airflow.logs.retention import INTERVAL_SECONDS, KEPT_SECONDS, OldLogs
+from plenum_airflow.logs.retention import INTERVAL_SECONDS, RETENTION_SECONDS, LogRetention
 
-OLD = KEPT_SECONDS + 60
+OLD = RETENTION_SECONDS + 60
 
 
 def make(folder, *files):
@@ -24,8 +24,8 @@ def listing(folder):
 def test_old_files_go_with_the_folders_that_they_leave_empty(tmp_path):
     make(tmp_path, "monday/dags/a.log", "tuesday/old.log", "tuesday/in-use.log")
     age(OLD, *tmp_path.rglob("*"))
-    age(KEPT_SECONDS - 600, tmp_path / "tuesday/in-use.log")
-    OldLogs(tmp_path).prune_if_due()
+    age(RETENTION_SECONDS - 600, tmp_path / "tuesday/in-use.log")
+    LogRetention(tmp_path).prune_if_due()
     assert listing(tmp_path) == ["tuesday", "tuesday/in-use.log"]
 
 
@@ -33,12 +33,12 @@ def test_an_old_link_goes_but_not_what_it_leads_to(tmp_path):
     make(tmp_path, "elsewhere/data.csv", "logs/new.log")
     (tmp_path / "logs/latest").symlink_to(tmp_path / "elsewhere")
     age(OLD, tmp_path / "logs/latest", tmp_path / "elsewhere/data.csv")
-    OldLogs(tmp_path / "logs").prune_if_due()
+    LogRetention(tmp_path / "logs").prune_if_due()
     assert listing(tmp_path) == ["elsewhere", "elsewhere/data.csv", "logs", "logs/new.log"]
 
 
 def test_the_folder_is_searched_once_in_an_interval(tmp_path, monkeypatch):
-    logs = OldLogs(tmp_path / "logs")
+    logs = LogRetention(tmp_path / "logs")
     logs.prune_if_due()
     make(tmp_path, "logs/a.log")
     age(OLD, tmp_path / "logs/a.log")

@@ -12,12 +12,12 @@ NOW = datetime.now(timezone.utc)
 
 
 @pytest.fixture
-def guard(monkeypatch):
-    """Has the patches undone after the test."""
+def install(monkeypatch):
+    """Undoes the patches after the test."""
     monkeypatch.setattr(Client, "patch", Client.patch)
     for name in ("update_task_state_if_needed", "_upload_logs"):
         monkeypatch.setattr(ActivitySubprocess, name, getattr(ActivitySubprocess, name))
-    return final_state.guard
+    return final_state.install
 
 
 def answering(status, detail):
@@ -29,8 +29,8 @@ def already(state):
     return {"reason": "invalid_state", "message": "TI was not in the running state", "previous_state": state}
 
 
-def test_only_the_state_that_is_stored_may_be_repeated(guard):
-    guard()
+def test_only_the_state_that_is_stored_may_be_repeated(install):
+    install()
     tasks = answering(409, already("failed"))
     tasks.finish(uuid4(), "failed", NOW, None)
     with pytest.raises(ServerResponseError):
@@ -38,23 +38,23 @@ def test_only_the_state_that_is_stored_may_be_repeated(guard):
 
 
 @pytest.mark.parametrize(("status", "detail"), [(404, already("failed")), (409, "Conflict")])
-def test_other_refusals_stand(guard, status, detail):
-    guard()
+def test_other_refusals_stand(install, status, detail):
+    install()
     with pytest.raises(ServerResponseError):
         answering(status, detail).finish(uuid4(), "failed", NOW, None)
 
 
-def test_a_task_that_runs_elsewhere_may_not_start(guard):
-    guard()
+def test_a_task_that_runs_elsewhere_may_not_start(install):
+    install()
     with pytest.raises(Exception, match=r"Server returned error|already running"):
         answering(409, already("running")).start(uuid4(), 1, NOW)
 
 
-def test_a_failed_report_is_raised_once_after_one_upload(guard, monkeypatch):
+def test_a_failed_report_is_raised_once_after_one_upload(install, monkeypatch):
     uploads = []
     monkeypatch.setattr(ActivitySubprocess, "update_task_state_if_needed", lambda _: 1 / 0)
     monkeypatch.setattr(ActivitySubprocess, "_upload_logs", uploads.append)
-    guard()
+    install()
     ActivitySubprocess.update_task_state_if_needed("first")
     with pytest.raises(ZeroDivisionError):
         ActivitySubprocess._upload_logs("first")

@@ -9,10 +9,7 @@ from workloads import TOKEN, workload
 
 from plenum_airflow.task import task_pod
 
-
-@pytest.fixture(autouse=True)
-def cluster(monkeypatch):
-    monkeypatch.setenv("PLENUM_CLUSTER", "demo")
+pytestmark = pytest.mark.usefixtures("cluster")
 
 
 def pod_with(**container):
@@ -67,7 +64,7 @@ def test_a_run_id_stays_text(run_id):
     assert ExecuteTask.model_validate_json(env_of(prepared(task))[task_pod.WORKLOAD_VARIABLE]) == task
 
 
-def test_a_foreign_template_keeps_airflows_launcher_but_joins_the_cluster():
+def test_a_foreign_template_keeps_airflows_entry_point_but_joins_the_cluster():
     task = workload()
     pod = prepared(task, template=pod_with())
     assert base_of(pod)["args"] == workload_to_command_args(task)

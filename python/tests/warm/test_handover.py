@@ -26,9 +26,9 @@ def address():
 
 
 @pytest.fixture
-def inbox(address):
-    with closing(handover.Inbox("pod", address)) as inbox:
-        yield inbox
+def receiver(address):
+    with closing(handover.Receiver("pod", address)) as receiver:
+        yield receiver
 
 
 def send(address, message):
@@ -36,19 +36,19 @@ def send(address, message):
         connection.sendall(message)
 
 
-def test_a_message_that_came_before_anyone_looked_is_kept(inbox, address):
+def test_a_message_that_arrives_before_the_first_wait_is_kept(receiver, address):
     send(address, handover.seal(WORKLOAD, "pod"))
-    assert inbox.wait(30) == WORKLOAD
+    assert receiver.wait(30) == WORKLOAD
 
 
-def test_only_the_first_task_is_taken(inbox, address):
+def test_only_the_first_task_is_taken(receiver, address):
     send(address, handover.seal("first", "pod"))
-    assert inbox.wait(30) == "first"
+    assert receiver.wait(30) == "first"
     send(address, handover.seal("second", "pod"))
-    assert inbox.wait(30) == "first"
+    assert receiver.wait(30) == "first"
 
 
-def test_all_that_a_task_pod_knows_cannot_seal_a_message(monkeypatch):
+def test_no_key_that_a_task_pod_has_can_seal_a_message(monkeypatch):
     for known in (PUBLIC_KEY, Ed25519PrivateKey.generate().private_bytes_raw().hex()):
         monkeypatch.setenv("PLENUM_HANDOVER_KEY", known)
         assert handover.unseal(handover.seal(WORKLOAD, "pod"), "pod") is None
@@ -62,26 +62,26 @@ def test_a_message_opens_only_in_its_own_pod_and_cluster(monkeypatch):
     assert handover.unseal(message, "pod") is None
 
 
-def test_other_callers_neither_end_the_pod_nor_keep_its_task_out(inbox, address):
-    silent = [socket.create_connection(address) for _ in range(handover.MOST_CALLERS + 1)]
+def test_other_connections_neither_stop_the_pod_nor_block_its_task(receiver, address):
+    silent = [socket.create_connection(address) for _ in range(handover.MAX_CONNECTIONS + 1)]
     cut_short = handover.seal("half", "pod")[:-1]
-    for message in (b"", b"GET / HTTP/1.1\r\n\r\n", cut_short, bytes(handover.LONGEST_MESSAGE + 1)):
+    for message in (b"", b"GET / HTTP/1.1\r\n\r\n", cut_short, bytes(handover.MAX_MESSAGE_BYTES + 1)):
         send(address, message)
-        assert inbox.wait(0) is None
+        assert receiver.wait(0) is None
     send(address, handover.seal(WORKLOAD, "pod"))
-    assert inbox.wait(30) == WORKLOAD
+    assert receiver.wait(30) == WORKLOAD
     for connection in silent:
         connection.close()
 
 
-def test_a_claimed_pod_whose_task_never_comes_gives_up(inbox, monkeypatch):
-    monkeypatch.setattr(pod, "HANDOVER_PATIENCE_SECONDS", 0.1)
-    assert pod.await_task(inbox, is_claimed=lambda: True, meanwhile=pytest.fail) is None
+def test_a_claimed_pod_whose_task_never_comes_gives_up(receiver, monkeypatch):
+    monkeypatch.setattr(pod, "HANDOVER_TIMEOUT_SECONDS", 0.1)
+    assert pod.await_task(receiver, is_claimed=lambda: True, while_idle=pytest.fail) is None
 
 
-def test_a_task_that_comes_after_the_news_of_its_claim_is_taken(inbox, address):
+def test_a_task_that_arrives_after_the_pod_has_seen_its_claim_is_taken(receiver, address):
     def is_claimed():
         send(address, handover.seal(WORKLOAD, "pod"))
         return True
 
-    assert pod.await_task(inbox, is_claimed=is_claimed, meanwhile=pytest.fail) == WORKLOAD
+    assert pod.await_task(receiver, is_claimed=is_claimed, while_idle=pytest.fail) == WORKLOAD

@@ -1,7 +1,7 @@
 import socket
 
 from plenum_airflow.workarounds import statsd_client
-from plenum_airflow.workarounds.statsd_client import PatientStatsClient
+from plenum_airflow.workarounds.statsd_client import RetryingStatsClient
 
 
 def test_metrics_flow_once_the_host_resolves(monkeypatch):
@@ -19,7 +19,7 @@ def test_metrics_flow_once_the_host_resolves(monkeypatch):
     with socket.socket(type=socket.SOCK_DGRAM) as collector:
         collector.bind(("127.0.0.1", 0))
         collector.settimeout(10)
-        client = PatientStatsClient(host="collector", port=collector.getsockname()[1], prefix="airflow")
+        client = RetryingStatsClient(host="collector", port=collector.getsockname()[1], prefix="airflow")
         client.incr("early")
         hosts["collector"] = "127.0.0.1"
         client.incr("before_the_retry")

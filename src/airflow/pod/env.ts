@@ -20,7 +20,7 @@ const tuning: Config = {
   dag_processor: { bundle_refresh_check_interval: 1 },
   kubernetes_executor: { worker_pods_creation_batch_size: 16 },
   // The stock client gives up for good on a host that doesn't resolve yet.
-  metrics: { statsd_custom_client_path: 'plenum_airflow.workarounds.statsd_client.PatientStatsClient' },
+  metrics: { statsd_custom_client_path: 'plenum_airflow.workarounds.statsd_client.RetryingStatsClient' },
   // At Airflow's defaults, an API server that is away for 20 s kills running tasks.
   workers: { execution_api_retries: 12, execution_api_retry_wait_max: 20, max_failed_heartbeats: 10 },
 };

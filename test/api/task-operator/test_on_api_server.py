@@ -47,7 +47,7 @@ class Try:
 
 
 def act_as(role):
-    client.ACCOUNT = Path(os.environ["ACCOUNTS"], role)
+    client.SERVICE_ACCOUNT = Path(os.environ["ACCOUNTS"], role)
 
 
 def with_queue(role, work):
@@ -66,11 +66,11 @@ def operator(**arguments):
 def submit(ti, role="task", **arguments):
     act_as(role)
     with pytest.raises(TaskDeferred) as deferred:
-        task_run.TaskRun(operator(**arguments), ti).begin()
+        task_run.TaskRun(operator(**arguments), ti).submit_and_defer()
     return deferred.value.trigger.name
 
 
-def conclude(name, **arguments):
+def complete(name, **arguments):
     act_as("task")
     return operator(**arguments).execute_complete({"ti": Try()}, {"name": name, "shown": {}})
 
@@ -129,7 +129,7 @@ def test_a_retry_takes_over_a_task_unless_it_failed(state, taken_over):
 
 @pytest.mark.parametrize("next_try", [Try.cleared, Try.other], ids=["cleared", "run deleted and made again"])
 @pytest.mark.parametrize("state", ["Running", "Succeeded"])
-def test_a_new_beginning_runs_it_again_and_cancels_what_is_unfinished(state, next_try):
+def test_a_cleared_or_recreated_task_instance_runs_it_again_and_cancels_what_is_unfinished(state, next_try):
     ti = Try()
     name = submit(ti)
     set_status(name, state=state)
@@ -146,7 +146,7 @@ def test_a_new_beginning_runs_it_again_and_cancels_what_is_unfinished(state, nex
         ({"data": {"blob": "x" * 4_000_000}}, "too large"),
     ],
 )
-def test_a_refused_task_fails_for_good_with_the_cause(arguments, cause):
+def test_a_refused_task_fails_without_a_retry_with_the_cause(arguments, cause):
     with pytest.raises(AirflowFailException, match=f"refused the Task.*{cause}"):
         submit(Try(), **arguments)
 
@@ -159,7 +159,7 @@ def test_a_service_account_with_no_rights_is_told_the_remedy():
 def test_the_largest_result_is_returned_whole():
     name, result = submit(Try()), {"text": "é\x85" * 32_000, "nested": [{"a": 1.5}]}
     set_status(name, state="Succeeded", report={"result": result})
-    assert conclude(name) == result
+    assert complete(name) == result
 
 
 def test_a_log_that_cannot_be_read_fails_nothing_and_shows_no_link(monkeypatch):
@@ -174,11 +174,11 @@ def test_a_log_that_cannot_be_read_fails_nothing_and_shows_no_link(monkeypatch):
         conditions=[{**stored, "lastTransitionTime": "2026-01-01T00:00:00Z"}],
         report={"result": {"rows": 3}},
     )
-    monkeypatch.setattr(client, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(client, "RETRY_SECONDS", 0)
     with socket.socket() as not_listening, capture_logs() as logged:
         not_listening.bind(("127.0.0.1", 0))
         monkeypatch.setenv("PLENUM_API_URL", f"http://127.0.0.1:{not_listening.getsockname()[1]}")
-        assert conclude(name) == {"rows": 3}
+        assert complete(name) == {"rows": 3}
     assert f"plenum task logs {name}" in str(logged)
     assert "operator can't be reached" in logged[-1]["event"]
     assert "secret-key" not in str(logged)
@@ -198,10 +198,10 @@ def test_a_failed_or_deleted_task_says_so():
     name = submit(Try())
     set_status(name, state="Failed", reason="OOMKilled", message="main ran out of memory.", attempts=1, pod="gone")
     with pytest.raises(AirflowException, match=r"failed \(OOMKilled\): main ran out of memory"):
-        conclude(name)
+        complete(name)
     with_queue("queue", lambda queue: delete(queue, name))
     with pytest.raises(AirflowException, match="was deleted"):
-        conclude(name)
+        complete(name)
 
 
 def test_at_the_deadline_the_task_is_canceled_and_a_retry_gets_a_new_one():
@@ -210,7 +210,7 @@ def test_at_the_deadline_the_task_is_canceled_and_a_retry_gets_a_new_one():
     act_as("triggerer")
     assert asyncio.run(anext(triggers.TaskTrigger(name, time.time() + 0.2).run())).payload["name"] == name
     with pytest.raises(AirflowTaskTimeout, match="execution_timeout"):
-        conclude(name, execution_timeout=timedelta(seconds=1))
+        complete(name, execution_timeout=timedelta(seconds=1))
     assert read(name)["spec"]["cancel"]
     assert submit(ti.retried()) != name
 

@@ -10,7 +10,7 @@ from airflow.sdk import Variable, dag, task
 from lib.helpers import EDITION
 
 
-def witness():
+def pod_and_code():
     query = (Path(__file__).parent / "sql" / "q.sql").read_text().strip()
     return {"pod": socket.gethostname(), "edition": EDITION, "query": query}
 
@@ -20,7 +20,7 @@ def single():
     @task
     def look():
         print(f"looking at edition {EDITION}")
-        return witness()
+        return pod_and_code()
 
     look()
 
@@ -33,11 +33,11 @@ def gated():
         deadline = time.monotonic() + 420
         while not Variable.get(f"open-{run_id}", default=None) and time.monotonic() < deadline:
             time.sleep(2)
-        return witness()
+        return pod_and_code()
 
     @task
     def after():
-        return witness()
+        return pod_and_code()
 
     wait() >> after()
 

@@ -7,13 +7,13 @@ from datetime import timedelta
 from airflow.sdk import Variable, chain, dag, task
 
 
-def sign(run_id, ti):
+def record_execution(run_id, ti):
     Variable.set(f"ran {run_id} {ti.task_id} {uuid.uuid4()}", "yes")
 
 
 @task
 def hold(run_id=None, ti=None):
-    sign(run_id, ti)
+    record_execution(run_id, ti)
     deadline = time.monotonic() + 600
     while not Variable.get(f"open-{run_id}", default=None) and time.monotonic() < deadline:
         time.sleep(2)
@@ -22,7 +22,7 @@ def hold(run_id=None, ti=None):
 
 @task
 def step(run_id=None, ti=None):
-    sign(run_id, ti)
+    record_execution(run_id, ti)
     time.sleep(2)
 
 
