@@ -14,7 +14,7 @@ class HeartbeatFile:
     """
 
     def __init__(self) -> None:
-        self._file = Path(os.environ["PLENUM_PULSE_FILE"])
+        self._file = Path(os.environ["PLENUM_HEARTBEAT_FILE"])
         self._log_retention = LogRetention(Path(conf.get("logging", "base_log_folder")))
         self._file.unlink(missing_ok=True)
 

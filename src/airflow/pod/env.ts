@@ -69,7 +69,7 @@ export function ownedEnv(cluster: AirflowCluster, role: AirflowRole, image: stri
       },
     }),
     literal('PLENUM_CLUSTER', cluster.metadata.name),
-    literal('PLENUM_PULSE_FILE', heartbeatFile),
+    literal('PLENUM_HEARTBEAT_FILE', heartbeatFile),
     literal('PLENUM_BYTECODE_KEY', digest(image)),
     literal('PLENUM_DAG_SERVER_URL', `http://${serviceHost(cluster, 'dag-server')}:${dagServerPort}`),
     ...secretEnv(cluster, role),
