@@ -1,37 +1,54 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
+import { shortName } from './scripts/test/selection.ts';
+import { suites, type VitestSuite } from './scripts/test/suites.ts';
 
 const minutes = 60_000;
+const vitestSuites = suites.filter((suite) => suite.framework === 'vitest');
 
-const project = (name: string, include: string, timeoutMinutes: number, options = {}) => ({
-  extends: true as const,
-  test: {
-    name,
-    include: [include],
-    testTimeout: timeoutMinutes * minutes,
-    hookTimeout: 10 * minutes,
-    ...options,
-  },
-});
-const lagging = { setupFiles: process.env.PLENUM_LAG_MS ? ['test/support/lag.ts'] : [] };
-const onRealPods = { globalSetup: 'test/e2e/setup.ts' };
-const oneAtATime = { ...onRealPods, fileParallelism: false };
+function project({ name, folders, timeoutMinutes, workers, realPods, sharedAirflow, measured }: VitestSuite) {
+  return {
+    extends: true as const,
+    test: {
+      name,
+      include: folders.map((folder) => `${folder}/**/*.test.ts`),
+      testTimeout: timeoutMinutes * minutes,
+      hookTimeout: 10 * minutes,
+      maxWorkers: workers,
+      // Importing the source afresh for each file would take longer than the unit tests do.
+      isolate: name !== 'unit',
+      // Suites of one group share their workers. Groups run one after another.
+      sequence: { groupOrder: measured ? 1 : 2 + vitestSuites.findIndex((suite) => suite.name === name) },
+      globalSetup: [
+        ...(realPods ? ['test/support/setup-local-cluster.ts'] : []),
+        ...(sharedAirflow ? ['test/support/teardown-shared-airflow.ts'] : []),
+      ],
+      setupFiles: name === 'api' && process.env.PLENUM_LAG_MS ? ['test/support/lag.ts'] : [],
+    },
+  };
+}
+
+/** Starts the files of a suite's `order` first. */
+class SuiteSequencer extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const rank = ({ project: { name }, moduleId }: TestSpecification) => {
+      const order = vitestSuites.find((suite) => suite.name === name)?.order ?? [];
+      return order.includes(shortName(moduleId)) ? order.indexOf(shortName(moduleId)) : order.length;
+    };
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   test: {
     env: { AWS_EC2_METADATA_DISABLED: 'true' },
-    maxWorkers: 2,
-    projects: [
-      project('unit', '{src,console,scripts,test/compatibility}/**/*.test.ts', 1),
-      project('servers', 'test/servers/**/*.test.ts', 2),
-      project('api', 'test/api/**/*.test.ts', 2, lagging),
-      // On the API server alone too, but slow: faults at every write, and random edits.
-      project('sweeps', 'test/sweeps/**/*.test.ts', 20),
-      project('e2e', 'test/e2e/**/*.test.ts', 15, onRealPods),
-      // These take turns on one AirflowCluster.
-      project('shared', 'test/shared/**/*.test.ts', 15, oneAtATime),
-      project('full', 'test/full/**/*.test.ts', 15, oneAtATime),
-      // These restart the operator, taint the node or stop it, so nothing may run beside them.
-      project('exclusive', 'test/exclusive/**/*.test.ts', 15, oneAtATime),
-    ],
+    projects: vitestSuites.map(project),
+    sequence: { sequencer: SuiteSequencer },
+    coverage: {
+      include: ['{src,console}/**/*.{ts,tsx}'],
+      reportsDirectory: 'coverage/typescript',
+      reporter: ['html', 'json-summary'],
+      reportOnFailure: true,
+    },
   },
 });

@@ -14,7 +14,6 @@ import { assignedUid, assignUids } from '../support/assigned-uids.ts';
 import { openPage } from '../support/browser.ts';
 import { launchConsole, visit } from '../support/console.ts';
 import { gitServer, type Repository } from '../support/git-server.ts';
-import { output } from '../support/kubernetes.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
 import { fullPool } from '../support/warm-pods.ts';
 
@@ -25,7 +24,6 @@ let main: Airflow;
 let twin: Airflow;
 let stopAssigningUids: () => Promise<unknown>;
 
-const kubectl = (...args: string[]) => output(kubernetes.kubectl(['-n', namespace, ...args]));
 const inDags = (files: Record<string, string>) =>
   Object.fromEntries(Object.entries(files).map(([name, content]) => [`dags/${name}`, content]));
 
@@ -75,8 +73,8 @@ test('each pod starts once, under the uid that it was assigned', async () => {
   ];
   expect(components.toSorted()).toEqual([...each, ...each, 'warm', 'warm'].toSorted());
   expect(pods.map(({ status }) => status?.containerStatuses?.[0]?.restartCount)).toEqual(pods.map(() => 0));
-  expect(await kubectl('get', 'replicasets', '-o', 'name')).toMatch(/^(.+\n){10}$/);
-  expect(await kubectl('exec', 'deploy/main-scheduler', '--', 'id', '-u')).toBe(`${assignedUid}\n`);
+  expect(await main.kubectl('get', 'replicasets', '-o', 'name')).toMatch(/^(.+\n){10}$/);
+  expect(await main.kubectl('exec', 'deploy/main-scheduler', '--', 'id', '-u')).toBe(`${assignedUid}\n`);
 });
 
 test('status shows the revision, the DAG count and import errors', async () => {
@@ -100,11 +98,13 @@ test('two clusters run the same DAG with the same run id, and a commit in mid-ru
   expect(theirPod).toMatch(/^twin-task-/);
 
   const token = /eyJ[\w-]+\.[\w-]+\.[\w-]+/;
-  expect(await kubectl('get', 'pod', ourPod!, '-o', 'jsonpath={.spec.containers[0].env}')).toMatch(token);
-  expect(await kubectl('get', 'pod', ourPod!, '-o', 'jsonpath={.spec.containers[0].args}')).not.toMatch(
+  expect(await main.kubectl('get', 'pod', ourPod!, '-o', 'jsonpath={.spec.containers[0].env}')).toMatch(
     token,
   );
-  expect(await kubectl('logs', ourPod!)).not.toMatch(token);
+  expect(await main.kubectl('get', 'pod', ourPod!, '-o', 'jsonpath={.spec.containers[0].args}')).not.toMatch(
+    token,
+  );
+  expect(await main.kubectl('logs', ourPod!)).not.toMatch(token);
   expect(await main.plenum('logs', 'main', 'scheduler')).not.toMatch(token);
 
   await repository.commit(inDags(edition('second')), { branch: 'release' });
@@ -127,15 +127,15 @@ test('two clusters run the same DAG with the same run id, and a commit in mid-ru
 });
 
 test('deleting a cluster leaves nothing of it, and all of its neighbour', async () => {
-  const volume = await kubectl('get', 'pvc', 'twin-database', '-o', 'jsonpath={.spec.volumeName}');
+  const volume = await main.kubectl('get', 'pvc', 'twin-database', '-o', 'jsonpath={.spec.volumeName}');
   const neighbours = await main.pods();
   await twin.plenum('delete', 'twin');
 
   const kinds = 'all,cm,secret,pvc,sa,role,rolebinding,ingress,networkpolicy';
   await soon(async () =>
-    expect(await kubectl('get', kinds, '-l', 'plenum.dev/cluster=twin', '-o', 'name')).toBe(''),
+    expect(await main.kubectl('get', kinds, '-l', 'plenum.dev/cluster=twin', '-o', 'name')).toBe(''),
   );
-  await soon(async () => expect(await kubectl('get', 'pv', '-o', 'name')).not.toContain(volume));
+  await soon(async () => expect(await main.kubectl('get', 'pv', '-o', 'name')).not.toContain(volume));
   const running = neighbours
     .filter(({ status }) => status?.phase === 'Running')
     .map(({ metadata }) => metadata.uid);
@@ -156,10 +156,12 @@ test('a deferred task goes through the triggerer', async () => {
   // The line may arrive after the trigger has finished, and then goes to the triggerer's own log.
   await soon(async () => {
     const triggerer = 'deploy/main-triggerer';
-    const files = await kubectl('exec', triggerer, '--', 'grep', '-rh', '', '/opt/airflow/logs').catch(
-      () => '',
+    const files = await main
+      .kubectl('exec', triggerer, '--', 'grep', '-rh', '', '/opt/airflow/logs')
+      .catch(() => '');
+    expect(files + (await main.kubectl('logs', triggerer))).toMatch(
+      /Trigger fired event.*deferred\/once\/sleep/,
     );
-    expect(files + (await kubectl('logs', triggerer))).toMatch(/Trigger fired event.*deferred\/once\/sleep/);
   });
 });
 

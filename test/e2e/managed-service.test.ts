@@ -16,7 +16,6 @@ import {
   type Airflow,
 } from '../support/airflow.ts';
 import { gitServer, type Repository } from '../support/git-server.ts';
-import { output } from '../support/kubernetes.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
 import { platformStore } from '../support/platform-store.ts';
 
@@ -28,7 +27,6 @@ let team: Airflow;
 let logBucket: string;
 let store: Awaited<ReturnType<typeof platformStore>>;
 
-const kubectl = (...args: string[]) => output(kubernetes.kubectl(['-n', namespace, ...args]));
 const uids = async (...components: string[]) =>
   (await Promise.all(components.map((component) => team.pods(component))))
     .flat()
@@ -85,7 +83,7 @@ test('private Git over HTTPS says what is missing or wrong, heals, and follows a
   await team.reaches('DAGsSynced', 'Synced');
 
   const visible = [
-    await kubectl('get', 'afc,events,pods', '-o', 'yaml'),
+    await team.kubectl('get', 'afc,events,pods', '-o', 'yaml'),
     await team.plenum('logs', 'team', 'dag-server'),
   ];
   expect(visible.join()).not.toContain('t0k');
@@ -135,12 +133,7 @@ test('an evicted task’s log up to then can be read', async () => {
   const run = await team.trigger('gated', 'evicted');
   await soon(async () => expect(await run.log('wait')).toContain('waiting in'));
   const { name } = (await team.pods('task'))[0]!.metadata;
-  const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name } };
-  await kubernetes.client.request({
-    method: 'POST',
-    path: `/api/v1/namespaces/${namespace}/pods/${name}/eviction`,
-    body: eviction,
-  });
+  await team.evict(name);
 
   expect(await run.end()).toBe('failed');
   await soon(async () => expect(await team.pods('task')).toEqual([]));
@@ -149,7 +142,7 @@ test('an evicted task’s log up to then can be read', async () => {
 
 test('/execution is served inside the cluster, and in no spelling from outside', async () => {
   expect(
-    await kubectl(
+    await team.kubectl(
       'exec',
       'deploy/team-scheduler',
       '--',
@@ -196,8 +189,8 @@ test('cleanup removes old runs, and keeps recent ones on an old DAG version', as
     update task_instance set start_date = now() - interval '100 days' where run_id = 'during-outage';`);
   const versions = await team.sql('select count(*) from dag_version');
 
-  await kubectl('create', 'job', 'now', '--from=cronjob/team-cleanup');
-  await kubectl('wait', '--for=condition=Complete', 'job/now', '--timeout=5m');
+  await team.kubectl('create', 'job', 'now', '--from=cronjob/team-cleanup');
+  await team.kubectl('wait', '--for=condition=Complete', 'job/now', '--timeout=5m');
   expect(await team.sql('select run_id from dag_run order by 1')).toBe('evicted\nlogged');
   expect(await team.sql('select count(*) from dag_version')).toBe(versions);
   expect(await team.sql("select count(*) from pg_tables where tablename like '\\_airflow\\_deleted%'")).toBe(
@@ -207,7 +200,7 @@ test('cleanup removes old runs, and keeps recent ones on an old DAG version', as
 
 test('a cleanup that meets an SQL error shows in status', async () => {
   await team.sql('alter table asset_event rename column "timestamp" to renamed');
-  await kubectl('create', 'job', 'doomed', '--from=cronjob/team-cleanup');
+  await team.kubectl('create', 'job', 'doomed', '--from=cronjob/team-cleanup');
   expect(await team.reaches('HistoryCleaned', 'CleanupFailed')).toContain('doomed');
   await team.sql('alter table asset_event rename column renamed to "timestamp"');
   await team.reaches('Ready', 'Ready');

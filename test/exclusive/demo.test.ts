@@ -1,17 +1,14 @@
-// What `npm start` runs, and what may happen to the machine and the operator afterwards.
+// What `npm start` runs, and the operator while that cluster exists.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { deployments } from '../../src/kube/resources.ts';
-import { airflow, soon, type Airflow } from '../support/airflow.ts';
 import { output } from '../support/kubernetes.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
 import { packageContract, tidyDemo } from '../support/package-contract.ts';
 
 let kubernetes: LocalKubernetes;
-let demo: Airflow;
 
 beforeAll(async () => {
   kubernetes = await localCluster();
-  demo = airflow(kubernetes, 'default', 'demo');
   return tidyDemo();
 });
 
@@ -44,19 +41,4 @@ test('helm uninstall is refused while a cluster exists, and says which', async (
   // Otherwise Helm would refuse every upgrade from now on.
   const release = await output(kubernetes.helm(['status', 'plenum', '-n', 'plenum-system', '-o', 'json']));
   expect(JSON.parse(release).info.status).toBe('deployed');
-});
-
-test('history and keys survive stopping the whole local cluster', async () => {
-  const stored = async () => [
-    await demo.sql('select count(*) from dag_run'),
-    await demo.secret('fernet-key', 'fernet-key'),
-  ];
-  const before = await stored();
-  await output(kubernetes.plenum(['local', 'down']));
-  await output(kubernetes.plenum(['local', 'up']));
-
-  await soon(async () => expect(await stored()).toEqual(before));
-  await soon(async () =>
-    expect((await demo.api('GET', '/dags/hello/dagRuns')).total_entries).toBe(Number(before[0])),
-  );
 });

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { testPool as key } from '../../scripts/test/cluster.ts';
 import { placementPolicies } from '../../src/api/placement/policy.ts';
 import { tasks } from '../../src/api/tasks/task.ts';
 import { findCondition } from '../../src/kube/conditions.ts';
@@ -7,7 +8,6 @@ import { eventually } from '../support/eventually.ts';
 import { output } from '../support/kubernetes.ts';
 import { localCluster } from '../support/local-cluster.ts';
 
-const key = 'test.plenum.dev/pool';
 const container = { image: 'plenum.local/toolbox', imagePullPolicy: 'IfNotPresent', command: ['true'] };
 
 test("on a tainted, labelled node, a Task's pod and an Airflow cluster's run only through a policy", async () => {

@@ -1,18 +1,17 @@
-// The platform behind a real proxy, with a private CA and a mirror, on the shared cluster.
+// The platform behind a real proxy, with a private CA and a mirror.
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { namespaces, pods } from '../../src/kube/resources.ts';
 import { publicUrl } from '../../src/local/git-server.ts';
 import { packagePath } from '../../src/package-root.ts';
-import { soon } from '../support/airflow.ts';
+import { keptLogs, newAirflow, soon, type Airflow } from '../support/airflow.ts';
 import { gitServer } from '../support/git-server.ts';
 import { testImage } from '../support/images.ts';
 import { output } from '../support/kubernetes.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
-import { sharedAirflow, type SharedAirflow } from '../support/shared-airflow.ts';
 
 let kubernetes: LocalKubernetes;
-let team: SharedAirflow;
+let team: Airflow;
 let namespace: string;
 
 const helm = (...args: string[]) =>
@@ -26,10 +25,11 @@ def behind_proxy():
     @task
     def fetch():
         import requests
+        from airflow.configuration import conf
         from airflow.providers.cncf.kubernetes.kube_client import get_kube_client
 
         print("fetching through the proxy")
-        get_kube_client().list_namespaced_pod("shared", limit=1)
+        get_kube_client().list_namespaced_pod(conf.get("kubernetes_executor", "namespace"), limit=1)
         return requests.get("${url}/info/refs?service=git-upload-pack", timeout=30).status_code
 
     fetch()
@@ -69,13 +69,15 @@ beforeAll(async () => {
   const repository = await gitServer(kubernetes).createRepository('company');
   const repo = `https://git.corp.example${new URL(publicUrl(repository.name)).pathname}`;
   await repository.commit({ 'behind_proxy.py': fetching(repo) });
-  team = await sharedAirflow(kubernetes, {
+  team = await newAirflow(kubernetes, 'proxied', {
     dags: {},
-    spec: { dags: { git: { repo } }, taskLogs: { type: 'stackland-storage' } },
+    spec: { dags: { git: { repo } }, ...keptLogs },
   });
 });
 
 afterAll(async () => {
+  // First, or the rollback would restart its pods.
+  if (team) await output(kubernetes.kubectl(['delete', 'namespace', team.namespace]));
   await helm('rollback', 'plenum');
   await kubernetes.client.delete(namespaces, { name: namespace });
 });

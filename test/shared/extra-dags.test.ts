@@ -1,4 +1,4 @@
-// The shared cluster with two more sources: a monorepo with an included folder and a submodule, and one that is broken.
+// The shared cluster with more sources: a monorepo with an included folder and a submodule, a bucket, and a broken one.
 import { randomUUID } from 'node:crypto';
 import { beforeAll, expect, test } from 'vitest';
 import { onGitServer } from '../../src/local/git-server.ts';
@@ -6,7 +6,7 @@ import { soon } from '../support/airflow.ts';
 import { gitServer, type Repository } from '../support/git-server.ts';
 import { output } from '../support/kubernetes.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
-import { reportingDag } from '../support/reporting-dag.ts';
+import { pushReportingDag, reportingDag } from '../support/reporting-dag.ts';
 import { sharedAirflow, type SharedAirflow } from '../support/shared-airflow.ts';
 import { fullPool } from '../support/warm-pods.ts';
 
@@ -51,6 +51,7 @@ beforeAll(async () => {
 
   const extraDags = [
     { name: 'team-b', interval: '1h', git: { repo: monorepo.publicUrl, subPath: 'dags', include: ['dbt'] } },
+    { name: 'lake', source: 's3', s3: { type: 'stackland-storage' } },
     { name: 'broken', source: 'configMap', configMap: { name: 'no-such-dags' } },
   ];
   team = await sharedAirflow(kubernetes, { dags: { 'main.py': reportingDag('main') }, spec: { extraDags } });
@@ -63,6 +64,7 @@ test('the broken source is named, and the others are parsed, each in its own bun
       phase: 'Ready',
       extraDags: [
         { name: 'broken', problem: { reason: 'ConfigMapNotFound' } },
+        { name: 'lake', count: 0 },
         { name: 'team-b', revision: await monorepo.commitId(), count: 1, importErrors: [] },
       ],
     }),
@@ -92,4 +94,11 @@ test('a change to the included folder reaches the DAG processor, the warm pods a
   const run = await team.trigger('models', randomUUID());
   expect(await run.end()).toBe('success');
   expect(await run.xcom('report')).toEqual({ value: 'SELECT 2 FROM orders', pod: expect.toBeOneOf(pool) });
+});
+
+test('a DAG that is pushed to the bucket runs', async () => {
+  await pushReportingDag(team, 'lake', 'from_bucket');
+  const run = await team.trigger('from_bucket', randomUUID());
+  expect(await run.end()).toBe('success');
+  expect(await run.xcom('report')).toMatchObject({ value: 'from_bucket' });
 });

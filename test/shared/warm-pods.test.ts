@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { beforeAll, expect, test } from 'vitest';
-import { soon } from '../support/airflow.ts';
-import { output } from '../support/kubernetes.ts';
+import { keptLogs, soon } from '../support/airflow.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
 import { sharedAirflow, type SharedAirflow } from '../support/shared-airflow.ts';
 import { fullPool, podOfRun, warmDags } from '../support/warm-pods.ts';
@@ -9,11 +8,9 @@ import { fullPool, podOfRun, warmDags } from '../support/warm-pods.ts';
 let kubernetes: LocalKubernetes;
 let cluster: SharedAirflow;
 
-const kubectl = (...args: string[]) => output(kubernetes.kubectl(['-n', cluster.namespace, ...args]));
-
 beforeAll(async () => {
   kubernetes = await localCluster();
-  cluster = await sharedAirflow(kubernetes, { dags: warmDags });
+  cluster = await sharedAirflow(kubernetes, { dags: warmDags, spec: keptLogs });
   await cluster.parses('first');
 });
 
@@ -31,12 +28,12 @@ test('a task runs in a pod that waited for it, which from then on is an ordinary
   await soon(async () => expect(await run.log('wait')).toContain(`waiting in ${metadata.name}`));
 
   const visible = [
-    await kubectl('get', 'pod', metadata.name, '-o', 'yaml'),
-    await kubectl('logs', metadata.name),
-    await kubectl('logs', '-l', 'app.kubernetes.io/component=scheduler', '--tail=-1'),
+    await cluster.kubectl('get', 'pod', metadata.name, '-o', 'yaml'),
+    await cluster.kubectl('logs', metadata.name),
+    await cluster.kubectl('logs', '-l', 'app.kubernetes.io/component=scheduler', '--tail=-1'),
   ];
   expect(visible.join()).not.toMatch(/eyJ[\w-]+\.[\w-]+\.[\w-]+/);
-  expect(await kubectl('exec', metadata.name, '--', 'env')).not.toContain(
+  expect(await cluster.kubectl('exec', metadata.name, '--', 'env')).not.toContain(
     await cluster.secret('keys', 'handover-key'),
   );
 
@@ -66,9 +63,11 @@ def claim(_):
     return pool.hand_over("no workload", {"labels": {"app.kubernetes.io/component": "task"}})
 
 print(json.dumps([pod for pod in ThreadPoolExecutor(8).map(claim, range(8)) if pod]))`;
-  const won = JSON.parse(await kubectl('exec', 'deploy/shared-scheduler', '--', 'python', '-c', race));
+  const won = JSON.parse(
+    await cluster.kubectl('exec', 'deploy/shared-scheduler', '--', 'python', '-c', race),
+  );
   expect(won.toSorted()).toEqual(pool.toSorted());
-  await kubectl('delete', 'pod', '--wait=false', ...pool);
+  await cluster.kubectl('delete', 'pod', '--wait=false', ...pool);
 });
 
 test('a pod_override is honoured, in a new pod', async () => {

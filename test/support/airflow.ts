@@ -6,9 +6,10 @@ import { expect } from 'vitest';
 import { airflowClusters } from '../../src/api/airflow/cluster.ts';
 import { findCondition } from '../../src/kube/conditions.ts';
 import { secretData, secretValue } from '../../src/kube/objects.ts';
-import { pods, secrets } from '../../src/kube/resources.ts';
+import { pathOf, pods, secrets } from '../../src/kube/resources.ts';
 import { packagePath } from '../../src/package-root.ts';
 import { eventually } from './eventually.ts';
+import { gitServer } from './git-server.ts';
 import { output } from './kubernetes.ts';
 import type { LocalKubernetes } from './local-cluster.ts';
 
@@ -21,12 +22,20 @@ export const probeDags = Object.fromEntries(
 );
 export const edition = (name: string) => ({ 'lib/helpers.py': `EDITION = "${name}"\n` });
 
+export const keptLogs = { taskLogs: { type: 'stackland-storage' } };
+
 export const restricted = { 'pod-security.kubernetes.io/enforce': 'restricted' };
 
 /** Long enough for two cores that run several clusters. */
-const patience = Number(process.env.PLENUM_PATIENCE_SECONDS ?? 600);
+const timeoutSeconds = Number(process.env.PLENUM_PATIENCE_SECONDS ?? 600);
 export const soon = <T>(check: () => T | Promise<T>) =>
-  eventually(check, { seconds: patience, intervalMs: 700 });
+  eventually(check, { seconds: timeoutSeconds, intervalMs: 700 });
+
+export interface AirflowContent {
+  /** The files of its Git repository. */
+  dags: Record<string, string>;
+  spec?: object;
+}
 
 export type Airflow = ReturnType<typeof airflow>;
 
@@ -116,6 +125,7 @@ export function airflow(kubernetes: LocalKubernetes, namespace: string, name: st
     api,
     create: (spec: object) => client.create(airflowClusters, { metadata: ref, spec } as never),
     edit: (spec: object) => client.patch(airflowClusters, ref, { spec }),
+    kubectl: (...args: string[]) => output(kubernetes.kubectl(['-n', namespace, ...args])),
     plenum: (...args: string[]) => output(kubernetes.plenum([...args, '-n', namespace])),
     pods: (component?: string) =>
       client.list(pods, {
@@ -129,8 +139,17 @@ export function airflow(kubernetes: LocalKubernetes, namespace: string, name: st
         expect(found?.reason, found?.message).toBe(reason);
         return found!.message;
       }),
+    evict: (pod: string) =>
+      client.request({
+        method: 'POST',
+        path: `${pathOf(pods, { namespace, name: pod })}/eviction`,
+        body: { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { namespace, name: pod } },
+      }),
     async trigger(dag: string, id: string) {
-      await soon(() => api('GET', `/dags/${dag}/details`));
+      // On the shared cluster, a DAG that an earlier file removed stays stale until it is parsed again.
+      await soon(async () =>
+        expect(await api('GET', `/dags/${dag}/details`)).toMatchObject({ is_stale: false }),
+      );
       await api('POST', `/dags/${dag}/dagRuns`, { dag_run_id: id, logical_date: null });
       return run(dag, id);
     },
@@ -146,6 +165,20 @@ export function airflow(kubernetes: LocalKubernetes, namespace: string, name: st
       ).trim();
     },
   };
+}
+
+/** A cluster for a file that can't use the shared one, in a new namespace. Returns once it is Ready. */
+export async function newAirflow(
+  kubernetes: LocalKubernetes,
+  prefix: string,
+  { dags, spec = {} }: AirflowContent,
+) {
+  const repository = await gitServer(kubernetes).createRepository(prefix);
+  await repository.commit(dags);
+  const cluster = airflow(kubernetes, await kubernetes.createNamespace(prefix, restricted), 'team');
+  await cluster.create({ dags: { interval: '2s', git: { repo: repository.publicUrl } }, ...spec });
+  await cluster.reaches('Ready', 'Ready');
+  return { ...cluster, repository };
 }
 
 export function putSecret(

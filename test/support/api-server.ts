@@ -4,12 +4,12 @@ import { once } from 'node:events';
 import { openSync, closeSync, readFileSync } from 'node:fs';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { get } from 'node:https';
-import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ensurePrograms } from '../../src/local/programs.ts';
 import { lastLines } from '../../src/local/run.ts';
 import { until } from '../../src/local/until.ts';
+import { freePorts } from '../servers/daemon.ts';
 
 export interface ApiServer {
   /** The path of a kubeconfig with cluster-admin rights. */
@@ -36,7 +36,8 @@ export async function startApiServer({ flags = [] }: { flags?: string[] } = {}):
     // setpriv ends the server with this process, however that ends.
     const child = spawn('setpriv', ['--pdeathsig', 'KILL', program, ...args], {
       cwd: folder,
-      env: { PATH: path },
+      // Collecting garbage less often saves much of the CPU that a start takes.
+      env: { PATH: path, GOGC: '400' },
       stdio: ['ignore', log, log],
     });
     closeSync(log);
@@ -117,12 +118,4 @@ export async function startApiServer({ flags = [] }: { flags?: string[] } = {}):
     }),
   );
   return { kubeconfig, stop };
-}
-
-async function freePorts(count: number): Promise<number[]> {
-  const listeners = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
-  await Promise.all(listeners.map((listener) => once(listener, 'listening')));
-  const ports = listeners.map((listener) => (listener.address() as AddressInfo).port);
-  await Promise.all(listeners.map((listener) => once(listener.close(), 'close')));
-  return ports;
 }

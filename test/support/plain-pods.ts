@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll } from 'vitest';
 import { describe as describeCluster, type LocalCluster } from '../../src/local/index.ts';
 import { kubectl } from '../../src/local/local-cluster.ts';
+import { temporary } from './local-cluster.ts';
 
 export const namespace = `local-cluster-${randomBytes(3).toString('hex')}`;
 export const soon = { timeout: 240_000, interval: 300 };
@@ -26,7 +27,7 @@ export async function pod(name: string, container, spec = {}) {
 
 beforeAll(async () => {
   cluster = (await describeCluster())!;
-  await k('create', 'namespace', namespace);
+  await create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels: temporary } });
   await k('wait', 'serviceaccount/default', '--for=create');
 });
 afterAll(() => k('delete', 'namespace', namespace, '--wait=false'));

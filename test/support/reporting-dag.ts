@@ -1,3 +1,8 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Airflow } from './airflow.ts';
+
 /** A DAG whose task `report` returns its pod's name, and the value of a Python expression. */
 export const reportingDag = (id: string, expression = `"${id}"`) => `
 import socket
@@ -14,3 +19,11 @@ def report():
 
 dag(dag_id="${id}", description=VALUE, is_paused_upon_creation=False)(lambda: report())()
 `;
+
+/** Makes that DAG the only file of a source, with `plenum dags push`. */
+export async function pushReportingDag(cluster: Airflow, source: string, id: string) {
+  const folder = await mkdtemp(join(tmpdir(), 'plenum-dags-'));
+  await writeFile(join(folder, `${id}.py`), reportingDag(id));
+  await cluster.plenum('dags', 'push', cluster.name, folder, '--source', source);
+  await rm(folder, { recursive: true });
+}

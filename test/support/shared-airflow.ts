@@ -1,28 +1,29 @@
 import { airflowClusters } from '../../src/api/airflow/cluster.ts';
 import { tolerate } from '../../src/kube/errors.ts';
 import { namespaces, pods } from '../../src/kube/resources.ts';
-import { airflow, restricted, soon } from './airflow.ts';
+import { airflow, restricted, soon, type AirflowContent } from './airflow.ts';
 import { gitServer } from './git-server.ts';
-import type { LocalKubernetes } from './local-cluster.ts';
+import { temporary, type LocalKubernetes } from './local-cluster.ts';
 
 export const sharedNamespace = 'shared';
 
 export type SharedAirflow = Awaited<ReturnType<typeof sharedAirflow>>;
 
 /**
- * The one cluster that test/shared and test/full take turns on, since a new one costs a minute.
- * Each file replaces its DAGs and its whole spec. Its database stays, so give runs ids of their own.
+ * The cluster that the files of test/shared and test/full-shared take turns on, because a new one costs a minute.
+ * Each file replaces its DAGs and its whole spec. Its database stays, so give runs unique ids.
+ * Pods restart only if the spec differs from the last file's: scripts/test/suites.ts has the order.
  */
 export async function sharedAirflow(
   kubernetes: LocalKubernetes,
-  { dags, spec = {}, wait = true }: { dags: Record<string, string>; spec?: object; wait?: boolean },
+  { dags, spec = {}, wait = true }: AirflowContent & { wait?: boolean },
 ) {
   const { client } = kubernetes;
   const cluster = airflow(kubernetes, sharedNamespace, 'shared');
   const repository = await gitServer(kubernetes).createRepository('shared');
   await repository.commit(dags);
   await client
-    .create(namespaces, { metadata: { name: sharedNamespace, labels: restricted } })
+    .create(namespaces, { metadata: { name: sharedNamespace, labels: { ...restricted, ...temporary } } })
     .catch(tolerate(409));
   for (const { metadata } of await cluster.pods('task')) await client.delete(pods, metadata);
 

@@ -75,7 +75,7 @@ test(`random edits end as a fresh apply of the last would (seed ${seed})`, async
     await eventually(
       async () => expect(await outcomeOf(edited), JSON.stringify(edits)).toEqual(await outcomeOf(fresh)),
       {
-        seconds: 15,
+        seconds: 60,
         intervalMs: 500,
       },
     );

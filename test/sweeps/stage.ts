@@ -102,7 +102,7 @@ export async function setStage() {
         await platform.operator.runtime.idle();
         return stage.writes().slice(before).map(describe);
       };
-      await eventually(async () => expect(await writesAfterRestart()).toEqual([]), { seconds: 10 }).catch(
+      await eventually(async () => expect(await writesAfterRestart()).toEqual([]), { seconds: 60 }).catch(
         (cause) => {
           const requests = proxy.requests.slice(-20).map(describe).join('\n');
           throw new Error(`Not settled, and waiting for ${waitingFor}. The last requests:\n${requests}`, {

@@ -3,15 +3,12 @@ import { randomUUID } from 'node:crypto';
 import { beforeAll, expect, test } from 'vitest';
 import { pods } from '../../src/kube/resources.ts';
 import { soon } from '../support/airflow.ts';
-import { output } from '../support/kubernetes.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
 import { sharedAirflow, type SharedAirflow } from '../support/shared-airflow.ts';
 import { fullPool, podOfRun, signalling, warmDags } from '../support/warm-pods.ts';
 
 let kubernetes: LocalKubernetes;
 let cluster: SharedAirflow;
-
-const kubectl = (...args: string[]) => output(kubernetes.kubectl(['-n', cluster.namespace, ...args]));
 
 beforeAll(async () => {
   kubernetes = await localCluster();
@@ -35,7 +32,7 @@ test('no two tasks share a pod while two schedulers draw on the pool', async () 
 test('a warm pod that is killed or deleted just after its claim costs no task and no try', async () => {
   // A stopped process can be claimed and sent its task, but can't begin it.
   const pool = await fullPool(cluster);
-  await Promise.all(pool.map((pod) => kubectl(...signalling(pod, 'STOP'))));
+  await Promise.all(pool.map((pod) => cluster.kubectl(...signalling(pod, 'STOP'))));
   const ids = [randomUUID(), randomUUID()];
   const runs = await Promise.all(ids.map((id) => cluster.trigger('one', id)));
   const [killed, deleted] = await Promise.all(ids.map(async (id) => (await podOfRun(cluster, id)).metadata));
@@ -55,7 +52,7 @@ test('a warm pod that is killed or deleted just after its claim costs no task an
 
 test('a warm pod that is killed just before its claim costs no task and no try', async () => {
   const pool = await fullPool(cluster);
-  await Promise.all(pool.map((pod) => kubectl(...signalling(pod, 'STOP'))));
+  await Promise.all(pool.map((pod) => cluster.kubectl(...signalling(pod, 'STOP'))));
   const [run] = await Promise.all([
     cluster.trigger('one', randomUUID()),
     ...pool.map((pod) => kubernetes.kubectl(['-n', cluster.namespace, ...signalling(pod, 'KILL')])),

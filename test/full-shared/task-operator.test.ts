@@ -1,7 +1,7 @@
-// TaskOperator when things go wrong.
+// TaskOperator when things go wrong, and its example.
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import { pods } from '../../src/kube/resources.ts';
-import { soon } from '../support/airflow.ts';
+import { keptLogs, soon } from '../support/airflow.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
 import { counting, dagFiles, numbersIn, queuedRuns } from '../support/queued-runs.ts';
 import { sharedAirflow, type SharedAirflow } from '../support/shared-airflow.ts';
@@ -13,8 +13,8 @@ let runs: ReturnType<typeof queuedRuns>;
 beforeAll(async () => {
   kubernetes = await localCluster();
   cluster = await sharedAirflow(kubernetes, {
-    dags: dagFiles('test/shared/dags/queued.py'),
-    spec: { taskLogs: { type: 'stackland-storage' } },
+    dags: dagFiles('test/shared/dags/queued.py', 'examples/task-operator/word_count.py'),
+    spec: keptLogs,
   });
   runs = queuedRuns(kubernetes, cluster);
 });
@@ -65,6 +65,29 @@ describe.concurrent('tries', () => {
     expect((await run.task('work')).try_number).toBe(1);
     await soon(async () => expect(await run.log('work')).toMatch(/refused the Task.*spec\.policy\.isolate/));
   });
+});
+
+test.concurrent(
+  'a deferred task that is cleared or marked failed cancels its Task, and the pod goes',
+  async ({ expect }) => {
+    const run = await runs.start('endless');
+    const first = await run.waitsFor(1);
+    await run.clear();
+    await runs.canceled(first);
+
+    const second = await run.waitsFor(2);
+    await run.markFailed();
+    await runs.canceled(second);
+    expect(await run.submitted()).toHaveLength(2);
+  },
+);
+
+test.concurrent('the example maps over containers, and adds up their results', async ({ expect }) => {
+  await soon(() => cluster.api('PATCH', '/dags/word_count', { is_paused: false }));
+  const run = await runs.start('word_count');
+  expect(await run.end()).toBe('success');
+  expect(await run.xcom('total')).toBe(9);
+  expect(await run.submitted()).toHaveLength(2);
 });
 
 test('a triggerer restart cancels only what was failed meanwhile, and repeats no line', async ({

@@ -3,7 +3,7 @@ import { afterEach, beforeAll, expect, test } from 'vitest';
 import { parseQuantity } from '../../src/kube/quantity.ts';
 import { pods, resource, resourceQuotas } from '../../src/kube/resources.ts';
 import { soon } from '../support/airflow.ts';
-import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
+import { localCluster, temporary, type LocalKubernetes } from '../support/local-cluster.ts';
 import { sharedAirflow, sharedNamespace, type SharedAirflow } from '../support/shared-airflow.ts';
 import { fullPool, podOfRun, warmDags } from '../support/warm-pods.ts';
 
@@ -106,7 +106,7 @@ test('a create that meets a server error is repeated, and makes one pod', async 
     sideEffects: 'None',
     admissionReviewVersions: ['v1'],
   };
-  await kubernetes.client.create(webhooks, { metadata: webhook, webhooks: [hook] });
+  await kubernetes.client.create(webhooks, { metadata: { ...webhook, labels: temporary }, webhooks: [hook] });
   const id = randomUUID();
   const run = await cluster.trigger('flavoured', id);
   expect(await logged(id, 'waiting for a pod')).toContain('failed calling webhook');

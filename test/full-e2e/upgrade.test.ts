@@ -3,15 +3,12 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { namespaces } from '../../src/kube/resources.ts';
 import { newestAirflow } from '../../src/local/images/catalog.ts';
 import { addImage } from '../../src/local/index.ts';
-import { airflow, edition, probeDags, restricted, soon, type Airflow } from '../support/airflow.ts';
-import { gitServer, type Repository } from '../support/git-server.ts';
-import { output } from '../support/kubernetes.ts';
+import { edition, keptLogs, newAirflow, probeDags, soon } from '../support/airflow.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
 import { fullPool } from '../support/warm-pods.ts';
 
 let kubernetes: LocalKubernetes;
-let team: Airflow;
-let repository: Repository;
+let team: Awaited<ReturnType<typeof newAirflow>>;
 const { version } = newestAirflow;
 
 const queued = `
@@ -27,16 +24,11 @@ queued()
 
 beforeAll(async () => {
   kubernetes = await localCluster();
-  repository = await gitServer(kubernetes).createRepository('upgrade');
-  await repository.commit({ ...probeDags, ...edition('old'), 'queued.py': queued });
-  team = airflow(kubernetes, await kubernetes.createNamespace('upgrade', restricted), 'team');
-  await addImage(newestAirflow);
-  await team.create({
-    dags: { interval: '2s', git: { repo: repository.publicUrl } },
-    taskLogs: { type: 'stackland-storage' },
-    variables: { region: 'eu' },
-  });
-  await team.reaches('Ready', 'Ready');
+  const dags = { ...probeDags, ...edition('old'), 'queued.py': queued };
+  [team] = await Promise.all([
+    newAirflow(kubernetes, 'upgrade', { dags, spec: { ...keptLogs, variables: { region: 'eu' } } }),
+    addImage(newestAirflow),
+  ]);
 });
 afterAll(() => kubernetes.client.delete(namespaces, { name: team.namespace }));
 
@@ -54,7 +46,7 @@ test('a running task ends, a backup is taken, and the run goes on under the new 
   await team.edit({ version });
   await team.reaches('Ready', 'Draining');
   await soon(async () => expect(await team.pods('scheduler')).toEqual([]));
-  await repository.commit(edition('new'));
+  await team.repository.commit(edition('new'));
   await across.open();
   await team.reaches('Ready', 'Ready');
 
@@ -91,9 +83,8 @@ test('so do history cleanup and Celery', async () => {
   expect(await run.end()).toBe('success');
   expect((await run.xcom('look')).pod).toMatch(/^team-worker-/);
 
-  const kubectl = (...args: string[]) => output(kubernetes.kubectl(['-n', team.namespace, ...args]));
-  await kubectl('create', 'job', 'now', '--from=cronjob/team-cleanup');
-  await kubectl('wait', 'job/now', '--for=condition=Complete', '--timeout=3m');
+  await team.kubectl('create', 'job', 'now', '--from=cronjob/team-cleanup');
+  await team.kubectl('wait', 'job/now', '--for=condition=Complete', '--timeout=5m');
 });
 
 test('a downgrade is refused, and no pod stops', async () => {

@@ -47,11 +47,7 @@ beforeAll(async () => {
   });
 });
 
-afterAll(async () => {
-  // Its pods would go on sending to a collector that is gone.
-  await cluster?.respecify({});
-  await kubernetes.kubectl(['delete', 'namespace', namespace, '--wait=false']);
-});
+afterAll(() => kubernetes.kubectl(['delete', 'namespace', namespace, '--wait=false']));
 
 test('the operator reports a sync that found nothing new, and more import errors than status lists', async () => {
   const { client } = kubernetes;

@@ -1,7 +1,6 @@
-// Changes to a cluster that is at work, under Celery and with two API servers.
+// Changes to a cluster while it runs tasks, under Celery and with two API servers.
 import { beforeAll, expect, test } from 'vitest';
 import { probeDags, soon, waitingRun } from '../support/airflow.ts';
-import { output } from '../support/kubernetes.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
 import { sharedAirflow, type SharedAirflow } from '../support/shared-airflow.ts';
 
@@ -14,7 +13,6 @@ const spec = {
   components: { apiServer: { replicas: 2 } },
   executor: { celery: { workerGroups: { default: group, heavy: { ...group, queues: ['heavy'] } } } },
 };
-const kubectl = (...args: string[]) => output(kubernetes.kubectl(['-n', team.namespace, ...args]));
 const editGroups = (workerGroups: object) => team.edit({ executor: { celery: { workerGroups } } });
 
 beforeAll(async () => {
@@ -61,16 +59,10 @@ test('no request fails while the API servers roll', async () => {
 });
 
 test('a drain takes one API server at a time', async () => {
-  const evict = ({ metadata: { name, namespace } }) =>
-    kubernetes.client.request({
-      method: 'POST',
-      path: `/api/v1/namespaces/${namespace}/pods/${name}/eviction`,
-      body: { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name, namespace } },
-    });
   const allowed = () =>
-    kubectl('get', 'pdb', 'shared-api-server', '-o', 'jsonpath={.status.disruptionsAllowed}');
+    team.kubectl('get', 'pdb', 'shared-api-server', '-o', 'jsonpath={.status.disruptionsAllowed}');
   await soon(async () => expect(await allowed()).toBe('1'));
-  await evict((await team.pods('api-server'))[0]);
+  await team.evict((await team.pods('api-server'))[0].metadata.name);
   expect(await allowed()).toBe('0');
   await soon(async () => expect(await allowed()).toBe('1'));
 });
@@ -88,4 +80,23 @@ test('a pause lets a running task finish, and the run goes on after a resume', a
   await team.reaches('Ready', 'Ready');
   expect(await run.end()).toBe('success');
   expect(await run.task('wait')).toMatchObject({ try_number: 1 });
+});
+
+test('a switch to pods in mid-run runs each task once, and prunes all of Celery', async () => {
+  const run = await waitingRun(team);
+  await team.edit({ executor: { celery: null, kubernetes: { warmPods: 0 } } });
+  await team.reaches('ComponentsReady', 'Draining');
+  await soon(async () => expect(await team.pods('scheduler')).toEqual([]));
+  await run.open();
+  await team.reaches('Ready', 'Ready');
+  expect(await run.end()).toBe('success');
+  expect(await run.task('wait')).toMatchObject({ try_number: 1 });
+  expect((await run.xcom('after')).pod).toMatch(/^gated-after-/);
+
+  const kinds = 'all,secret,sa,role,rolebinding,pdb,networkpolicy';
+  await soon(async () =>
+    expect(
+      await team.kubectl('get', kinds, '-l', 'app.kubernetes.io/component in (worker,broker)', '-o', 'name'),
+    ).toBe(''),
+  );
 });

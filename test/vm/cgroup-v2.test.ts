@@ -1,6 +1,6 @@
 // Most machines have cgroup v2. Whatever this one has, an emulated one runs the local cluster on it.
 import { expect, test } from 'vitest';
-import { runOnDebian } from '../support/virtual-machine.ts';
+import { runOnDebian } from './virtual-machine.ts';
 
 const minutes = 30;
 

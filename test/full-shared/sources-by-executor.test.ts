@@ -1,12 +1,9 @@
 // Git, S3 and a ConfigMap as three sources of the shared cluster, under each executor.
 import { randomUUID } from 'node:crypto';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { soon } from '../support/airflow.ts';
 import { localCluster } from '../support/local-cluster.ts';
-import { reportingDag } from '../support/reporting-dag.ts';
+import { pushReportingDag, reportingDag } from '../support/reporting-dag.ts';
 import { sharedAirflow, type SharedAirflow } from '../support/shared-airflow.ts';
 
 let team: SharedAirflow;
@@ -16,13 +13,6 @@ const extraDags = [
   { name: 'sandbox', source: 'configMap', configMap: { name: 'sandbox-dags' } },
 ];
 const passing = { name: 'passing', source: 'configMap', configMap: { name: 'passing-dags' } };
-
-async function push(source: string, dag: string) {
-  const folder = await mkdtemp(join(tmpdir(), 'plenum-dags-'));
-  await writeFile(join(folder, `${dag}.py`), reportingDag(dag));
-  await team.plenum('dags', 'push', 'shared', folder, '--source', source);
-  await rm(folder, { recursive: true });
-}
 
 async function expectTaskFromEachSource(pod: RegExp) {
   const runOf = async (dag: string) => {
@@ -38,9 +28,9 @@ beforeAll(async () => {
     dags: { 'from_git.py': reportingDag('from_git') },
     spec: { extraDags: [...extraDags, passing] },
   });
-  await push('lake', 'from_s3');
-  await push('sandbox', 'from_config_map');
-  await push('passing', 'from_passing');
+  await pushReportingDag(team, 'lake', 'from_s3');
+  await pushReportingDag(team, 'sandbox', 'from_config_map');
+  await pushReportingDag(team, 'passing', 'from_passing');
   await team.reaches('DAGsSynced', 'Synced');
 });
 
