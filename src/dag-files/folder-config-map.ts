@@ -1,4 +1,4 @@
-// Turns a folder on a user's disk into a ConfigMap source. The CLI imports this, so it stays light.
+// Turns a folder on a user's disk into a ConfigMap source.
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';

@@ -28,11 +28,11 @@ const skippedNames = new Set([
   '.tox',
 ]);
 
-/** Whether a file or folder of this name is a tool's or an editor's own, and so is never pushed. */
+/** Files and folders of tools and editors are never pushed. */
 const isSkipped = (name: string): boolean =>
   skippedNames.has(name) || /\.py[co]$|\.sw[op]$|~$|^\.#/.test(name);
 
-/** The files to push from a DAG folder, in a steady order. A link counts as the file in the folder that it names. */
+/** The files to push from a DAG folder, sorted by path. A link is replaced by its target, which must be in the folder. */
 export async function listFolder(folder: string): Promise<FolderFile[]> {
   const root = await realpath(folder).catch(() => undefined);
   if (!root || !(await stat(root)).isDirectory())

@@ -88,10 +88,10 @@ function checkPath(path: string): void {
     );
 }
 
-// U+FFFD is what bytes that aren't UTF-8 have become by now.
+// Bytes that aren't UTF-8 have already been decoded to U+FFFD.
 const isText = (name: string) => !name.includes('\0') && !/[\ufffd\p{Surrogate}]/u.test(name);
 
-/** Follows a link as the kernel would: `..` after another link climbs from where that one led. */
+/** Follows a link as the kernel would: `..` after another link is relative to that link's target. */
 function staysInside(link: SourceLink, targets: Map<string, string>): boolean {
   const here: string[] = [];
   const ahead = link.path.split('/');

@@ -8,10 +8,10 @@ import { databaseReasons } from './reasons.ts';
 import { addressOf, type DatabaseUri } from './uri.ts';
 
 const noTls = 'The server does not support SSL connections';
-const notAdmitted = /pg_hba|SSL required/;
+const hbaRejection = /pg_hba|SSL required/;
 
-/** The ways to connect that libpq would try, in order. Airflow reads the same URI, and pg's own `sslmode` differs. */
-export function waysToConnect(uri: DatabaseUri, applicationName: string): pg.ClientConfig[] {
+/** The configurations, with and without TLS, that libpq would try, in order. Airflow reads the same URI, and pg's own `sslmode` differs. */
+export function connectionConfigs(uri: DatabaseUri, applicationName: string): pg.ClientConfig[] {
   const { parameters, ...login } = uri;
   const { sslmode = 'prefer', sslrootcert, options } = parameters;
   const config = {
@@ -35,14 +35,18 @@ export function waysToConnect(uri: DatabaseUri, applicationName: string): pg.Cli
   return sslmode === 'prefer' || sslmode === 'allow' ? [encrypted, plain] : [encrypted];
 }
 
-/** Goes on to the next way only if the server turned this one away for its use of TLS, or for its lack of it. */
-export async function firstThatConnects<Way, T>(ways: Way[], connect: (way: Way) => Promise<T>): Promise<T> {
-  const [way, ...others] = ways;
+/** Tries the next option only if the server refused this one for using TLS, or for not using it. */
+export async function firstThatConnects<Option, T>(
+  options: Option[],
+  connect: (option: Option) => Promise<T>,
+): Promise<T> {
+  const [option, ...others] = options;
   try {
-    return await connect(way as Way);
+    return await connect(option as Option);
   } catch (error) {
-    const wantsOther = error instanceof Error && (error.message === noTls || notAdmitted.test(error.message));
-    if (!wantsOther || others.length === 0) throw error;
+    const mayFallBack =
+      error instanceof Error && (error.message === noTls || hbaRejection.test(error.message));
+    if (!mayFallBack || others.length === 0) throw error;
     return firstThatConnects(others, connect);
   }
 }
@@ -52,7 +56,7 @@ export async function withConnection<T>(
   uri: DatabaseUri,
   use: (client: pg.Client) => Promise<T>,
 ): Promise<T> {
-  const client = await firstThatConnects(waysToConnect(uri, 'plenum'), async (config) => {
+  const client = await firstThatConnects(connectionConfigs(uri, 'plenum'), async (config) => {
     const attempt = new pg.Client({ ...config, query_timeout: 30_000 }).on('error', () => {});
     try {
       await attempt.connect();
@@ -64,7 +68,7 @@ export async function withConnection<T>(
       throw error;
     }
   }).catch((error: unknown) => {
-    throw refusal(error, uri);
+    throw connectionFault(error, uri);
   });
   try {
     return await use(client);
@@ -73,10 +77,10 @@ export async function withConnection<T>(
   }
 }
 
-function refusal(cause: unknown, uri: DatabaseUri): Fault {
+function connectionFault(cause: unknown, uri: DatabaseUri): Fault {
   const server = `PostgreSQL at ${addressOf(uri)}`;
   const code = errorCode(cause);
-  const words = cause instanceof Error ? cause.message : '';
+  const text = cause instanceof Error ? cause.message : '';
   const fault = (reason: Fault['reason'], message: string) => new Fault(reason, message, { cause });
 
   if (isCertificateError(code))
@@ -84,29 +88,29 @@ function refusal(cause: unknown, uri: DatabaseUri): Fault {
       connectionReasons.UntrustedCertificate,
       `The certificate of ${server} is not trusted (${code}). Set caSecretRef to the CA that signed it, and use a host name that it is valid for.`,
     );
-  if (words === noTls)
+  if (text === noTls)
     return fault(
       connectionReasons.UntrustedCertificate,
       `${server} offers no TLS. Turn that on there, or remove sslmode and caSecretRef.`,
     );
-  // PgBouncer has one code for all its refusals, so only its words tell them apart.
-  if (code === '3D000' || words.startsWith('no such database'))
+  // PgBouncer has one code for all its refusals, so only its text tell them apart.
+  if (code === '3D000' || text.startsWith('no such database'))
     return fault(
       databaseReasons.DatabaseNotFound,
       `${server} has no database "${uri.database}". Create it, or correct the URI.`,
     );
-  if (notAdmitted.test(words))
+  if (hbaRejection.test(text))
     return fault(
       connectionReasons.AuthenticationFailed,
       `${server} admits no login of "${uri.user}" from this pod with this sslmode. Check sslmode in the URI, and the server's pg_hba.conf.`,
     );
-  if (code.startsWith('28') || /authentication failed|no such user|password must be/i.test(words))
+  if (code.startsWith('28') || /authentication failed|no such user|password must be/i.test(text))
     return fault(
       connectionReasons.AuthenticationFailed,
       `${server} refuses the login of "${uri.user}". Correct the user and password in the Secret.`,
     );
   if (cause instanceof pg.DatabaseError)
-    return fault(databaseReasons.DatabaseUnavailable, `${server} answers: ${words}.`);
+    return fault(databaseReasons.DatabaseUnavailable, `${server} answers: ${text}.`);
   return fault(
     connectionReasons.Unreachable,
     `${server} can't be reached from this namespace${code === 'Error' ? '' : ` (${code})`}. Check the host and port, and any firewall or NetworkPolicy in between.`,

@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 
-/** The keys in Airflow's `core.fernet_key`, which lists several during a rotation. Nothing if one is malformed. */
+/** The keys in Airflow's `core.fernet_key`, which lists several during a rotation. Undefined if one is malformed. */
 export function parseFernetKeys(text: string): Buffer[] | undefined {
   const keys = text.split(',').map((key) => key.trim());
   return keys.every((key) => /^[\w+/-]{43}=$/.test(key))

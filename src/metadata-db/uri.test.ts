@@ -48,7 +48,7 @@ test.each([
   ['postgresql://u:hunter2@db/a?sslmode=verify-full', undefined, 'caSecretRef'],
   ['postgresql://u:hunter2@db/a?sslmode=disable', '/ca', 'remove one'],
   ['postgresql://u:hunter2@db/a?sslcert=/c', '/ca', 'sslcert'],
-])('refuses %j without quoting it', (text, caFile, complaint) => {
-  expect(() => respelled(text, caFile)).toThrow(complaint);
+])('refuses %j without quoting it', (text, caFile, problem) => {
+  expect(() => respelled(text, caFile)).toThrow(problem);
   expect(() => respelled(text, caFile)).not.toThrow('hunter2');
 });

@@ -43,7 +43,7 @@ export function parseUri(text: string): DatabaseUri {
   };
 }
 
-/** The one spelling that SQLAlchemy, libpq and asyncpg all read alike. */
+/** The one form that SQLAlchemy, libpq and asyncpg all read alike. */
 export function formatUri(uri: DatabaseUri): string {
   const encode = encodeURIComponent;
   const login = [uri.user, uri.password].filter(Boolean).map(encode).join(':');
@@ -55,7 +55,7 @@ export function addressOf({ host, port }: DatabaseUri): string {
   return `${host.includes(':') ? `[${host}]` : host}:${port}`;
 }
 
-/** Points a user's URI at the CA as our pods have it, if there is one, and refuses TLS settings that can't work there. */
+/** Sets `sslrootcert` to the CA file that our pods mount, if any, and refuses TLS settings that can't work in them. */
 export function withCaFile(uri: DatabaseUri, caFile: string | undefined): DatabaseUri {
   const { sslmode = 'prefer', sslrootcert, ...others } = uri.parameters;
   const file = ['sslcert', 'sslkey', 'sslcrl', 'passfile'].find((name) => name in others);
@@ -74,8 +74,8 @@ export function withCaFile(uri: DatabaseUri, caFile: string | undefined): Databa
   };
 }
 
-function invalid(complaint: string): Fault {
-  return new Fault(databaseReasons.InvalidDatabaseUri, `The database's URI ${complaint}.`);
+function invalid(problem: string): Fault {
+  return new Fault(databaseReasons.InvalidDatabaseUri, `The database's URI ${problem}.`);
 }
 
 /** A % that starts no escape stays, as in SQLAlchemy. */

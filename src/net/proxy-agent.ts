@@ -11,9 +11,9 @@ export function proxyAgent(url: string, ca?: string | string[]): Agent | undefin
   if (!proxy) return undefined;
   if (url.startsWith('http:')) return new HttpProxyAgent(proxy);
   const agent = new HttpsProxyAgent(proxy);
-  // The constructor's options are for the way to the proxy. These are for the server behind it.
+  // The constructor's options are for the connection to the proxy. These are for the server behind it.
   agent.options.ca = ca;
-  // The agent would check the certificate of a server that has no name against "localhost".
+  // The agent would check the certificate of a server addressed by IP against "localhost".
   const address = new URL(url).hostname.replaceAll(/[[\]]/g, '');
   if (isIP(address)) agent.options.checkServerIdentity = (_, found) => checkServerIdentity(address, found);
   return agent;

@@ -10,7 +10,7 @@ import type { ConfigMap, KubeObject, Secret } from '../kube/objects.ts';
 import { References } from '../kube/references.ts';
 import { configMaps, secrets } from '../kube/resources.ts';
 import type { Runtime } from '../kube/runtime.ts';
-import { authoritiesKey, supplied } from './network.ts';
+import { caBundleKey, copyNames } from './network.ts';
 
 const component = 'network-supply';
 
@@ -18,7 +18,7 @@ const component = 'network-supply';
 export function startNamespaceCopies(runtime: Runtime, { namespace: home, network }: PlatformSettings): void {
   const { client } = runtime;
   const ours = { labelSelector: `${labels.component}=${component},${labels.managedBy}=plenum` };
-  const copies = { authorities: runtime.informer(configMaps, ours), pull: runtime.informer(secrets, ours) };
+  const copies = { caBundle: runtime.informer(configMaps, ours), pull: runtime.informer(secrets, ours) };
   const users: Pick<Informer<KubeObject>, 'indexed' | 'onChange'>[] = [
     runtime.informer(airflowClusters),
     runtime.informer(tasks),
@@ -28,17 +28,17 @@ export function startNamespaceCopies(runtime: Runtime, { namespace: home, networ
 
   const queue = runtime.queue('supplies', async (namespace) => {
     const inUse = users.some((cache) => cache.indexed(namespace).length > 0);
-    const authorities = inUse && network.trustedCa ? { data: { [authoritiesKey]: bundle } } : undefined;
-    await keep<ConfigMap>(copies.authorities, { namespace, name: supplied.authorities }, authorities);
+    const caBundle = inUse && network.trustedCa ? { data: { [caBundleKey]: bundle } } : undefined;
+    await syncCopy<ConfigMap>(copies.caBundle, { namespace, name: copyNames.caBundle }, caBundle);
     if (!inUse) originals?.forget(namespace);
-    const login = inUse ? await pullLogin(namespace) : undefined;
-    await keep<Secret>(copies.pull, { namespace, name: supplied.pullSecret }, login);
+    const login = inUse ? await pullSecretData(namespace) : undefined;
+    await syncCopy<Secret>(copies.pull, { namespace, name: copyNames.pullSecret }, login);
   });
   const originals = network.imagePullSecretName
     ? new References(runtime, secrets, (namespace) => queue.add(namespace))
     : undefined;
 
-  async function pullLogin(reader: string): Promise<Omit<Secret, 'metadata'> | undefined> {
+  async function pullSecretData(reader: string): Promise<Omit<Secret, 'metadata'> | undefined> {
     const original = await originals?.read(reader, { namespace: home, name: network.imagePullSecretName });
     const login = original?.data?.[dockerConfigKey];
     if (originals && !login)
@@ -48,7 +48,7 @@ export function startNamespaceCopies(runtime: Runtime, { namespace: home, networ
     return login ? { type: dockerConfigType, data: { [dockerConfigKey]: login } } : undefined;
   }
 
-  async function keep<T extends KubeObject>(
+  async function syncCopy<T extends KubeObject>(
     cache: Informer<T>,
     ref: { namespace: string; name: string },
     content: Omit<T, 'metadata'> | undefined,
@@ -60,7 +60,7 @@ export function startNamespaceCopies(runtime: Runtime, { namespace: home, networ
     cache.remember(await client.apply(cache.resource, { ...content, metadata } as T));
   }
 
-  for (const cache of [copies.authorities, copies.pull])
+  for (const cache of [copies.caBundle, copies.pull])
     cache.onChange(({ object }) => queue.add(object.metadata.namespace ?? ''));
   if (!network.trustedCa && !originals) return;
   for (const cache of users) {

@@ -2,14 +2,14 @@ import type { NetworkSettings } from '../api/platform.ts';
 import { parseImageName } from '../kube/image-name.ts';
 import type { Container, EnvVar, PodSpec } from '../kube/objects.ts';
 
-/** What `startNamespaceCopies` keeps in each namespace that has pods of ours. */
-export const supplied = { authorities: 'plenum-trusted-ca', pullSecret: 'plenum-image-pull' };
-export const authoritiesKey = 'ca-certificates.crt';
+/** The ConfigMap and the Secret that `startNamespaceCopies` keeps in each namespace with pods of ours. */
+export const copyNames = { caBundle: 'plenum-trusted-ca', pullSecret: 'plenum-image-pull' };
+export const caBundleKey = 'ca-certificates.crt';
 
-const authoritiesMount = { name: supplied.authorities, mountPath: '/etc/plenum/trust', readOnly: true };
+const caBundleMount = { name: copyNames.caBundle, mountPath: '/etc/plenum/trust', readOnly: true };
 
-/** Each library reads another one. */
-const authorityVariables = [
+/** Each TLS library reads a different variable. */
+const caBundleVariables = [
   'SSL_CERT_FILE',
   'REQUESTS_CA_BUNDLE',
   'CURL_CA_BUNDLE',
@@ -18,13 +18,13 @@ const authorityVariables = [
   'NODE_EXTRA_CA_CERTS',
 ];
 
-/** The kubelet fills in the API server's address, for the clients that understand no range. */
+/** The kubelet fills in the API server's address, for clients that don't understand CIDR ranges. */
 const neverProxied = ['localhost', '127.0.0.1', '.svc', '.svc.cluster.local', '$(KUBERNETES_SERVICE_HOST)'];
 
 /** Gives a pod the platform's proxy, trusted CA and image mirror. What a container sets itself stays. */
 export function withNetworkSettings<P extends { spec: PodSpec }>(pod: P, network: NetworkSettings): P {
   const { trustedCa, imagePullSecretName } = network;
-  const variables = [...proxyEnv(network), ...(trustedCa ? authorityEnv() : [])];
+  const variables = [...proxyEnv(network), ...(trustedCa ? caBundleEnv() : [])];
 
   const connect = (container: Container): Container => {
     const { image, env = [], volumeMounts = [] } = container;
@@ -34,19 +34,19 @@ export function withNetworkSettings<P extends { spec: PodSpec }>(pod: P, network
       ...container,
       ...(image && { image: mirrored(image, network) }),
       ...(missing.length > 0 && { env: [...missing, ...env] }),
-      ...(trustedCa && { volumeMounts: [...volumeMounts, authoritiesMount] }),
+      ...(trustedCa && { volumeMounts: [...volumeMounts, caBundleMount] }),
     };
   };
   const { containers, initContainers, volumes = [], imagePullSecrets = [] } = pod.spec;
-  const authorities = { name: authoritiesMount.name, configMap: { name: supplied.authorities } };
+  const caBundle = { name: caBundleMount.name, configMap: { name: copyNames.caBundle } };
   return {
     ...pod,
     spec: {
       ...pod.spec,
       containers: containers.map(connect),
       ...(initContainers && { initContainers: initContainers.map(connect) }),
-      ...(trustedCa && { volumes: [...volumes, authorities] }),
-      ...(imagePullSecretName && { imagePullSecrets: [...imagePullSecrets, { name: supplied.pullSecret }] }),
+      ...(trustedCa && { volumes: [...volumes, caBundle] }),
+      ...(imagePullSecretName && { imagePullSecrets: [...imagePullSecrets, { name: copyNames.pullSecret }] }),
     },
   };
 }
@@ -58,7 +58,7 @@ export function mirrored(image: string, { imageMirrors }: NetworkSettings): stri
   return `${imageMirrors[host]}/${path}${tagAndDigest}`;
 }
 
-/** In both spellings: curl and APT read only the one, and some runtimes only the other. */
+/** curl and APT read only the lower-case names, and some runtimes only the upper-case ones. */
 function proxyEnv({ proxy: { url, noProxy } }: NetworkSettings): EnvVar[] {
   if (!url) return [];
   const values = { http_proxy: url, https_proxy: url, no_proxy: [...neverProxied, ...noProxy].join(',') };
@@ -68,9 +68,9 @@ function proxyEnv({ proxy: { url, noProxy } }: NetworkSettings): EnvVar[] {
   ]);
 }
 
-function authorityEnv(): EnvVar[] {
-  return authorityVariables.map((name) => ({
+function caBundleEnv(): EnvVar[] {
+  return caBundleVariables.map((name) => ({
     name,
-    value: `${authoritiesMount.mountPath}/${authoritiesKey}`,
+    value: `${caBundleMount.mountPath}/${caBundleKey}`,
   }));
 }

@@ -28,7 +28,7 @@ export async function objectStoreAccess(
   return { endpointUrl, iamEndpointUrl, region, credentials: { accessKeyId, secretAccessKey } };
 }
 
-/** The chart can't make this key: Argo CD would draw a new one at every sync. */
+/** The chart can't make this key: Argo CD would generate a new one at every sync. */
 export async function ensureBundledStoreKey(
   client: KubeClient,
   { namespace, objectStore }: PlatformSettings,

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { Duplex, Readable } from 'node:stream';
 import { isFault } from '../fault.ts';
 import { connectionReasons } from '../net/reasons.ts';
-import { classify } from './classify.ts';
+import { classifyS3Error } from './classify.ts';
 import { clientConfig } from './client-config.ts';
 import { inParallel } from './in-parallel.ts';
 import { keyPrefix, type BucketAccess } from './location.ts';
@@ -82,11 +82,13 @@ export class Bucket {
       );
       return;
     }
-    // The SDK doesn't watch the stream: it would leave the request hanging, and the error unheard.
+    // The SDK doesn't watch the stream: it would leave the request hanging, and the error unhandled.
     const broken = new AbortController();
     const { abortSignal: ours } = this.#options;
     const abortSignal = ours ? AbortSignal.any([ours, broken.signal]) : broken.signal;
-    const Body = body.stream.compose<Duplex>(exactly(body.size)).on('error', (error) => broken.abort(error));
+    const Body = body.stream
+      .compose<Duplex>(requireSize(body.size))
+      .on('error', (error) => broken.abort(error));
     try {
       await this.#send('write to', (s3, Bucket) =>
         s3.putObject({ Bucket, ...object, Body, ContentLength: body.size }, { abortSignal }),
@@ -119,11 +121,11 @@ export class Bucket {
 
   /** Explains an error that a stream from `get` raised midway. */
   explain(error: unknown): unknown {
-    return classify(error, { ...this.#access, action: 'read' });
+    return classifyS3Error(error, { ...this.#access, action: 'read' });
   }
 
   close(): void {
-    // An agent that was lent to us stays open for its owner.
+    // Destroying the client would also destroy the caller's agent.
     if (!this.#access.agent) this.#client?.then((s3) => s3.destroy()).catch(() => {});
     this.#client = undefined;
   }
@@ -149,7 +151,7 @@ export class Bucket {
     try {
       return await request(await (this.#client ??= connectS3(this.#access)), bucket);
     } catch (error) {
-      throw classify(error, { endpointUrl, bucket, action, key: key && this.#prefix + key });
+      throw classifyS3Error(error, { endpointUrl, bucket, action, key: key && this.#prefix + key });
     }
   }
 }
@@ -169,7 +171,7 @@ export async function withBucket<T>(
 }
 
 /** Holds each piece back until the next arrives, so that the store never gets a whole body from a bad stream. */
-function exactly(size: number) {
+function requireSize(size: number) {
   return async function* (pieces: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
     let held: Uint8Array | undefined;
     let seen = 0;

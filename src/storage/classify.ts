@@ -6,7 +6,7 @@ import { storageReasons } from './reasons.ts';
 const networkCodes =
   /^(ECONN|ENOTFOUND|EAI_|EHOST|ENET|ETIMEDOUT|EPIPE|EPROTO|EADDRNOTAVAIL|TimeoutError|RequestTimeout)/;
 
-export interface Attempt {
+export interface S3Operation {
   endpointUrl?: string | undefined;
   bucket: string;
   /** Completes "The access key may not ... the bucket". */
@@ -22,7 +22,7 @@ interface SdkError extends Error {
  * Turns what the SDK threw into a `Fault`. The SDK's own text is left out, since it can hold request IDs
  * and addresses, which change between attempts.
  */
-export function classify(error: unknown, { endpointUrl, bucket, action, key }: Attempt): unknown {
+export function classifyS3Error(error: unknown, { endpointUrl, bucket, action, key }: S3Operation): unknown {
   if (!(error instanceof Error) || error instanceof Fault || error.name === 'AbortError') return error;
   const code = errorCode(error);
   const status = (error as SdkError).$metadata?.httpStatusCode;

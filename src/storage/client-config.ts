@@ -3,7 +3,7 @@ import type { S3ClientConfig } from '@aws-sdk/client-s3';
 import http from 'node:http';
 import https from 'node:https';
 import { proxyAgent } from '../net/proxy-agent.ts';
-import type { Connection } from './location.ts';
+import type { S3Connection } from './location.ts';
 
 // The SDK would warn our users that its later releases need a newer Node, which is ours to act on.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
@@ -14,7 +14,7 @@ type SharedConfig = Pick<
 >;
 
 /** The settings that the SDK's S3 and IAM clients share. */
-export function clientConfig({ endpointUrl, region, credentials, ca, agent }: Connection): SharedConfig {
+export function clientConfig({ endpointUrl, region, credentials, ca, agent }: S3Connection): SharedConfig {
   const route = agent ?? proxyAgent(endpointUrl ?? 'https://s3.amazonaws.com', ca);
   return {
     endpoint: endpointUrl,
@@ -23,7 +23,7 @@ export function clientConfig({ endpointUrl, region, credentials, ca, agent }: Co
     maxAttempts: 2,
     requestHandler: {
       connectionTimeout: 5_000,
-      // Of silence, not in all. SeaweedFS holds writes for some 20 s after it starts.
+      // An idle timeout, not a total one. SeaweedFS holds writes for some 20 s after it starts.
       socketTimeout: 30_000,
       httpAgent: route ?? new http.Agent({ keepAlive: true }),
       httpsAgent: route ?? new https.Agent({ keepAlive: true, ca }),

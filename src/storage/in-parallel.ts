@@ -1,7 +1,7 @@
-/** Works through the items, so many at a time. After a failure none begins, and it is thrown once the others have ended. */
+/** Runs `work` on each item. After a failure no more items start, and it is thrown once those in progress have ended. */
 export async function inParallel<T>(
   items: Iterable<T>,
-  atOnce: number,
+  concurrency: number,
   work: (item: T) => Promise<unknown>,
 ): Promise<void> {
   const remaining = [...items].reverse();
@@ -10,6 +10,6 @@ export async function inParallel<T>(
     while (failures.length === 0 && remaining.length > 0)
       await work(remaining.pop() as T).catch((error: unknown) => failures.push(error));
   };
-  await Promise.all(Array.from({ length: atOnce }, worker));
+  await Promise.all(Array.from({ length: concurrency }, worker));
   if (failures.length > 0) throw failures[0];
 }

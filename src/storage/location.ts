@@ -28,18 +28,18 @@ export interface AccessKey {
 }
 
 /** How to reach an S3 service. */
-export interface Connection {
+export interface S3Connection {
   endpointUrl?: string | undefined;
   region?: string | undefined;
   credentials?: AccessKey | undefined;
   /** PEM certificates to trust. */
   ca?: string | undefined;
-  /** Makes the connections instead, through a port-forward for instance. It then answers for `ca` too. */
+  /** Makes the connections instead, through a port-forward for instance. `ca` is then ignored. */
   agent?: Agent | undefined;
 }
 
 /** A location with its Secrets read: all that a `Bucket` needs. */
-export interface BucketAccess extends Connection {
+export interface BucketAccess extends S3Connection {
   bucket: string;
   forcePathStyle: boolean;
   subPath?: string | undefined;

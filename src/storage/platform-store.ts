@@ -3,12 +3,12 @@ import type { S3 } from '@aws-sdk/client-s3';
 import { Fault } from '../fault.ts';
 import { errorCode } from '../net/error-code.ts';
 import { connectS3, withBucket } from './bucket.ts';
-import { classify } from './classify.ts';
+import { classifyS3Error } from './classify.ts';
 import { clientConfig } from './client-config.ts';
-import type { AccessKey, Connection } from './location.ts';
+import type { AccessKey, S3Connection } from './location.ts';
 import { storageReasons } from './reasons.ts';
 
-export interface PlatformStoreSettings extends Connection {
+export interface PlatformStoreSettings extends S3Connection {
   endpointUrl: string;
   /** The admin key. */
   credentials: AccessKey;
@@ -17,7 +17,7 @@ export interface PlatformStoreSettings extends Connection {
 }
 
 /** A bucket, and the IAM user who may use it. */
-export interface Tenant {
+export interface BucketUser {
   bucket: string;
   user: string;
 }
@@ -34,19 +34,22 @@ export class PlatformStore {
 
   async ensureBucket(bucket: string, abortSignal?: AbortSignal): Promise<void> {
     await this.#asAdmin('create', bucket, ({ s3 }) =>
-      tolerate(/^BucketAlready(OwnedByYou|Exists)$/, s3.createBucket({ Bucket: bucket }, { abortSignal })),
+      ignoring(/^BucketAlready(OwnedByYou|Exists)$/, s3.createBucket({ Bucket: bucket }, { abortSignal })),
     );
   }
 
   /**
    * Makes a key that is good for one bucket alone. The store reveals a key only once, so any earlier key of
-   * this user is taken for lost and revoked: call this only while you hold none.
+   * this user is assumed lost and revoked: call this only while you hold none.
    */
-  grant({ bucket, user: UserName }: Tenant, abortSignal?: AbortSignal): Promise<AccessKey> {
+  grant({ bucket, user: UserName }: BucketUser, abortSignal?: AbortSignal): Promise<AccessKey> {
     return this.#asAdmin('make a key for', bucket, async ({ iam }) => {
-      await tolerate(/^EntityAlreadyExists/, iam.createUser({ UserName }, { abortSignal }));
+      await ignoring(/^EntityAlreadyExists/, iam.createUser({ UserName }, { abortSignal }));
       // The policy comes first: SeaweedFS lets a user who has none do anything.
-      await iam.putUserPolicy({ UserName, PolicyName, PolicyDocument: confinedTo(bucket) }, { abortSignal });
+      await iam.putUserPolicy(
+        { UserName, PolicyName, PolicyDocument: bucketPolicy(bucket) },
+        { abortSignal },
+      );
       await revokeKeys(iam, UserName, abortSignal);
       const { AccessKey: key } = await iam.createAccessKey({ UserName }, { abortSignal });
       if (!key?.AccessKeyId || !key.SecretAccessKey)
@@ -59,18 +62,18 @@ export class PlatformStore {
   }
 
   /** Deletes the user, its keys, and the bucket with all that it holds. */
-  async remove({ bucket, user: UserName }: Tenant, abortSignal?: AbortSignal): Promise<void> {
+  async remove({ bucket, user: UserName }: BucketUser, abortSignal?: AbortSignal): Promise<void> {
     await this.#asAdmin('delete', bucket, async ({ iam, s3 }) => {
       // Keys go first, so that nothing is written meanwhile and none outlives its policy.
-      await tolerate(/^NoSuchEntity/, revokeKeys(iam, UserName, abortSignal));
-      await tolerate(/^NoSuchEntity/, iam.deleteUserPolicy({ UserName, PolicyName }, { abortSignal }));
-      await tolerate(/^NoSuchEntity/, iam.deleteUser({ UserName }, { abortSignal }));
+      await ignoring(/^NoSuchEntity/, revokeKeys(iam, UserName, abortSignal));
+      await ignoring(/^NoSuchEntity/, iam.deleteUserPolicy({ UserName, PolicyName }, { abortSignal }));
+      await ignoring(/^NoSuchEntity/, iam.deleteUser({ UserName }, { abortSignal }));
       const access = { ...this.#settings, bucket, forcePathStyle: true };
-      await tolerate(
+      await ignoring(
         /^BucketNotFound$/,
         withBucket(access, abortSignal, (objects) => objects.deletePrefix('')),
       );
-      await tolerate(/^NoSuchBucket$/, s3.deleteBucket({ Bucket: bucket }, { abortSignal }));
+      await ignoring(/^NoSuchBucket$/, s3.deleteBucket({ Bucket: bucket }, { abortSignal }));
     });
   }
 
@@ -86,7 +89,7 @@ export class PlatformStore {
     try {
       return await use({ s3, iam });
     } catch (error) {
-      throw classify(error, { endpointUrl, bucket, action });
+      throw classifyS3Error(error, { endpointUrl, bucket, action });
     } finally {
       if (!agent) for (const client of [s3, iam]) client.destroy();
     }
@@ -99,7 +102,7 @@ async function revokeKeys(iam: IAM, UserName: string, abortSignal?: AbortSignal)
     await iam.deleteAccessKey({ UserName, AccessKeyId }, { abortSignal });
 }
 
-function confinedTo(bucket: string): string {
+function bucketPolicy(bucket: string): string {
   const arn = `arn:aws:s3:::${bucket}`;
   return JSON.stringify({
     Version: '2012-10-17',
@@ -114,8 +117,8 @@ function confinedTo(bucket: string): string {
   });
 }
 
-/** Lets pass the error which says that the work is already done. */
-async function tolerate(done: RegExp, request: Promise<unknown>): Promise<void> {
+/** Ignores the error that says that the work is already done. */
+async function ignoring(done: RegExp, request: Promise<unknown>): Promise<void> {
   try {
     await request;
   } catch (error) {

@@ -62,7 +62,7 @@ const inPostgresImage = (script, uri, work, origin = '') =>
     },
   }).catch(({ stdout }) => Promise.reject(new Error(stdout)));
 
-async function backUp({ from = source, into = bucket, now = Date.now, ...order } = {}) {
+async function backUp({ from = source, into = bucket, now = Date.now, ...request } = {}) {
   const work = await testFolder();
   await inPostgresImage(dumpScript, from.direct, work);
   const whole = {
@@ -72,7 +72,7 @@ async function backUp({ from = source, into = bucket, now = Date.now, ...order }
     airflowVersion: '3.1.8',
     cause: 'request',
     keep: 7,
-    ...order,
+    ...request,
   };
   return uploadBackup(into, whole, { dump: join(work, 'database.dump'), fernetKey, now, partBytes: 40_000 });
 }
@@ -85,17 +85,17 @@ async function newCluster(key?: string) {
     async restore(backup?: string, meanwhile = async (_dump: string) => {}) {
       const work = await testFolder();
       const dump = join(work, 'database.dump');
-      const order = {
+      const request = {
         bucket: location,
         backup,
         origin: `it's ${backup}`,
         fernetKey: { name: 'new-fernet-key' },
       };
       const keySecret = { read: async () => target.key, write: async (value) => void (target.key = value) };
-      await fetchBackup(bucket, order, { database: target.direct, dump, fernetKey: keySecret });
+      await fetchBackup(bucket, request, { database: target.direct, dump, fernetKey: keySecret });
       const fetched = existsSync(dump);
       await meanwhile(dump);
-      await inPostgresImage(loadScript, target.direct, work, order.origin);
+      await inPostgresImage(loadScript, target.direct, work, request.origin);
       return fetched;
     },
   });

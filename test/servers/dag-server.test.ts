@@ -19,7 +19,7 @@ beforeAll(async () => {
 afterAll(() => postgres?.stop());
 
 const origin = { configMap: { name: 'dags' } };
-const patiently = { timeout: 30_000 };
+const pollOptions = { timeout: 30_000 };
 
 async function cluster(data = { 'a.py': 'a' }, options = {}) {
   const database = await postgres.createDatabase();
@@ -123,14 +123,14 @@ describe('HTTP', () => {
     };
     const { server, push } = await cluster(undefined, { clock: { ...systemClock, sleep } });
     const poll = server.json(`/status?after=${(await server.json('/status?after=stale')).etag}`);
-    await expect.poll(() => polls, patiently).toBe(1);
+    await expect.poll(() => polls, pollOptions).toBe(1);
     await server.sync();
     const { version } = await push({ 'a.py': 'new' });
     const changed = await poll;
     expect(changed.sources[0].version).toBe(version);
 
     const last = server.json(`/status?after=${changed.etag}`);
-    await expect.poll(() => polls, patiently).toBe(2);
+    await expect.poll(() => polls, pollOptions).toBe(2);
     await server.stop();
     expect((await last).etag).toBe(changed.etag);
   });
@@ -143,7 +143,7 @@ describe('HTTP', () => {
       INSERT INTO import_error (filename, bundle_name, stacktrace)
         SELECT n || '.py', 'dags', repeat('frame ', 500) || E'NameError: é\\n' FROM generate_series(1, 9) n
         UNION SELECT '0.py', 'other', 'not ours'`);
-    await expect.poll(async () => (await server.status()).count, patiently).toBe(2);
+    await expect.poll(async () => (await server.status()).count, pollOptions).toBe(2);
     const { importErrors, importErrorCount } = await server.status();
     expect(importErrorCount).toBe(9);
     expect(importErrors.map(({ file }) => file)).toEqual(['1.py', '2.py', '3.py', '4.py', '5.py']);
@@ -181,8 +181,8 @@ describe('HTTP', () => {
   });
 });
 
-describe('through trouble', () => {
-  test('a broken source stops no other, and heals unasked', async () => {
+describe('failures', () => {
+  test('a broken source stops no other, and recovers without a sync request', async () => {
     const namespace = namespaceWith({ configMaps: { other: { data: { 'b.py': 'b' } } } });
     const sources = [origin, { name: 'other', configMap: { name: 'other' } }];
     const server = await runDagServer(await postgres.createDatabase(), namespace, sources);
@@ -192,7 +192,7 @@ describe('through trouble', () => {
     expect(await server.json('/bundles/other/current')).toEqual({ version: sound.version });
 
     namespace.configMaps.dags = { data: { 'a.py': 'a' } };
-    await expect.poll(async () => (await server.status()).problem, patiently).toBeUndefined();
+    await expect.poll(async () => (await server.status()).problem, pollOptions).toBeUndefined();
     expect(await server.files()).toEqual({ 'a.py': 'a' });
   });
 
@@ -214,7 +214,7 @@ describe('through trouble', () => {
     expect(await third.files()).toEqual({ 'a.py': 'a' });
   });
 
-  test('with the database away, a running server serves from disk and a new one waits', async () => {
+  test('with the database down, a running server serves from disk and a new one waits', async () => {
     const { server, database, namespace, push } = await cluster();
     await server.files();
     const late = await postgres.whileDown(async () => {
@@ -239,7 +239,7 @@ describe('through trouble', () => {
     const { database, first } = await cluster();
     await database.query('DROP SCHEMA plenum CASCADE');
     const stored = () => database.query('SELECT version FROM plenum.pointer').catch(() => []);
-    await expect.poll(stored, patiently).toEqual([{ version: first.version }]);
+    await expect.poll(stored, pollOptions).toEqual([{ version: first.version }]);
   });
 
   test('a store written by a later release is left alone, and the log says why', async () => {
@@ -247,7 +247,7 @@ describe('through trouble', () => {
     await server.stop();
     await database.query('UPDATE plenum.format SET version = 99');
     const older = await runDagServer(database, namespace, origin, { waitForReady: false });
-    await expect.poll(older.log, patiently).toContain('has format 99');
+    await expect.poll(older.log, pollOptions).toContain('has format 99');
     expect((await older.request('/readyz')).status).toBe(503);
   });
 });
@@ -268,7 +268,7 @@ describe('two servers in a rollout', () => {
     expect(await slow.files()).toEqual({ 'a.py': 'newer' });
   });
 
-  test('the old one gives way to new settings, and takes over again if it outlives the new one', async () => {
+  test('the old one yields to new settings, and takes over again if it outlives the new one', async () => {
     let skipped = 0;
     const clock = { ...systemClock, now: () => Date.now() + skipped };
     const { server: old, database, namespace } = await cluster(undefined, { clock });

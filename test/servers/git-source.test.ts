@@ -147,7 +147,7 @@ describe('a public repository', () => {
     await expectProblem(await serve({ repo: `${site.url}/${repo.name}`, ref }), 'RefNotFound', ref);
   });
 
-  test("an unreachable server needs no person, and the message ends with the platform's hint", async () => {
+  test("an unreachable server is a transient problem, and the message ends with the platform's hint", async () => {
     const [port] = await freePorts(1);
     const server = await serve({ repo: `http://127.0.0.1:${port}/x` }, undefined, {
       networkHint: 'Pass --online.',
@@ -158,8 +158,8 @@ describe('a public repository', () => {
   test('a server that never answers is given up on', async () => {
     const silent = await host.serveHttp();
     silent.onRequest = () => new Promise(() => {});
-    const surroundings = { references: namespaceWith(), folder: await testFolder(), env: process.env };
-    const source = new GitSource({ repo: `${silent.url}/x` }, { ...surroundings, answerSeconds: 0.3 });
+    const context = { references: namespaceWith(), folder: await testFolder(), env: process.env };
+    const source = new GitSource({ repo: `${silent.url}/x` }, { ...context, lsRemoteTimeoutSeconds: 0.3 });
     await expect(source.list(new AbortController().signal)).rejects.toMatchObject({
       reason: { name: 'Unreachable' },
     });
@@ -260,7 +260,7 @@ describe('HTTPS', () => {
     await expect(exec(['grep', '-r', mark, server.folder])).rejects.toMatchObject({ code: 1 });
   });
 
-  test('each thing that is missing or wrong has its own reason, until all is mended', async () => {
+  test('each thing that is missing or wrong has its own reason, until all is fixed', async () => {
     const secured = await host.serveHttp({ tls, login: 'ci:token' });
     const namespace = namespaceWith();
     const server = await serve({ repo: `${secured.url}/${repo.name}`, ...refs }, namespace);
@@ -335,7 +335,7 @@ describe('SSH', () => {
     await expectSynced(await serve({ repo: `${old.url}/${repo.name}`, ...refs }, namespace));
   });
 
-  test('each thing that is missing or wrong has its own reason, until all is mended', async () => {
+  test('each thing that is missing or wrong has its own reason, until all is fixed', async () => {
     const stranger = await host.makeSshKey();
     const namespace = namespaceWith({ secrets: { key: { 'ssh-privatekey': 'not a key' } } });
     const server = await serve({ repo: `${ssh.url}/${repo.name}`, ...refs }, namespace);

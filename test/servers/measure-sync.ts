@@ -32,8 +32,8 @@ await build({
       import { startDagServer } from '../../src/programs/dag-server/server.ts';
       import { systemClock as clock } from '../../src/kube/clock.ts';
       const { signal } = new AbortController();
-      const surroundings = { folder: ${JSON.stringify(folder)}, env: process.env, clock, log: pino(), signal };
-      startDagServer(${JSON.stringify(settings)}, surroundings, { port: ${port}, host: '127.0.0.1' });`,
+      const context = { folder: ${JSON.stringify(folder)}, env: process.env, clock, log: pino(), signal };
+      startDagServer(${JSON.stringify(settings)}, context, { port: ${port}, host: '127.0.0.1' });`,
   },
   bundle: true,
   platform: 'node',

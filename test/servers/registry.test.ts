@@ -121,7 +121,7 @@ async function pushBase(path: string) {
   return `${host}/${path}:3`;
 }
 
-const publisher = (order: object) =>
+const publisher = (request: object) =>
   new Publisher({
     baseLogins: {},
     repository: `${host}/plenum/team/${randomUUID()}`,
@@ -129,17 +129,17 @@ const publisher = (order: object) =>
     pushLogins: pushLogins(),
     endpoints: {},
     ca,
-    ...order,
+    ...request,
   });
-const provide = async (order: object) => {
-  const it = publisher(order);
-  return it.provideBase(await it.findBase('amd64'));
+const provide = async (request: object) => {
+  const it = publisher(request);
+  return it.copyBaseLayers(await it.findBase('amd64'));
 };
 
 test('the new image is the base for that architecture, with one more layer', async () => {
   const it = publisher({ base: await pushBase('public/airflow'), repository: `${host}/plenum/team/demo` });
   const base = await it.findBase('arm64');
-  await it.provideBase(base);
+  await it.copyBaseLayers(base);
   const digest = await it.append(base, join(folder, 'layer.tar'), folder, 'arm64');
 
   const built = asAdmin('plenum/team/demo');

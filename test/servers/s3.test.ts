@@ -65,7 +65,7 @@ function* failingAfter(piece) {
   throw new Error('The disk failed');
 }
 
-/** Stands before the store as an ingress would, and notes each request. */
+/** Proxies the store as an ingress would, and records each request. */
 async function startProxy(certificate?) {
   const requests = [];
   const forward = (request, response) => {
@@ -251,7 +251,7 @@ describe('an S3 source', () => {
     expect(await server.files()).toEqual({ 'lib/a.py': 'a' });
   });
 
-  test('each thing that is missing or wrong has its own reason, until all is mended', async () => {
+  test('each thing that is missing or wrong has its own reason, until all is fixed', async () => {
     const { url } = await startProxy(tls);
     const { serve, namespace, write } = await newSource({
       endpointUrl: url,

@@ -4,8 +4,8 @@ import { hasStatus } from '../../kube/errors.ts';
 import { dataFields, readFiles, readVariables } from './content.ts';
 import { outputResources, type CollectRequest } from './protocol.ts';
 
-/** The file goes with the pod, so a short outage of the API server is waited out. */
-const patienceMs = 2 * 60_000;
+/** The output is lost when the pod ends, so the write is retried through a short outage of the API server. */
+const retryForMs = 2 * 60_000;
 
 /** Stores what a container has left in `root`, and returns a line for the log. */
 export async function collect(
@@ -14,13 +14,13 @@ export async function collect(
 ): Promise<string> {
   const content = await { files: readFiles, variables: readVariables }[format](path, root);
   const title = `${object.kind} ${object.metadata.name}`;
-  const giveUpAt = clock.now() + patienceMs;
+  const giveUpAt = clock.now() + retryForMs;
   for (let failures = 1; ; failures++) {
     try {
       await client.create(outputResources[object.kind], { ...object, ...dataFields(object.kind, content) });
       return `Stored ${path} in ${title}.`;
     } catch (error) {
-      // The first output stands, for something may use it already.
+      // An earlier attempt's output is kept, since something may be using it already.
       if (hasStatus(error, 409) && error.reason === 'AlreadyExists') return `${title} is stored already.`;
       if (hasStatus(error, 400, 403, 413, 422) || clock.now() >= giveUpAt) throw error;
       await clock.sleep(backoffMs(failures, { firstMs: 500, longestMs: 10_000 }));

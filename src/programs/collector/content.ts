@@ -5,15 +5,15 @@ import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { OutputKind } from './protocol.ts';
 
-export type Content = Map<string, Buffer>;
+export type OutputData = Map<string, Buffer>;
 
 /** Kubernetes' limit on the values of a Secret or ConfigMap, together. */
-const mostBytes = 2 ** 20;
+const maxBytes = 2 ** 20;
 const whiteSpace = Buffer.from('\t\n\r');
 const dataKey = /^(?!\.\.)[-._a-zA-Z0-9]{1,253}$/;
 
 /** A file, or each file of a folder, by name. `root` is the folder that both containers see. */
-export async function readFiles(path: string, root: string): Promise<Content> {
+export async function readFiles(path: string, root: string): Promise<OutputData> {
   const isFolder = (await inspect(path, root)).isDirectory();
   const paths = isFolder ? (await readdir(path)).toSorted().map((name) => join(path, name)) : [path];
   if (paths.length === 0) throw new Error(`The container wrote no file in ${path}.`);
@@ -30,25 +30,25 @@ export async function readFiles(path: string, root: string): Promise<Content> {
     }
     bytes += found.size;
   }
-  if (bytes > mostBytes) {
+  if (bytes > maxBytes) {
     throw new Error(
-      `${path} is ${bytes} bytes, and a Secret or ConfigMap holds at most 1 MiB (${mostBytes}). Compress it, or use a volume.`,
+      `${path} is ${bytes} bytes, and a Secret or ConfigMap holds at most 1 MiB (${maxBytes}). Compress it, or use a volume.`,
     );
   }
-  const content: Content = new Map();
+  const content: OutputData = new Map();
   for (const file of paths) content.set(basename(file), await readFile(file));
   return content;
 }
 
-/** The KEY=value lines of a file. A value is the rest of its line, as it stands. */
-export async function readVariables(path: string, root: string): Promise<Content> {
+/** The KEY=value lines of a file. A value is the rest of its line, verbatim. */
+export async function readVariables(path: string, root: string): Promise<OutputData> {
   if ((await inspect(path, root)).isDirectory())
     throw new Error(`${path} is a folder. envFile must name a file.`);
   const bytes = Buffer.concat([...(await readFiles(path, root)).values()]);
   if (!isUtf8(bytes) || bytes.includes(0))
     throw new Error(`${path} is not UTF-8 text. Use a pipe for binary data.`);
 
-  const content: Content = new Map();
+  const content: OutputData = new Map();
   for (const [index, line] of new TextDecoder().decode(bytes).split(/\r?\n/).entries()) {
     if (/^\s*(#|$)/.test(line)) continue;
     const [, key, value] = /^([a-zA-Z_]\w{0,199})=(.*)$/s.exec(line) ?? [];
@@ -63,7 +63,7 @@ export async function readVariables(path: string, root: string): Promise<Content
 }
 
 /** The fields of an object that hold the content. A ConfigMap keeps text apart, so that it stays readable. */
-export function dataFields(kind: OutputKind, content: Content): Record<string, Record<string, string>> {
+export function dataFields(kind: OutputKind, content: OutputData): Record<string, Record<string, string>> {
   const encoded = (encoding: BufferEncoding, wanted: (bytes: Buffer) => boolean) =>
     Object.fromEntries(
       [...content]
@@ -82,7 +82,7 @@ async function inspect(path: string, root: string): Promise<Stats> {
     if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
     throw new Error(`The container did not write ${path}, or it is a link to nothing in ${root}.`);
   });
-  // Outside it, the link would lead to this container's files, and not to those that were meant.
+  // Outside the shared volume, a link would resolve to the collector's own files.
   if (!`${real}/`.startsWith(`${root}/`))
     throw new Error(`${path} is a link that leaves ${root}. Copy the file instead.`);
   return stat(real);

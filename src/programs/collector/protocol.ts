@@ -9,6 +9,6 @@ export type OutputKind = keyof typeof outputResources;
 export interface CollectRequest {
   path: string;
   format: 'files' | 'variables';
-  /** The object to make, but for its data. */
+  /** The object to create, without its data. */
   object: KubeObject & { kind: OutputKind; type?: string | undefined };
 }

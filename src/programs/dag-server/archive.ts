@@ -3,12 +3,12 @@ import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { pack, type Pack } from 'tar-stream';
 import { foldersOf } from '../../dag-files/listing-checks.ts';
-import type { Manifest } from './snapshot.ts';
+import type { SnapshotManifest } from './snapshot.ts';
 
 /** Writes a snapshot as tar.gz. `chunks` holds the files' contents in the manifest's order. */
 export async function writeArchive(
   path: string,
-  manifest: Manifest,
+  manifest: SnapshotManifest,
   chunks: AsyncIterator<Buffer, void>,
   mtime: Date,
 ): Promise<void> {
@@ -21,7 +21,7 @@ export async function writeArchive(
 
 async function addEntries(
   tar: Pack,
-  { files, links }: Manifest,
+  { files, links }: SnapshotManifest,
   chunks: AsyncIterator<Buffer, void>,
   mtime: Date,
 ) {

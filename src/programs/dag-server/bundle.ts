@@ -9,7 +9,7 @@ import type { Listing, Source } from './sources/source.ts';
 import type { ParseResults } from './store/airflow-tables.ts';
 import type { Pointer, SnapshotStore } from './store/snapshots.ts';
 
-export interface BundleParts {
+export interface BundleOptions {
   source: Source;
   mirror: Mirror;
   store: SnapshotStore;
@@ -18,18 +18,18 @@ export interface BundleParts {
   networkHint?: string | undefined;
   /** Called when `status` may have changed. */
   onStatus: () => void;
-  /** Called when another snapshot has become current, by this server's doing or another's. */
+  /** Called when another snapshot has become current, whichever server published it. */
   onVersion: (version: string) => void;
 }
 
 const syncTimeoutMs = 30 * 60_000;
-/** Longer than two servers overlap in a rollout. */
-const giveWayMs = 2 * 60_000;
+/** An upper bound on how long the old and the new server both run. */
+const rolloutOverlapMs = 2 * 60_000;
 
-/** One source, and the Airflow bundle of the same name: keeps the store's pointer on the source's latest state. */
+/** One source, and the Airflow bundle of the same name: publishes the source's latest files as the current snapshot. */
 export class Bundle {
   readonly name: string;
-  readonly #parts: BundleParts;
+  readonly #options: BundleOptions;
   readonly #intervalMs: number;
   readonly #origin: string;
   #pointer: Pointer | undefined;
@@ -43,9 +43,9 @@ export class Bundle {
   #syncRequest: string | undefined;
   #parsed: ParseResults = { count: 0, importErrors: [] };
 
-  constructor({ name, intervalSeconds, maxBytes: _, ...origin }: SourceSettings, parts: BundleParts) {
+  constructor({ name, intervalSeconds, maxBytes: _, ...origin }: SourceSettings, options: BundleOptions) {
     this.name = name;
-    this.#parts = parts;
+    this.#options = options;
     this.#intervalMs = intervalSeconds * 1000;
     this.#origin = createHash('sha256').update(JSON.stringify(origin)).digest('hex');
   }
@@ -64,40 +64,43 @@ export class Bundle {
     };
   }
 
-  /** The stored version, so that overlapping servers agree; the last one seen if the database is slow or away. */
+  /** The stored version, so that overlapping servers agree; the last one seen if the database is slow or down. */
   async currentVersion(): Promise<string | undefined> {
     const answered = new AbortController();
-    await Promise.race([this.readPointer().catch(() => {}), this.#parts.clock.sleep(1000, answered.signal)]);
+    await Promise.race([
+      this.readPointer().catch(() => {}),
+      this.#options.clock.sleep(1000, answered.signal),
+    ]);
     answered.abort();
     return this.#pointer?.version;
   }
 
   async readPointer(): Promise<Pointer | undefined> {
     const read = ++this.#reads.begun;
-    const pointer = await this.#parts.store.current(this.name);
-    // An answer that was overtaken must not turn the status back.
+    const pointer = await this.#options.store.current(this.name);
+    // Reads can finish out of order: an older one must not overwrite a newer one.
     if (read < this.#reads.applied) return pointer;
     this.#reads.applied = read;
     const moved = pointer && pointer.version !== this.#pointer?.version;
     this.#pointer = pointer;
-    if (moved) this.#parts.onVersion(pointer.version);
-    this.#parts.onStatus();
+    if (moved) this.#options.onVersion(pointer.version);
+    this.#options.onStatus();
     return pointer;
   }
 
-  noteParsed(results: ParseResults): void {
+  setParseResults(results: ParseResults): void {
     this.#parsed = results;
-    this.#parts.onStatus();
+    this.#options.onStatus();
   }
 
-  noteAnswered(syncRequest: string): void {
+  acknowledgeSyncRequest(syncRequest: string): void {
     this.#syncRequest = syncRequest;
-    this.#parts.onStatus();
+    this.#options.onStatus();
   }
 
   /** Syncs once and records the outcome. Returns how long to wait until the next time. */
   async sync(signal: AbortSignal): Promise<number> {
-    const { clock, log, networkHint, onStatus } = this.#parts;
+    const { clock, log, networkHint, onStatus } = this.#options;
     try {
       await withDeadline(signal, syncTimeoutMs, async (bounded) => {
         while (!(await this.#publishLatest(bounded))) bounded.throwIfAborted();
@@ -116,11 +119,11 @@ export class Bundle {
     }
   }
 
-  /** False if another server published first, which calls for a fresh look at the source. */
+  /** Returns false if another server published first. The source must then be read again. */
   async #publishLatest(signal: AbortSignal): Promise<boolean> {
-    const { source, mirror, store, log } = this.#parts;
+    const { source, mirror, store, log } = this.#options;
     const replaces = await this.readPointer();
-    if (this.#givesWayTo(replaces)) return true;
+    if (this.#yieldsTo(replaces)) return true;
 
     const listing = await source.list(signal);
     if (this.#mirrored?.listing !== listing) {
@@ -148,10 +151,10 @@ export class Bundle {
    * A server with other settings that took the pointer from us is our successor in a rollout. Taking it back
    * would flip Airflow between old and new code, so we do that only if we outlive the overlap.
    */
-  #givesWayTo(pointer: Pointer | undefined): boolean {
+  #yieldsTo(pointer: Pointer | undefined): boolean {
     if (!this.#ownedPointer || !pointer || pointer.origin === this.#origin) return false;
-    const now = this.#parts.clock.now();
-    return now - (this.#displacedAt ??= now) < giveWayMs;
+    const now = this.#options.clock.now();
+    return now - (this.#displacedAt ??= now) < rolloutOverlapMs;
   }
 }
 

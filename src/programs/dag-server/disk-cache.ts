@@ -5,7 +5,7 @@ import { join } from 'node:path';
 /** Writes the file for a key, or returns false if there is nothing under that key. */
 export type Fill = (path: string) => Promise<boolean>;
 
-/** Files that never change, dropped least recently used first. The latest stays, whatever its size. */
+/** An LRU cache of immutable files. The newest file is kept even if it alone exceeds the limit. */
 export class DiskCache {
   readonly #folder: string;
   readonly #maxBytes: number;
@@ -18,7 +18,7 @@ export class DiskCache {
     this.#maxBytes = maxBytes;
   }
 
-  /** An open file stays readable even if the cache drops it. Callers who ask together share one `fill`. */
+  /** An open file stays readable even if the cache drops it. Concurrent callers share one `fill`. */
   async open(key: string, fill: Fill): Promise<FileHandle | undefined> {
     for (;;) {
       const file = this.#files.get(key);
@@ -37,7 +37,7 @@ export class DiskCache {
     }
   }
 
-  /** Lends a path in the cache's folder, and removes whatever is left there. */
+  /** Calls `use` with a temporary path in the cache's folder, and removes the file afterwards. */
   async withScratchFile<T>(use: (path: string) => Promise<T>): Promise<T> {
     await mkdir(this.#folder, { recursive: true });
     const path = join(this.#folder, `${randomUUID()}.partial`);
@@ -59,13 +59,13 @@ export class DiskCache {
       if (!(await fill(scratch))) return false;
       const file = { path: join(this.#folder, randomUUID()), size: (await stat(scratch)).size };
       await rename(scratch, file.path);
-      await this.#makeRoom(file.size);
+      await this.#evictFor(file.size);
       this.#files.set(key, file);
       return true;
     });
   }
 
-  async #makeRoom(bytes: number): Promise<void> {
+  async #evictFor(bytes: number): Promise<void> {
     let total = [...this.#files.values()].reduce((sum, file) => sum + file.size, bytes);
     for (const [key, { path, size }] of this.#files) {
       if (total <= this.#maxBytes) return;

@@ -2,7 +2,7 @@ import { writeFile, type FileHandle } from 'node:fs/promises';
 import { writeArchive } from './archive.ts';
 import type { DiskCache } from './disk-cache.ts';
 import { maxBytecodeBytes } from './protocol.ts';
-import { spool, type Content } from './spool.ts';
+import { spool, type ByteStream } from './spool.ts';
 import { readBlobs } from './store/blobs.ts';
 import { findBytecode, putBytecode } from './store/bytecode.ts';
 import type { Database } from './store/database.ts';
@@ -39,7 +39,7 @@ export class Downloads {
   }
 
   /** Returns false, and stores nothing, if the content is over the limit. */
-  saveBytecode(key: string, content: Content): Promise<boolean> {
+  saveBytecode(key: string, content: ByteStream): Promise<boolean> {
     return this.#cache.withScratchFile(async (path) => {
       const blob = await spool(content, path, maxBytecodeBytes);
       if (blob.size > maxBytecodeBytes) return false;

@@ -7,7 +7,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Logger } from 'pino';
 import { formatBytes } from '../../dag-files/format-bytes.ts';
 import { quote } from '../../dag-files/quote.ts';
-import { Fault } from '../../fault.ts';
+import { isFault } from '../../fault.ts';
 import { matchesSecret } from '../../kube/digest.ts';
 import { bundleNamePattern, bytecodeKeyPattern, maxBytecodeBytes } from './protocol.ts';
 import type { DagService } from './service.ts';
@@ -21,15 +21,15 @@ export interface Tokens {
 }
 
 export function routes(service: DagService, { readToken, controlToken }: Tokens, log: Logger): Hono<Env> {
-  const read = bearerOf([readToken, controlToken]);
-  const control = bearerOf([controlToken]);
+  const read = requireToken([readToken, controlToken]);
+  const control = requireToken([controlToken]);
   const ready: MiddlewareHandler<Env> = (_, next) => {
-    if (!service.ready) throw refusal(503, 'The DAG server is waiting for its database.');
+    if (!service.ready) throw httpError(503, 'The DAG server is waiting for its database.');
     return next();
   };
   const bundleNamed = (name: string) => {
     const bundle = service.bundles.find((candidate) => candidate.name === name);
-    if (!bundle) throw refusal(404, `There is no bundle ${quote(name)}.`);
+    if (!bundle) throw httpError(404, `There is no bundle ${quote(name)}.`);
     return bundle;
   };
 
@@ -38,53 +38,57 @@ export function routes(service: DagService, { readToken, controlToken }: Tokens,
     .get('/readyz', ready, (c) => c.text('ok'))
     .get('/bundles/:name/current', read, ready, async (c) => {
       const version = await bundleNamed(c.req.param('name')).currentVersion();
-      if (!version) throw refusal(404, "The source has not been synced yet. The cluster's status says why.");
+      if (!version)
+        throw httpError(404, "The source has not been synced yet. The cluster's status says why.");
       return c.json({ version });
     })
     .get('/bundles/:name/versions/:version', read, async (c) => {
       const { name, version } = c.req.param();
-      // Of a removed source too, so that a task that was on its way still gets its code.
+      // Also served for a removed source, so that a task that is already queued still gets its code.
       const wellFormed = bundleNamePattern.test(name) && versionPattern.test(version);
       const archive = wellFormed && (await service.downloads.openArchive(name, version));
-      if (!archive) throw refusal(404, `The bundle ${quote(name)} has no version ${quote(version)}.`);
+      if (!archive) throw httpError(404, `The bundle ${quote(name)} has no version ${quote(version)}.`);
       return send(c, archive, 'application/gzip');
     })
     .post('/sync', control, ready, async (c) => c.json(await service.syncNow(c.req.query('request'))))
-    .get('/status', control, ready, async (c) => c.json(await service.board.readAfter(c.req.query('after'))))
+    .get('/status', control, ready, async (c) =>
+      c.json(await service.statusWatch.readAfter(c.req.query('after'))),
+    )
     .get('/bytecode/:key', read, async (c) => {
       const file = await service.downloads.openBytecode(bytecodeKey(c));
-      if (!file) throw refusal(404, 'There is no bytecode under this key.');
+      if (!file) throw httpError(404, 'There is no bytecode under this key.');
       return send(c, file, 'application/octet-stream');
     })
     .put('/bytecode/:key', control, async (c) => {
       const fits = Number(c.req.header('content-length') ?? 0) <= maxBytecodeBytes;
       const body = c.env.incoming.iterator({ destroyOnReturn: false });
       if (fits && (await service.downloads.saveBytecode(bytecodeKey(c), body))) return c.body(null, 204);
-      throw refusal(413, `Bytecode may take at most ${formatBytes(maxBytecodeBytes)}.`);
+      throw httpError(413, `Bytecode may take at most ${formatBytes(maxBytecodeBytes)}.`);
     })
     .onError((error, c) => {
       if (error instanceof HTTPException) return c.json({ message: error.message }, error.status);
       log.warn({ err: error, path: c.req.path }, 'A request failed');
-      if (error instanceof Fault) return c.json({ message: error.message }, 503);
+      if (isFault(error)) return c.json({ message: error.message }, 503);
       return c.json({ message: "The request failed. The DAG server's log has the cause." }, 500);
     });
 }
 
-const refusal = (status: HTTPException['status'], message: string) => new HTTPException(status, { message });
+const httpError = (status: HTTPException['status'], message: string) =>
+  new HTTPException(status, { message });
 
-function bearerOf(tokens: string[]): MiddlewareHandler<Env> {
+function requireToken(tokens: string[]): MiddlewareHandler<Env> {
   return (c, next) => {
     const offered = /^Bearer (.+)$/i.exec(c.req.header('authorization') ?? '')?.[1] ?? '';
     if (tokens.some((token) => matchesSecret(offered, token))) return next();
     c.header('www-authenticate', 'Bearer');
-    throw refusal(401, 'This needs a bearer token that is good for it.');
+    throw httpError(401, 'This needs a bearer token that is good for it.');
   };
 }
 
 function bytecodeKey(c: Context<Env>): string {
   const key = c.req.param('key') ?? '';
   if (bytecodeKeyPattern.test(key)) return key;
-  throw refusal(
+  throw httpError(
     400,
     'A key is 1 to 128 letters, digits, dots, dashes or underscores, and starts with a letter or digit.',
   );
@@ -95,7 +99,7 @@ async function send(c: Context<Env>, file: FileHandle, contentType: string): Pro
   try {
     const headers = { 'content-type': contentType, 'content-length': String((await file.stat()).size) };
     if (c.req.method === 'HEAD') return c.body(null, 200, headers);
-    // A client that hangs up is no fault of ours, and the length tells one whose download was cut.
+    // Not an error of ours if the client disconnects. It detects a truncated download by content-length.
     await pipeline(file.createReadStream(), c.env.outgoing.writeHead(200, headers)).catch(() => {});
     return RESPONSE_ALREADY_SENT;
   } finally {

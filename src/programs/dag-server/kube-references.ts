@@ -4,10 +4,10 @@ import { hasStatus } from '../../kube/errors.ts';
 import { configMaps, secrets } from '../../kube/resources.ts';
 import { decodeData, secretReader } from '../../storage/secrets.ts';
 import { syncReasons } from './protocol.ts';
-import type { References } from './sources/source.ts';
+import type { ReferenceReader } from './sources/source.ts';
 
 /** Asks the API server each time, so that a rotation takes effect at the next sync. */
-export function kubeReferences(kube: KubeClient, namespace: string): References {
+export function kubeReferences(kube: KubeClient, namespace: string): ReferenceReader {
   return {
     secret: secretReader((name) => kube.get(secrets, { namespace, name }).catch(unreadable('Secret', name))),
     async configMap(name) {

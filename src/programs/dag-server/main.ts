@@ -16,19 +16,19 @@ for (const name of ['SIGTERM', 'SIGINT']) process.once(name, () => shutdown.abor
 
 try {
   const { env } = process;
-  // The AWS SDK looks for a home, and a uid with no passwd entry has none.
+  // The AWS SDK looks for a home directory, and a uid with no passwd entry has none.
   env.HOME ||= tmpdir();
   const { signal } = shutdown;
   const settings = readSettings(env);
   const references = kubeReferences(new KubeClient(inClusterConnection(env), signal), settings.namespace);
 
-  // The folder outlives a container that crashed, and nothing in it can be trusted to be whole.
+  // The folder survives a container's crash, and may then hold half-written files.
   const folder = join(tmpdir(), 'plenum-dag-server');
   await rm(folder, { recursive: true, force: true });
   await mkdir(folder, { mode: 0o700 });
 
-  const surroundings = { references, folder, env, clock: systemClock, log, signal };
-  const { port, stopped } = await startDagServer(settings, surroundings, { port: dagServerPort });
+  const context = { references, folder, env, clock: systemClock, log, signal };
+  const { port, stopped } = await startDagServer(settings, context, { port: dagServerPort });
   log.info({ port, sources: settings.sources.map(({ name }) => name) }, 'The DAG server is listening');
   await stopped;
 } catch (error) {

@@ -1,4 +1,4 @@
-// What the DAG server and those who deploy or call it agree on.
+// What the DAG server and the operator agree on. In an upgrade, either may be of the previous release.
 import { dagFileReasons } from '../../dag-files/reasons.ts';
 import { defineFaultReasons, Fault, type FaultReason } from '../../fault.ts';
 import { own } from '../../kube/json.ts';
@@ -42,7 +42,7 @@ export const maxImportErrors = 5;
 /** A longer message loses its beginning, since a traceback ends with what matters. */
 export const maxImportErrorLength = 1000;
 export const maxBytecodeBytes = 128 * 2 ** 20;
-/** It becomes a folder's name, and part of a URL. */
+/** A bundle's name becomes a folder's name, and part of a URL. */
 export const bundleNamePattern = /^\w[\w.-]*$/;
 export const bytecodeKeyPattern = /^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$/;
 
@@ -62,7 +62,7 @@ export type SourceSettings = SourceOrigin & {
   /** Also the name of the Airflow bundle. */
   name: string;
   intervalSeconds: number;
-  /** Unpacked. */
+  /** The limit on the source's unpacked size. */
   maxBytes: number;
 };
 
@@ -136,20 +136,20 @@ export interface SourceStatus {
   revision?: string;
   /** When this revision first arrived. A restart doesn't change it. */
   syncedAt?: string;
-  /** When this process last read the source. The etag tells only whether it has. */
+  /** When this process last read the source. The etag covers only whether it is set. */
   lastSuccessAt?: string;
   problem?: SourceProblem;
   /** The last `POST /sync?request=` after which this process has tried the source. */
   syncRequest?: string;
   /** The DAGs that Airflow has parsed from this bundle. */
   count: number;
-  /** The first few. */
+  /** At most `maxImportErrors`. */
   importErrors: ImportError[];
-  /** All of them. Absent from an older server, and until Airflow has its tables. */
+  /** The total. Absent from an older server, and until Airflow has its tables. */
   importErrorCount?: number;
 }
 
-/** Until then, a status shows what an earlier process stored. */
+/** Whether this process has tried the source. Until it has, the status shows what an earlier process stored. */
 export function wasTried({ lastSuccessAt, problem }: SourceStatus): boolean {
   return lastSuccessAt !== undefined || problem !== undefined;
 }

@@ -3,19 +3,19 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { routes } from './http.ts';
-import { DagService, type Surroundings } from './service.ts';
-import type { Settings } from './settings.ts';
+import { DagService, type DagServerContext } from './service.ts';
+import type { DagServerSettings } from './settings.ts';
 
 const drainMs = 10_000;
 
 /** Resolves once it listens. `stopped` follows after the signal aborts and the downloads under way have ended. */
 export async function startDagServer(
-  settings: Settings,
-  surroundings: Surroundings,
+  settings: DagServerSettings,
+  context: DagServerContext,
   address: { port: number; host?: string },
 ): Promise<{ port: number; stopped: Promise<void> }> {
-  const service = new DagService(settings, surroundings);
-  const listener = getRequestListener(routes(service, settings, surroundings.log).fetch, {
+  const service = new DagService(settings, context);
+  const listener = getRequestListener(routes(service, settings, context.log).fetch, {
     overrideGlobalObjects: false,
   });
   const server = createServer((request, response) => void listener(request, response));

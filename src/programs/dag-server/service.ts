@@ -5,18 +5,18 @@ import { Bundle } from './bundle.ts';
 import { DiskCache } from './disk-cache.ts';
 import { Downloads } from './downloads.ts';
 import { Mirror } from './mirror.ts';
+import { PollLoop } from './poll-loop.ts';
 import type { DagServerStatus, SourceSettings } from './protocol.ts';
-import { Routine } from './routine.ts';
-import type { Settings } from './settings.ts';
+import type { DagServerSettings } from './settings.ts';
 import { openSource } from './sources/open.ts';
-import type { References } from './sources/source.ts';
-import { StatusBoard } from './status-board.ts';
+import type { ReferenceReader } from './sources/source.ts';
+import { StatusWatch } from './status-watch.ts';
 import { readParseResults, retireRemovedDags } from './store/airflow-tables.ts';
 import { Database } from './store/database.ts';
 import { SnapshotStore } from './store/snapshots.ts';
 
-export interface Surroundings {
-  references: References;
+export interface DagServerContext {
+  references: ReferenceReader;
   /** An empty folder for clones, mirrors and the cache. */
   folder: string;
   /** For git: PATH, proxies and trusted certificates. */
@@ -31,27 +31,27 @@ const graceSeconds = 3600;
 const retireEveryMs = 5000;
 const pruneEveryMs = 10 * 60_000;
 /** Airflow parses a new snapshot soon after it arrives, so its tables are read more often for a while. */
-const lookPace = { keenForMs: 120_000, keenlyEveryMs: 1000, calmlyEveryMs: 10_000 };
+const refreshIntervals = { fastForMs: 120_000, fastMs: 1000, slowMs: 10_000 };
 
-/** All that the DAG server does but HTTP: it syncs each source, follows Airflow's parsing, and prunes. */
+/** The DAG server without its HTTP routes: it syncs each source, follows Airflow's parsing, and prunes. */
 export class DagService {
   readonly bundles: Bundle[];
-  readonly board: StatusBoard;
+  readonly statusWatch: StatusWatch;
   readonly downloads: Downloads;
-  readonly #surroundings: Surroundings;
+  readonly #context: DagServerContext;
   readonly #names: string[];
   readonly #database: Database;
   readonly #store: SnapshotStore;
-  readonly #syncs: Map<Bundle, Routine>;
-  readonly #looks: Routine;
+  readonly #syncLoops: Map<Bundle, PollLoop>;
+  readonly #refreshLoop: PollLoop;
   #preparing = Promise.resolve();
   #ready = false;
-  #keenUntil = 0;
-  #lookFailed = false;
+  #fastRefreshUntil = 0;
+  #databaseDown = false;
 
-  constructor(settings: Settings, surroundings: Surroundings) {
-    const { folder, clock, signal } = surroundings;
-    this.#surroundings = surroundings;
+  constructor(settings: DagServerSettings, context: DagServerContext) {
+    const { folder, clock, signal } = context;
+    this.#context = context;
     this.#names = settings.sources.map(({ name }) => name);
     this.#database = new Database(settings.databaseUri);
     this.#store = new SnapshotStore(this.#database, {
@@ -64,27 +64,29 @@ export class DagService {
       new DiskCache(join(folder, 'cache'), cacheBytes),
     );
     this.bundles = settings.sources.map((source) => this.#bundleFor(source, settings.networkHint));
-    this.board = new StatusBoard(() => this.bundles.map((bundle) => bundle.status), clock, signal);
-    this.#syncs = new Map(
-      this.bundles.map((bundle) => [bundle, new Routine(() => bundle.sync(signal), clock)]),
+    this.statusWatch = new StatusWatch(() => this.bundles.map((bundle) => bundle.status), clock, signal);
+    this.#syncLoops = new Map(
+      this.bundles.map((bundle) => [bundle, new PollLoop(() => bundle.sync(signal), clock)]),
     );
-    this.#looks = new Routine(() => this.#look(), clock);
+    this.#refreshLoop = new PollLoop(() => this.#refresh(), clock);
   }
 
-  /** True once the stored state is loaded. It stays true in a database outage, which the disk cache rides out. */
+  /** True once the stored state is loaded. It stays true in a database outage, when the disk cache still serves. */
   get ready(): boolean {
     return this.#ready;
   }
 
   /** Runs until the signal aborts. */
   async run(): Promise<void> {
-    const { clock, signal } = this.#surroundings;
+    const { clock, signal } = this.#context;
     // Syncs wait for the database, so that a new cluster's first status is not a failure.
     while (!signal.aborted && !(await this.#readStoredState())) await clock.sleep(500, signal);
     this.#ready = !signal.aborted;
-    const chores = [() => this.#retireDags(), () => this.#prune()].map((turn) => new Routine(turn, clock));
-    const routines = [...this.#syncs.values(), this.#looks, ...chores];
-    await Promise.all(routines.map((routine) => routine.run(signal)));
+    const maintenance = [() => this.#retireDags(), () => this.#prune()].map(
+      (work) => new PollLoop(work, clock),
+    );
+    const loops = [...this.#syncLoops.values(), this.#refreshLoop, ...maintenance];
+    await Promise.all(loops.map((loop) => loop.run(signal)));
   }
 
   async close(): Promise<void> {
@@ -94,21 +96,21 @@ export class DagService {
 
   /** Each source's status shows `request` as soon as that source has been tried. */
   async syncNow(request?: string): Promise<DagServerStatus> {
-    const { signal } = this.#surroundings;
+    const { signal } = this.#context;
     await Promise.all(
-      [...this.#syncs].map(async ([bundle, sync]) => {
+      [...this.#syncLoops].map(async ([bundle, sync]) => {
         await sync.runNow();
-        if (request && !signal.aborted) bundle.noteAnswered(request);
+        if (request && !signal.aborted) bundle.acknowledgeSyncRequest(request);
       }),
     );
-    this.#lookKeenly();
-    return this.board.read();
+    this.#speedUpRefresh();
+    return this.statusWatch.read();
   }
 
   #bundleFor(settings: SourceSettings, networkHint: string | undefined): Bundle {
-    const { references, env, clock } = this.#surroundings;
-    const folder = join(this.#surroundings.folder, 'sources', settings.name);
-    const log = this.#surroundings.log.child({ source: settings.name });
+    const { references, env, clock } = this.#context;
+    const folder = join(this.#context.folder, 'sources', settings.name);
+    const log = this.#context.log.child({ source: settings.name });
     return new Bundle(settings, {
       source: openSource(settings, { references, env, folder }),
       mirror: new Mirror(join(folder, 'mirror'), settings.maxBytes),
@@ -116,17 +118,17 @@ export class DagService {
       clock,
       log,
       networkHint,
-      onStatus: () => this.board.wakeWatchers(),
+      onStatus: () => this.statusWatch.wakeWatchers(),
       onVersion: (version) => {
-        this.#lookKeenly();
+        this.#speedUpRefresh();
         this.#preparing = this.#preparing.then(() => this.#prepareArchive(settings.name, version));
       },
     });
   }
 
-  /** Airflow is about to ask for it, and once on disk it outlasts a database outage. */
+  /** Caches the archive before Airflow asks for it, so that it can be served during a database outage. */
   async #prepareArchive(bundle: string, version: string): Promise<void> {
-    const { log, signal } = this.#surroundings;
+    const { log, signal } = this.#context;
     try {
       if (!signal.aborted) await (await this.downloads.openArchive(bundle, version))?.close();
     } catch (error) {
@@ -134,51 +136,53 @@ export class DagService {
     }
   }
 
-  #lookKeenly(): void {
-    this.#keenUntil = this.#surroundings.clock.now() + lookPace.keenForMs;
-    void this.#looks.runNow();
+  #speedUpRefresh(): void {
+    this.#fastRefreshUntil = this.#context.clock.now() + refreshIntervals.fastForMs;
+    void this.#refreshLoop.runNow();
   }
 
-  async #look(): Promise<number> {
-    const wasAway = this.#lookFailed;
-    const answers = await this.#readStoredState();
+  async #refresh(): Promise<number> {
+    const wasDown = this.#databaseDown;
+    const isUp = await this.#readStoredState();
     const emptied = this.bundles.some(
       ({ status }) => status.lastSuccessAt && !status.version && !status.problem,
     );
     // A database may come back empty, or restored from a backup.
-    if (answers && (wasAway || emptied)) for (const sync of this.#syncs.values()) void sync.runNow();
-    return this.#surroundings.clock.now() < this.#keenUntil ? lookPace.keenlyEveryMs : lookPace.calmlyEveryMs;
+    if (isUp && (wasDown || emptied)) for (const sync of this.#syncLoops.values()) void sync.runNow();
+    return this.#context.clock.now() < this.#fastRefreshUntil
+      ? refreshIntervals.fastMs
+      : refreshIntervals.slowMs;
   }
 
   async #readStoredState(): Promise<boolean> {
-    const { log } = this.#surroundings;
+    const { log } = this.#context;
     try {
       for (const bundle of this.bundles) await bundle.readPointer();
       for (const bundle of this.bundles)
-        bundle.noteParsed(await readParseResults(this.#database, bundle.name));
-      if (this.#lookFailed) log.info('The database answers');
-      this.#lookFailed = false;
+        bundle.setParseResults(await readParseResults(this.#database, bundle.name));
+      if (this.#databaseDown) log.info('The database answers');
+      this.#databaseDown = false;
     } catch (error) {
-      if (!this.#lookFailed) log.warn({ err: error }, 'Waiting for the database');
-      this.#lookFailed = true;
+      if (!this.#databaseDown) log.warn({ err: error }, 'Waiting for the database');
+      this.#databaseDown = true;
     }
-    return !this.#lookFailed;
+    return !this.#databaseDown;
   }
 
-  /** Again and again, because a DAG processor that is on its way out may parse them once more. */
+  /** Repeated, because a terminating DAG processor may parse them once more. */
   async #retireDags(): Promise<number> {
-    const { log } = this.#surroundings;
+    const { log } = this.#context;
     try {
       const count = await retireRemovedDags(this.#database, this.#names);
       if (count > 0) log.info({ count }, 'Marked the DAGs of removed sources as stale');
     } catch (error) {
-      if (!this.#lookFailed) log.warn({ err: error }, 'Could not look for the DAGs of removed sources');
+      if (!this.#databaseDown) log.warn({ err: error }, 'Could not look for the DAGs of removed sources');
     }
     return retireEveryMs;
   }
 
   async #prune(): Promise<number> {
-    const { log } = this.#surroundings;
+    const { log } = this.#context;
     try {
       await this.#store.retireAllBut(this.#names);
       const count = await this.#store.prune();

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { bundleNamePattern, dagServerEnv as names, type SourceSettings } from './protocol.ts';
 
-export interface Settings {
+export interface DagServerSettings {
   namespace: string;
   databaseUri: string;
   readToken: string;
@@ -52,7 +52,7 @@ const sourceList = z.array(
 );
 
 /** Throws an error that names the variable at fault. */
-export function readSettings(env: NodeJS.ProcessEnv): Settings {
+export function readSettings(env: NodeJS.ProcessEnv): DagServerSettings {
   const required = (name: string) => {
     const value = env[name]?.trim();
     if (!value) throw new Error(`${name} must be set.`);

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type { SourceLink } from '../../dag-files/listing-checks.ts';
 
 export interface FileEntry {
   path: string;
@@ -8,31 +9,26 @@ export interface FileEntry {
   executable: boolean;
 }
 
-export interface LinkEntry {
-  path: string;
-  target: string;
-}
-
 /** Stored as JSON, so this shape is part of the store's format. Folders follow from the paths. */
-export interface Manifest {
+export interface SnapshotManifest {
   files: FileEntry[];
-  links: LinkEntry[];
+  links: SourceLink[];
 }
 
-export interface Snapshot extends Manifest {
+export interface Snapshot extends SnapshotManifest {
   version: string;
 }
 
 /**
- * A snapshot that holds more than the DAG folder has a link of this name at its top, which leads there. Being one of
- * its entries, it counts in the version. python/plenum_airflow/bundle/snapshots.py reads it.
+ * In a snapshot that holds more than the DAG folder, a top-level link of this name points to that folder. It counts
+ * in the version like any entry. python/plenum_airflow/bundle/snapshots.py reads it.
  */
 export const dagFolderLink = '.plenum-dag-folder';
 
 export const versionPattern = /^[0-9a-f]{64}$/;
 
-/** Names a set of files by its content alone: equal files have one version, from any source and in any release. */
-export function toSnapshot(manifest: Manifest): Snapshot {
+/** The version is a digest of the content alone, so equal files have the same one from any source and in any release. */
+export function toSnapshot(manifest: SnapshotManifest): Snapshot {
   const files = manifest.files.toSorted(byPath);
   const links = manifest.links.toSorted(byPath);
   const hash = createHash('sha256');

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { open } from 'node:fs/promises';
 
-export type Content = AsyncIterable<Buffer> | Iterable<Buffer>;
+export type ByteStream = AsyncIterable<Buffer> | Iterable<Buffer>;
 
 /** Writes content to a file and measures it. It stops once `size` passes `maxBytes`, which the caller must check. */
 export async function spool(
-  content: Content,
+  content: ByteStream,
   path: string,
   maxBytes: number,
 ): Promise<{ digest: string; size: number }> {

@@ -6,7 +6,7 @@ import type { DatabaseUri } from '../../metadata-db/uri.ts';
 import { connectionReasons } from '../../net/reasons.ts';
 import { databaseJobReasons, type CheckReport } from './protocol.ts';
 
-export interface Check {
+export interface CheckOptions {
   uri: DatabaseUri;
   direct?: DatabaseUri | undefined;
   /** Given on a cluster's first contact with the database, which may be another Airflow's. */
@@ -14,7 +14,7 @@ export interface Check {
 }
 
 /** Finds out, without a write, whether a cluster can run on the user's database. Throws a `Fault` if not. */
-export async function checkDatabase({ uri, direct, fernetKey }: Check): Promise<CheckReport> {
+export async function checkDatabase({ uri, direct, fernetKey }: CheckOptions): Promise<CheckReport> {
   const pooled = await withConnection(uri, async (client) => {
     await requireRights(client, uri);
     if (fernetKey !== undefined && (await hasAirflowTables(client))) {
@@ -61,7 +61,7 @@ async function requireKey(client: pg.Client, fernetKey: string): Promise<void> {
      UNION ALL (SELECT val FROM variable WHERE is_encrypted AND val <> '' LIMIT 200)`,
   );
   const keys = parseFernetKeys(fernetKey) ?? [];
-  // One is proof enough: a long-lived database may hold rows whose key was lost years ago.
+  // One match is enough: a long-lived database may hold rows whose key was lost years ago.
   if (rows.length === 0 || rows.some(({ token }) => keys.some((key) => isSignedBy(key, token)))) return;
   throw new Fault(
     databaseJobReasons.WrongFernetKey,
@@ -83,7 +83,7 @@ async function requireNoScheduler(client: pg.Client): Promise<void> {
   );
 }
 
-/** A pooler makes up the process id that it announces at login. */
+/** A pooler announces a made-up process id at login, which differs from the backend's. */
 async function isPooled(client: pg.Client): Promise<boolean> {
   const { rows } = await client.query<{ pid: number }>('SELECT pg_backend_pid() AS pid');
   return rows[0]?.pid !== (client as pg.Client & { processID: number }).processID;

@@ -10,41 +10,57 @@ import { secretData, secretValue } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
 import { withConnection } from '../../metadata-db/connect.ts';
 import { parseUri, withCaFile, type DatabaseUri } from '../../metadata-db/uri.ts';
-import { withBucket } from '../../storage/bucket.ts';
-import { resolveLocation } from '../../storage/location.ts';
+import { withBucket, type Bucket } from '../../storage/bucket.ts';
+import { resolveLocation, type BucketLocation } from '../../storage/location.ts';
 import type { SecretData } from '../../storage/secrets.ts';
-import { fetchBackup, type Fetch } from './backups/fetch.ts';
+import { fetchBackup, type FetchOptions } from './backups/fetch.ts';
 import { uploadBackup } from './backups/upload.ts';
 import { checkDatabase } from './check.ts';
-import { dumpFile, formatFailure, jobEnv, jobPaths, type FetchRequest, type JobRequest } from './protocol.ts';
+import {
+  dumpFile,
+  formatFailure,
+  jobEnv,
+  jobPaths,
+  type CheckReport,
+  type CheckRequest,
+  type FetchRequest,
+  type JobRequest,
+} from './protocol.ts';
 
 const { env } = process;
 const terminationLog = '/dev/termination-log';
 const dump = join(jobPaths.work, dumpFile);
 const variable = (name: string): string => env[name] ?? '';
 
-async function carryOut(request: JobRequest): Promise<object | void> {
-  if (request.verb === 'check') {
-    const read = (name: string) =>
-      withCaFile(parseUri(variable(name)), request.hasCa ? jobPaths.databaseCa : undefined);
-    const direct = env[jobEnv.directUri] ? read(jobEnv.directUri) : undefined;
-    return checkDatabase({ uri: read(jobEnv.uri), direct, fernetKey: env[jobEnv.fernetKey] });
+async function run(request: JobRequest): Promise<object | void> {
+  switch (request.verb) {
+    case 'check':
+      return check(request);
+    case 'upload':
+      return withBackupBucket(request.bucket, (bucket) =>
+        uploadBackup(bucket, request, { dump, fernetKey: variable(jobEnv.fernetKey).trim(), now: Date.now }),
+      );
+    case 'fetch':
+      return withBackupBucket(request.bucket, async (bucket) => {
+        const database = { ...parseUri(variable(jobEnv.uri)), password: variable(jobEnv.password) };
+        await untilReachable(database);
+        await fetchBackup(bucket, request, { database, dump, fernetKey: keySecret(request) });
+      });
   }
-  return withBucket<object | void>(
-    await resolveLocation(request.bucket, readMountedSecret),
-    undefined,
-    async (bucket) => {
-      if (request.verb === 'upload')
-        return uploadBackup(bucket, request, {
-          dump,
-          fernetKey: variable(jobEnv.fernetKey).trim(),
-          now: Date.now,
-        });
-      const database = { ...parseUri(variable(jobEnv.uri)), password: variable(jobEnv.password) };
-      await untilReachable(database);
-      return fetchBackup(bucket, request, { database, dump, fernetKey: keySecret(request) });
-    },
-  );
+}
+
+function check({ hasCa }: CheckRequest): Promise<CheckReport> {
+  const read = (name: string) =>
+    withCaFile(parseUri(variable(name)), hasCa ? jobPaths.databaseCa : undefined);
+  const direct = env[jobEnv.directUri] ? read(jobEnv.directUri) : undefined;
+  return checkDatabase({ uri: read(jobEnv.uri), direct, fernetKey: env[jobEnv.fernetKey] });
+}
+
+async function withBackupBucket<T>(
+  location: BucketLocation,
+  use: (bucket: Bucket) => Promise<T>,
+): Promise<T> {
+  return withBucket(await resolveLocation(location, readMountedSecret), undefined, use);
 }
 
 async function readMountedSecret(name: string): Promise<SecretData> {
@@ -69,7 +85,7 @@ async function untilReachable(database: DatabaseUri): Promise<void> {
 }
 
 /** Through the API, since the key must show in no pod's status and the operator may have no access to the bucket. */
-function keySecret({ fernetKey: { key, ...ref } }: FetchRequest): Fetch['fernetKey'] {
+function keySecret({ fernetKey: { key, ...ref } }: FetchRequest): FetchOptions['fernetKey'] {
   const client = new KubeClient(inClusterConnection(env));
   return {
     read: async () => secretValue(await client.get(secrets, ref), key) || undefined,
@@ -79,9 +95,7 @@ function keySecret({ fernetKey: { key, ...ref } }: FetchRequest): Fetch['fernetK
 
 let terminationMessage: string;
 try {
-  terminationMessage = JSON.stringify(
-    (await carryOut(JSON.parse(variable(jobEnv.request)) as JobRequest)) ?? {},
-  );
+  terminationMessage = JSON.stringify((await run(JSON.parse(variable(jobEnv.request)) as JobRequest)) ?? {});
 } catch (error) {
   if (!isFault(error)) console.error(error);
   terminationMessage = formatFailure(error);
@@ -90,5 +104,5 @@ try {
 console.log(terminationMessage);
 // Only a pod has this file.
 if (existsSync(terminationLog)) await writeFile(terminationLog, terminationMessage);
-// Idle keep-alive connections would hold the process.
+// Idle keep-alive connections would keep the process running.
 process.exit();

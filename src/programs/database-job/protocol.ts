@@ -12,7 +12,7 @@ export const jobEnv = {
   request: 'PLENUM_ORDER',
   uri: 'PLENUM_DATABASE_URI',
   directUri: 'PLENUM_DIRECT_DATABASE_URI',
-  /** libpq's own, for a URI that must be fit for an argument list. */
+  /** libpq's variable. It keeps the password out of the URI, which appears in command lines. */
   password: 'PGPASSWORD',
   fernetKey: 'PLENUM_FERNET_KEY',
 } as const;
@@ -20,7 +20,7 @@ export const jobEnv = {
 export const jobPaths = {
   /** Holds a folder for each Secret that the request's bucket refers to. */
   secrets: '/etc/plenum/secrets',
-  /** What a pod's two containers pass the dump through. */
+  /** A volume through which the pod's two containers pass the dump. */
   work: '/work',
   databaseCa: '/etc/plenum/database/ca.crt',
 } as const;
@@ -56,7 +56,7 @@ export type JobRequest = CheckRequest | UploadRequest | FetchRequest;
 // A container that succeeds leaves its report as JSON in its termination message; one that fails, `Reason: message`.
 
 export interface CheckReport {
-  /** Whether something such as PgBouncer stands before the server. */
+  /** Whether the connection goes through a pooler such as PgBouncer. */
   pooled: boolean;
 }
 
@@ -64,7 +64,7 @@ export interface UploadReport {
   backup: BackupSummary;
   location: string;
   newest: BackupSummary[];
-  /** Why old backups could not be listed or removed. The new one is whole all the same. */
+  /** Why old backups could not be listed or removed. The new one is complete regardless. */
   pruneFailure?: string;
 }
 

@@ -10,7 +10,7 @@ import { startDefinitions } from '../../tasks/definitions/controller.ts';
 import { startTaskGroups } from '../../tasks/groups/controller.ts';
 import { startTaskQueue } from '../../tasks/queue.ts';
 
-/** Declares all that the leader runs. */
+/** Registers every controller. Only the leader runs them. */
 export async function startControllers(
   runtime: Runtime,
   settings: PlatformSettings,

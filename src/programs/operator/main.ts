@@ -81,7 +81,7 @@ if (term) {
   await term.resign();
 }
 
-// A deposed leader exits, because its caches can't be trusted; Kubernetes starts it again as a candidate.
+// A leader that has lost its lease exits, because its caches can't be trusted; Kubernetes starts it again as a candidate.
 if (shutdown.signal.aborted) log.info('stopped');
 else log.error('lost the leader lease');
 process.exit(shutdown.signal.aborted ? 0 : 1);

@@ -21,17 +21,17 @@ const layerTypes: Record<string, string> = {
   'application/vnd.docker.distribution.manifest.v2+json': 'application/vnd.docker.image.rootfs.diff.tar.gzip',
 };
 
-export interface Manifest {
+export interface ImageManifest {
   mediaType: string;
   config: Descriptor;
   layers: Descriptor[];
 }
 
-interface Index {
+interface ImageIndex {
   manifests: (Descriptor & { platform?: { os: string; architecture: string } })[];
 }
 
-interface Config {
+interface ImageConfig {
   rootfs: { diff_ids: string[] };
   history?: object[];
 }
@@ -46,18 +46,18 @@ export class Publisher {
   constructor(request: PublishRequest) {
     const { base, baseLogins, repository, pool, pushLogins } = request;
     this.#request = request;
-    // The push login opens every cluster's repository, so it never reads a base that a tenant has named.
+    // The push login can read every cluster's repository, so it is never used for a base that a tenant has named.
     this.#source = new Repository(base, pool ? { ...pushLogins, ...baseLogins } : baseLogins, request);
     this.#target = new Repository(repository, pushLogins, request);
     this.#pool = pool ? new Repository(pool, pushLogins, request) : undefined;
   }
 
-  async findBase(architecture: string): Promise<Manifest> {
+  async findBase(architecture: string): Promise<ImageManifest> {
     const { base } = this.#request;
     const accepted = [...indexTypes, ...Object.keys(layerTypes)];
     let found = await this.#source.manifest(parseImageName(base).version, accepted);
     if (indexTypes.includes(found.mediaType)) {
-      const { manifests } = JSON.parse(found.content.toString()) as Index;
+      const { manifests } = JSON.parse(found.content.toString()) as ImageIndex;
       const ours = manifests.find(
         ({ platform }) => platform?.os === 'linux' && platform.architecture === architecture,
       );
@@ -69,12 +69,12 @@ export class Publisher {
     }
     const { mediaType, content } = found;
     if (!layerTypes[mediaType]) throw new Error(`${base} is no OCI or Docker image, but ${mediaType}.`);
-    const { config, layers } = JSON.parse(content.toString()) as Manifest;
+    const { config, layers } = JSON.parse(content.toString()) as ImageManifest;
     return { mediaType, config, layers };
   }
 
-  /** Copies the layers as they are, and only those that the registry lacks. Returns how many bytes that were. */
-  async provideBase({ layers }: Manifest): Promise<number> {
+  /** Copies the layers as they are, and only those that the registry lacks. Returns the bytes copied. */
+  async copyBaseLayers({ layers }: ImageManifest): Promise<number> {
     let copied = 0;
     for (const layer of layers) {
       const download = (): Promise<Readable> => {
@@ -89,15 +89,20 @@ export class Publisher {
   }
 
   /** Returns the new image's digest. */
-  async append(base: Manifest, layerFile: string, scratch: string, architecture: string): Promise<string> {
+  async append(
+    base: ImageManifest,
+    layerFile: string,
+    scratch: string,
+    architecture: string,
+  ): Promise<string> {
     const packed = join(scratch, 'layer.tar.gz');
-    const { diffId, ...measures } = await compress(layerFile, packed);
-    const layer = { mediaType: layerTypes[base.mediaType] ?? '', ...measures };
+    const { diffId, ...compressed } = await compress(layerFile, packed);
+    const layer = { mediaType: layerTypes[base.mediaType] ?? '', ...compressed };
     await this.#target.put(layer, () => createReadStream(packed));
 
-    const old = (await json(await this.#source.blob(base.config))) as Config;
+    const old = (await json(await this.#source.blob(base.config))) as ImageConfig;
     const created = new Date().toISOString();
-    const config = document(base.config.mediaType, {
+    const config = jsonBlob(base.config.mediaType, {
       ...old,
       created,
       rootfs: { ...old.rootfs, diff_ids: [...old.rootfs.diff_ids, diffId] },
@@ -105,20 +110,20 @@ export class Publisher {
     });
     await this.#target.put(config.descriptor, config.open);
 
-    const { descriptor, open: read } = document(base.mediaType, {
+    const { descriptor, open: read } = jsonBlob(base.mediaType, {
       schemaVersion: 2,
       mediaType: base.mediaType,
       config: config.descriptor,
       layers: [...base.layers, layer],
     });
-    // A tag is never used twice, so that a registry that refuses to move tags will do.
+    // A tag is never used twice, so that registries with immutable tags work.
     const tag = `${this.#request.tag}-${architecture}-${descriptor.digest.slice(-8)}`;
     await this.#target.putManifest(tag, descriptor, read);
     return descriptor.digest;
   }
 }
 
-function document(mediaType: string, value: object): { descriptor: Descriptor; open: () => Readable } {
+function jsonBlob(mediaType: string, value: object): { descriptor: Descriptor; open: () => Readable } {
   const bytes = Buffer.from(JSON.stringify(value));
   const digest = `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
   return { descriptor: { mediaType, digest, size: bytes.length }, open: () => Readable.from([bytes]) };
@@ -128,7 +133,7 @@ async function compress(from: string, to: string): Promise<{ diffId: string; dig
   // An install script could have left a link to this container's credentials in the layer's place.
   const file = await open(from, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   const [plain, packed] = [createHash('sha256'), createHash('sha256')];
-  const feeding = (hash: typeof plain) =>
+  const hashing = (hash: typeof plain) =>
     async function* (chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
       for await (const chunk of chunks) {
         hash.update(chunk);
@@ -137,9 +142,9 @@ async function compress(from: string, to: string): Promise<{ diffId: string; dig
     };
   await pipeline(
     file.createReadStream({ highWaterMark: 1 << 20 }),
-    feeding(plain),
+    hashing(plain),
     createGzip({ level: 3, chunkSize: 1 << 20 }),
-    feeding(packed),
+    hashing(packed),
     createWriteStream(to),
   );
   const { size } = await stat(to);

@@ -8,22 +8,22 @@ import { packagePath } from '../../package-root.ts';
 import { Publisher } from './image.ts';
 import { buildPaths, publishRequestFile, type BuildResult, type PublishRequest } from './protocol.ts';
 
-const goNames: Record<string, string> = { x64: 'amd64', ppc64: 'ppc64le' };
-const architecture = goNames[process.arch] ?? process.arch;
-const baseRecord = join(buildPaths.scratch, 'base');
+const ociArchitectures: Record<string, string> = { x64: 'amd64', ppc64: 'ppc64le' };
+const architecture = ociArchitectures[process.arch] ?? process.arch;
+const baseDigestFile = join(buildPaths.scratch, 'base');
 
 const request = JSON.parse(
   await readFile(join(buildPaths.input, publishRequestFile), 'utf8'),
 ) as PublishRequest;
 const publisher = new Publisher(request);
 
-/** Trouble with a registry shows here, before minutes go into installing. */
+/** Runs first, so that a registry's error shows before the slow install. */
 async function prepare(): Promise<void> {
   await cp(packagePath('python/plenum_build'), join(sharedPath, 'plenum_build'), { recursive: true });
   console.log(`Building on ${request.base}, for ${architecture}.`);
   const base = await publisher.findBase(architecture);
-  await writeFile(baseRecord, base.config.digest);
-  const copied = await publisher.provideBase(base);
+  await writeFile(baseDigestFile, base.config.digest);
+  const copied = await publisher.copyBaseLayers(base);
   console.log(
     copied
       ? `Copied ${Math.ceil(copied / 1e6)} MB of its layers to the registry.`
@@ -33,8 +33,8 @@ async function prepare(): Promise<void> {
 
 async function publish(): Promise<void> {
   const base = await publisher.findBase(architecture);
-  // The node pulled it in between, so if it is still the same, it is what the packages were installed on.
-  if (base.config.digest !== (await readFile(baseRecord, 'utf8')))
+  // The node pulled the base after `prepare`. If its digest is unchanged, the packages were installed on this very image.
+  if (base.config.digest !== (await readFile(baseDigestFile, 'utf8')))
     throw new Error(`${request.base} was replaced in its registry during the build.`);
   const digest = await publisher.append(base, buildPaths.layer, buildPaths.scratch, architecture);
   console.log(`Pushed ${request.repository}@${digest}.`);

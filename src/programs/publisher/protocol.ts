@@ -7,11 +7,11 @@ import type { DockerAuths } from '../../kube/docker-config.ts';
 export const buildContainers = ['prepare', 'install', 'main'] as const;
 
 export const buildPaths = {
-  /** Each container has its own request here: the installers theirs, and the other two a `PublishRequest`. */
+  /** Each container's input. `install` mounts its own here, and the other two mount a `PublishRequest`. */
   input: '/run/plenum/order',
-  /** Likewise, a volume for the installers, and another for the other two. */
+  /** Temporary files. `install` has its own volume here too. */
   scratch: '/run/plenum/scratch',
-  /** All that passes from the installers to the publisher. */
+  /** The only file that passes from `install` to the publisher. */
   layer: `${sharedPath}/layer.tar`,
 };
 
@@ -19,7 +19,7 @@ export const publishRequestFile = 'publish.json';
 
 export interface PublishRequest {
   base: string;
-  /** Read the base image. */
+  /** The logins that may read the base image. */
   baseLogins: DockerAuths;
   /** The cluster's own repository. */
   repository: string;

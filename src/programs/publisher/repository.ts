@@ -15,14 +15,14 @@ export interface Descriptor {
   size: number;
 }
 
-interface Call {
+interface RegistryCall {
   method?: string;
   headers?: Record<string, string | number | undefined>;
   /** Called again if the request must be repeated. */
   body?: () => Readable | Promise<Readable>;
 }
 
-const silenceMs = 120_000;
+const idleTimeoutMs = 120_000;
 
 /** One repository of an OCI registry: as much of the distribution API as it takes to add a layer to an image. */
 export class Repository {
@@ -69,8 +69,8 @@ export class Repository {
     return (await this.#call(`blobs/${digest}`, { method: 'HEAD' })).resume().statusCode === 200;
   }
 
-  /** Stores a blob. With `from`, a repository beside this one that has it, the registry may need no upload. */
-  async put(blob: Descriptor, body: NonNullable<Call['body']>, from?: Repository): Promise<void> {
+  /** Stores a blob. With `from`, another repository that has it, the registry may mount it instead. */
+  async put(blob: Descriptor, body: NonNullable<RegistryCall['body']>, from?: Repository): Promise<void> {
     this.#scopes.add(`repository:${this.path}:pull,push`);
     if (from) this.#scopes.add(`repository:${from.path}:pull`);
     const query = from ? `?${new URLSearchParams({ mount: blob.digest, from: from.path }).toString()}` : '';
@@ -89,7 +89,7 @@ export class Repository {
   }
 
   /** Logs in when asked to, and follows redirects. Other hosts, such as the registry's bucket, get no credential. */
-  async #call(target: string, call: Call = {}): Promise<IncomingMessage> {
+  async #call(target: string, call: RegistryCall = {}): Promise<IncomingMessage> {
     let url = new URL(target, this.#root);
     let loggedIn = false;
     for (let hops = 0; ; hops++) {
@@ -99,7 +99,7 @@ export class Repository {
       const { statusCode = 0, headers } = response;
       if (statusCode === 401 && own && !loggedIn) {
         response.resume();
-        this.#authorization = await this.#answer(headers['www-authenticate'] ?? '');
+        this.#authorization = await this.#logIn(headers['www-authenticate'] ?? '');
         loggedIn = true;
       } else if (statusCode >= 300 && statusCode < 400 && headers.location && hops < 10) {
         response.resume();
@@ -108,7 +108,7 @@ export class Repository {
     }
   }
 
-  async #answer(challenge: string): Promise<string | undefined> {
+  async #logIn(challenge: string): Promise<string | undefined> {
     const basic = this.#login && `Basic ${this.#login}`;
     if (!/^bearer /i.test(challenge)) return basic;
     const field = (name: string): string => new RegExp(`\\b${name}="([^"]*)"`).exec(challenge)?.[1] ?? '';
@@ -126,12 +126,12 @@ export class Repository {
     return `Bearer ${grant.token ?? grant.access_token}`;
   }
 
-  async #send(url: URL, { method = 'GET', headers = {}, body }: Call): Promise<IncomingMessage> {
+  async #send(url: URL, { method = 'GET', headers = {}, body }: RegistryCall): Promise<IncomingMessage> {
     const content = await body?.();
     const present = Object.fromEntries(Object.entries(headers).filter(([, value]) => value !== undefined));
     // With no agent, a connection can't have been closed by the server while it lay idle.
     const agent = proxyAgent(url.href) ?? false;
-    const options = { method, headers: present, ca: this.#ca, timeout: silenceMs, agent };
+    const options = { method, headers: present, ca: this.#ca, timeout: idleTimeoutMs, agent };
     return new Promise((resolve, reject) => {
       const fail = (error: unknown): void =>
         reject(new Error(`${url.host} could not be reached for ${this.name}: ${messageOf(error)}`));

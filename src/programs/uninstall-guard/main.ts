@@ -8,7 +8,7 @@ import { markReleaseDeployed } from './helm-release.ts';
 import { unreleasedPods } from './unreleased-pods.ts';
 
 const client = new KubeClient(inClusterConnection());
-const obstacles = [
+const blockers = [
   {
     what: 'AirflowClusters',
     found: await client.list(airflowClusters, { metadataOnly: true }),
@@ -21,10 +21,10 @@ const obstacles = [
   },
 ].filter(({ found }) => found.length > 0);
 
-for (const { what, found, remedy } of obstacles) {
+for (const { what, found, remedy } of blockers) {
   const names = found.map(({ metadata }) => keyOf(metadata)).join(', ');
   console.error(`Plenum was not uninstalled, because these ${what} exist: ${names}. ${remedy}`);
 }
 const [namespace, name = ''] = process.argv.slice(2);
-if (obstacles.length > 0) await markReleaseDeployed(client, { namespace, name });
-process.exit(obstacles.length > 0 ? 1 : 0);
+if (blockers.length > 0) await markReleaseDeployed(client, { namespace, name });
+process.exit(blockers.length > 0 ? 1 : 0);

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { parsePaths, pathsAnnotation } from '../../../dag-files/folder-config-map.ts';
 import { Fault } from '../../../fault.ts';
 import { referenceReasons } from '../../../storage/reasons.ts';
-import type { ConfigMapContent, References, Source } from './source.ts';
+import type { ConfigMapContent, ReferenceReader, Source } from './source.ts';
 
-export function configMapSource(name: string, references: References): Source {
+export function configMapSource(name: string, references: ReferenceReader): Source {
   return {
     async list() {
       const { data, annotations } = await requireConfigMap(references, name);
@@ -33,7 +33,7 @@ export function configMapSource(name: string, references: References): Source {
   };
 }
 
-export async function requireConfigMap(references: References, name: string): Promise<ConfigMapContent> {
+export async function requireConfigMap(references: ReferenceReader, name: string): Promise<ConfigMapContent> {
   const content = await references.configMap(name);
   if (content) return content;
   throw new Fault(

@@ -2,11 +2,11 @@ import { foldersOf, maxFiles } from '../../../dag-files/listing-checks.ts';
 import { accessProbeKey, withBucket, type Bucket } from '../../../storage/bucket.ts';
 import { inParallel } from '../../../storage/in-parallel.ts';
 import { resolveLocation, type BucketLocation } from '../../../storage/location.ts';
-import type { References, SaveFile, Source, SourceFile } from './source.ts';
+import type { ReferenceReader, SaveFile, Source, SourceFile } from './source.ts';
 
 const parallelDownloads = 8;
 
-export function s3Source(location: BucketLocation, references: References): Source {
+export function s3Source(location: BucketLocation, references: ReferenceReader): Source {
   return {
     async list(signal) {
       const access = await resolveLocation(location, references.secret);

@@ -14,7 +14,7 @@ export type SaveFile = (file: SourceFile, content: AsyncIterable<Buffer> | Itera
 
 /** What a source holds at one moment. */
 export interface Listing {
-  /** The source's own name for this state, if it has one. */
+  /** The commit, for a Git source. */
   revision?: string;
   files: SourceFile[];
   links: SourceLink[];
@@ -34,7 +34,15 @@ export interface ConfigMapContent {
 }
 
 /** The Secrets and ConfigMaps of the server's namespace; undefined for one that doesn't exist. */
-export interface References {
+export interface ReferenceReader {
   secret: SecretReader;
   configMap: (name: string) => Promise<ConfigMapContent | undefined>;
+}
+
+export interface SourceContext {
+  references: ReferenceReader;
+  /** A folder for this source alone. */
+  folder: string;
+  env: NodeJS.ProcessEnv;
+  lsRemoteTimeoutSeconds?: number;
 }

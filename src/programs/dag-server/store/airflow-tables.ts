@@ -11,7 +11,7 @@ export async function hasAirflowTables(db: Queryable, tables: string[]): Promise
   return absent.length === 0;
 }
 
-/** What the DAG processor has made of a bundle. */
+/** The DAGs and import errors that the DAG processor has recorded for a bundle. */
 export async function readParseResults(db: Queryable, bundle: string): Promise<ParseResults> {
   if (!(await hasAirflowTables(db, ['dag', 'import_error']))) return { count: 0, importErrors: [] };
   const [counts] = await db.query<Omit<ParseResults, 'importErrors'>>(

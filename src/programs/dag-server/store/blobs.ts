@@ -2,22 +2,22 @@
 import { open } from 'node:fs/promises';
 import type { Queryable } from './database.ts';
 
-export interface Blob {
+export interface BlobRef {
   digest: string;
   size: number;
 }
 
-interface Chunk extends Blob {
+interface Chunk extends BlobRef {
   position: number;
 }
 
-/** Part of the store's format: a blob's size says which chunks it has. */
+/** RepositoryContent of the store's format: a blob's size says which chunks it has. */
 const chunkBytes = 2 ** 18;
 const batchBytes = 2 ** 20;
 const batchChunks = 500;
 
 /** Those of these blobs that the store lacks, each once. */
-export async function missingBlobs(db: Queryable, blobs: Blob[]): Promise<Blob[]> {
+export async function missingBlobs(db: Queryable, blobs: BlobRef[]): Promise<BlobRef[]> {
   const byDigest = new Map(blobs.map((blob) => [blob.digest, blob]));
   const stored = await db.query<{ digest: string }>('SELECT digest FROM plenum.blob WHERE digest = ANY($1)', [
     [...byDigest.keys()],
@@ -29,7 +29,7 @@ export async function missingBlobs(db: Queryable, blobs: Blob[]): Promise<Blob[]
 /** Copies files from disk into the store. Call it in a write transaction, with blobs that are missing. */
 export async function insertBlobs(
   db: Queryable,
-  blobs: Blob[],
+  blobs: BlobRef[],
   pathOf: (digest: string) => string,
 ): Promise<void> {
   await db.query('INSERT INTO plenum.blob SELECT * FROM unnest($1::text[], $2::bigint[])', [
@@ -47,7 +47,7 @@ export async function insertBlobs(
 }
 
 /** Yields the chunks of these blobs in order. No chunk spans two blobs. */
-export async function* readBlobs(db: Queryable, blobs: Blob[]): AsyncGenerator<Buffer, void> {
+export async function* readBlobs(db: Queryable, blobs: BlobRef[]): AsyncGenerator<Buffer, void> {
   for (const batch of batches(blobs)) {
     const rows = await db.query<{ data: Buffer }>(
       `SELECT data FROM unnest($1::text[], $2::integer[]) WITH ORDINALITY AS wanted (digest, position, turn)
@@ -67,7 +67,7 @@ export async function dropUnusedBlobs(db: Queryable): Promise<void> {
     EXCEPT SELECT digest FROM plenum.bytecode)`);
 }
 
-function* batches(blobs: Blob[]): Generator<Chunk[]> {
+function* batches(blobs: BlobRef[]): Generator<Chunk[]> {
   let [batch, bytes]: [Chunk[], number] = [[], 0];
   for (const { digest, size } of blobs)
     for (let offset = 0; offset < size; offset += chunkBytes) {

@@ -1,10 +1,10 @@
-import { dropUnusedBlobs, insertBlobs, missingBlobs, type Blob } from './blobs.ts';
+import { dropUnusedBlobs, insertBlobs, missingBlobs, type BlobRef } from './blobs.ts';
 import type { Database, Queryable } from './database.ts';
 
 /** One for the image in use, and one for the image before it, whose pods run on during a rollout. */
 const keptKeys = 2;
 
-export function putBytecode(database: Database, key: string, blob: Blob, path: string): Promise<void> {
+export function putBytecode(database: Database, key: string, blob: BlobRef, path: string): Promise<void> {
   return database.write(async (db) => {
     await insertBlobs(db, await missingBlobs(db, [blob]), () => path);
     await db.query(
@@ -20,8 +20,8 @@ export function putBytecode(database: Database, key: string, blob: Blob, path: s
   });
 }
 
-export async function findBytecode(db: Queryable, key: string): Promise<Blob | undefined> {
-  const [blob] = await db.query<Blob>(
+export async function findBytecode(db: Queryable, key: string): Promise<BlobRef | undefined> {
+  const [blob] = await db.query<BlobRef>(
     'SELECT digest, size::integer FROM plenum.bytecode JOIN plenum.blob USING (digest) WHERE key = $1',
     [key],
   );

@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { Fault } from '../../../fault.ts';
-import { firstThatConnects, waysToConnect } from '../../../metadata-db/connect.ts';
+import { firstThatConnects, connectionConfigs } from '../../../metadata-db/connect.ts';
 import { databaseReasons } from '../../../metadata-db/reasons.ts';
 import { parseUri } from '../../../metadata-db/uri.ts';
 import { syncReasons } from '../protocol.ts';
@@ -12,22 +12,22 @@ export interface Queryable {
 
 // "plenum" in ASCII. Airflow's own advisory locks are small numbers.
 const writeLock = 0x706c656e756d;
-// A database that vanished sends no goodbye. Writers wait longer, since they queue for the lock.
+// A server that disappears doesn't close its connections, so queries time out. Writers wait longer, since they queue for the lock.
 const readTimeoutMs = 20_000;
 const writeTimeoutMs = 300_000;
 const missingSchemaOrTable = new Set(['3F000', '42P01']);
 
-/** The cluster's PostgreSQL, which may come and go. The schema is made on first use, and again if it vanishes. */
+/** The cluster's PostgreSQL, which may be down at any time. The schema is made on first use, and again if it vanishes. */
 export class Database implements Queryable {
-  /** One for each way to connect. That which last worked comes first. */
+  /** One for each TLS mode to try. The one that last connected comes first. */
   #pools: pg.Pool[];
   #migrated: Promise<void> | undefined;
   #lastWrite: Promise<unknown> = Promise.resolve();
 
   constructor(uri: string) {
-    this.#pools = waysToConnect(parseUri(uri), 'plenum-dag-server').map((config) =>
+    this.#pools = connectionConfigs(parseUri(uri), 'plenum-dag-server').map((config) =>
       new pg.Pool({ ...config, max: 6, idleTimeoutMillis: 60_000 })
-        // A lost connection fails the query that needs it. Unheard, these events would end the process too.
+        // A lost connection fails the query that needs it. Without a listener, these events would also crash the process.
         .on('error', () => {})
         .on('connect', (client) => client.on('error', () => {})),
     );
@@ -41,7 +41,7 @@ export class Database implements Queryable {
   /** A transaction that excludes every other writer, on any server. Readers never wait for it. */
   async write<T>(work: (db: Queryable) => Promise<T>): Promise<T> {
     await this.#ensureSchema();
-    // They queue here, since many sources that wait for the lock would leave readers no connection.
+    // Writers queue in memory: waiting for the lock would hold connections that readers need.
     const write = this.#lastWrite.then(() => this.#transact(work));
     this.#lastWrite = write.catch(() => {});
     return write;

@@ -1,7 +1,7 @@
 import { formatBytes } from '../../../dag-files/format-bytes.ts';
 import { Fault } from '../../../fault.ts';
 import { syncReasons } from '../protocol.ts';
-import type { Manifest, Snapshot } from '../snapshot.ts';
+import type { SnapshotManifest, Snapshot } from '../snapshot.ts';
 import { hasAirflowTables } from './airflow-tables.ts';
 import { dropUnusedBlobs, insertBlobs, missingBlobs } from './blobs.ts';
 import type { Database, Queryable } from './database.ts';
@@ -45,8 +45,8 @@ export class SnapshotStore {
     return readPointer(this.#database, bundle);
   }
 
-  async find(bundle: string, version: string): Promise<(Manifest & { createdAt: Date }) | undefined> {
-    const [row] = await this.#database.query<{ manifest: Manifest; createdAt: Date }>(
+  async find(bundle: string, version: string): Promise<(SnapshotManifest & { createdAt: Date }) | undefined> {
+    const [row] = await this.#database.query<{ manifest: SnapshotManifest; createdAt: Date }>(
       'SELECT manifest::json, created_at AS "createdAt" FROM plenum.snapshot WHERE bundle = $1 AND version = $2',
       [bundle, version],
     );
@@ -83,7 +83,7 @@ export class SnapshotStore {
     });
   }
 
-  /** Other bundles cease to have a current snapshot, which starts the grace period of their last. */
+  /** Removes the pointers of all other bundles, which starts the grace period of their last snapshots. */
   async retireAllBut(bundles: string[]): Promise<void> {
     await this.#database.write((db) =>
       db.query(
@@ -94,7 +94,7 @@ export class SnapshotStore {
     );
   }
 
-  /** Drops the snapshots that are past their grace period and that Airflow doesn't name. Returns how many. */
+  /** Drops the snapshots that are past their grace period and that Airflow's tables don't refer to. Returns how many. */
   prune(): Promise<number> {
     return this.#database.write((db) => this.#prune(db));
   }
@@ -119,7 +119,7 @@ export class SnapshotStore {
   async #insert(db: Queryable, publication: Publication): Promise<void> {
     const { bundle, snapshot, pathOf } = publication;
     const { version, files, links } = snapshot;
-    const manifest = JSON.stringify({ files, links } satisfies Manifest);
+    const manifest = JSON.stringify({ files, links } satisfies SnapshotManifest);
     const missing = await missingBlobs(db, files);
     const needed = missing.reduce((sum, blob) => sum + blob.size, manifest.length);
     if ((await usedBytes(db)) + needed > this.#limits.maxBytes) {

@@ -10,11 +10,11 @@ import type { DatabaseUri } from '../../../metadata-db/uri.ts';
 import type { Bucket } from '../../../storage/bucket.ts';
 import { storageReasons } from '../../../storage/reasons.ts';
 import { databaseJobReasons, type FetchRequest } from '../protocol.ts';
-import { isWhole, listFolders, readBackup, readBackups, type Backup } from './backup-listing.ts';
-import { damaged, objects } from './manifest.ts';
+import { isComplete, listFolders, readBackup, readBackups, type Backup } from './backup-listing.ts';
+import { damaged, backupObjects } from './manifest.ts';
 import { sha256Of } from './upload.ts';
 
-export interface Fetch {
+export interface FetchOptions {
   database: DatabaseUri;
   /** Where the dump goes. There is no file afterwards if the database has this backup already. */
   dump: string;
@@ -22,24 +22,28 @@ export interface Fetch {
   fernetKey: { read(): Promise<string | undefined>; write(key: string): Promise<unknown> };
 }
 
-/** All of a restore but the loading: finds the backup, hands over its fernet key, and leaves its dump, verified. */
-export async function fetchBackup(bucket: Bucket, request: FetchRequest, fetch: Fetch): Promise<void> {
-  const restored = await withConnection(fetch.database, (client) => isRestored(client, request.origin));
-  const presentKey = await fetch.fernetKey.read();
-  // The backup may be long gone, as for a retained volume under the same manifest.
+/** The first half of a restore: finds the backup, stores its fernet key, and downloads and verifies its dump. */
+export async function fetchBackup(
+  bucket: Bucket,
+  request: FetchRequest,
+  options: FetchOptions,
+): Promise<void> {
+  const restored = await withConnection(options.database, (client) => isRestored(client, request.origin));
+  const presentKey = await options.fernetKey.read();
+  // Don't look for the backup: it may have been deleted since, as when a cluster is recreated on a retained volume.
   if (restored && presentKey) return;
 
-  const backup = await choose(bucket, request.backup);
-  const key = await reading(bucket, backup, objects.fernetKey, text);
+  const backup = await chooseBackup(bucket, request.backup);
+  const key = await readObject(bucket, backup, backupObjects.fernetKey, text);
   const [needed] = parseFernetKeys(key) ?? [];
   if (!needed) throw damaged(backup.name, 'it holds no fernet key');
   if (presentKey && !parseFernetKeys(presentKey)?.some((present) => present.equals(needed)))
     throw new Fault(
       databaseJobReasons.WrongFernetKey,
-      `The Secret "${request.fernetKey.name}" holds another fernet key than the backup "${backup.name}". Add the backup's to it, after a comma: it is the object ${backup.name}/${objects.fernetKey}.`,
+      `The Secret "${request.fernetKey.name}" holds another fernet key than the backup "${backup.name}". Add the backup's to it, after a comma: it is the object ${backup.name}/${backupObjects.fernetKey}.`,
     );
-  if (!restored) await download(bucket, backup, fetch.dump);
-  if (!presentKey) await fetch.fernetKey.write(key);
+  if (!restored) await download(bucket, backup, options.dump);
+  if (!presentKey) await options.fernetKey.write(key);
 }
 
 /** True if an earlier attempt has loaded this very backup, false if the database is empty, and otherwise a fault. */
@@ -61,11 +65,11 @@ async function isRestored(client: pg.Client, origin: string): Promise<boolean> {
   );
 }
 
-async function choose(bucket: Bucket, name: string | undefined): Promise<Backup> {
-  const folders = (await listFolders(bucket)).filter(isWhole);
+async function chooseBackup(bucket: Bucket, name: string | undefined): Promise<Backup> {
+  const folders = (await listFolders(bucket)).filter(isComplete);
   if (name && folders.some((folder) => folder.name === name)) return readBackup(bucket, name);
 
-  // Passing over one that can't be read would silently restore an older one.
+  // Skipping an unreadable backup would silently restore an older one.
   const backups = await readBackups(bucket, folders, (error) => {
     if (!name) throw error;
   });
@@ -84,7 +88,7 @@ async function choose(bucket: Bucket, name: string | undefined): Promise<Backup>
 async function download(bucket: Bucket, backup: Backup, dump: string): Promise<void> {
   const unverified = `${dump}.partial`;
   for (let index = 0; index < backup.database.parts; index++)
-    await reading(bucket, backup, objects.part(index), (part) =>
+    await readObject(bucket, backup, backupObjects.part(index), (part) =>
       pipeline(part, createWriteStream(unverified, { flags: index === 0 ? 'w' : 'a' })),
     );
   if ((await sha256Of(unverified)) !== backup.database.sha256)
@@ -92,7 +96,7 @@ async function download(bucket: Bucket, backup: Backup, dump: string): Promise<v
   await rename(unverified, dump);
 }
 
-async function reading<T>(
+async function readObject<T>(
   bucket: Bucket,
   { name }: Backup,
   object: string,

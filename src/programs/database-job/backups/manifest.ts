@@ -6,8 +6,8 @@ import { databaseJobReasons } from '../protocol.ts';
 export const currentFormat = 1;
 
 /** The objects in a backup's folder. */
-export const objects = {
-  /** Empty, and written first, so that a listing tells whose even a half-written backup is. */
+export const backupObjects = {
+  /** Empty, and written first, so that a listing shows which cluster owns even a half-written backup. */
   owner: (clusterUid: string) => `cluster-${clusterUid}`,
   part: (index: number) => `database.dump.${String(index).padStart(4, '0')}`,
   fernetKey: 'fernet-key',
@@ -24,9 +24,9 @@ const manifest = z.object({
   database: z.object({ parts: z.int(), size: z.int(), sha256: z.string() }),
 });
 
-export type Manifest = z.output<typeof manifest>;
+export type BackupManifest = z.output<typeof manifest>;
 
-export function parseManifest(name: string, text: string): Manifest {
+export function parseManifest(name: string, text: string): BackupManifest {
   let json: { format?: unknown } | undefined;
   try {
     json = JSON.parse(text) as typeof json;
@@ -37,7 +37,7 @@ export function parseManifest(name: string, text: string): Manifest {
         databaseJobReasons.BackupTooNew,
         `The backup "${name}" has format ${json.format}, and this release of Plenum reads up to ${currentFormat}. Upgrade Plenum.`,
       );
-    throw damaged(name, `its ${objects.manifest} can't be read`, cause);
+    throw damaged(name, `its ${backupObjects.manifest} can't be read`, cause);
   }
 }
 

@@ -6,10 +6,10 @@ import { isFault } from '../../../fault.ts';
 import type { Bucket } from '../../../storage/bucket.ts';
 import { keyPrefix } from '../../../storage/location.ts';
 import type { UploadRequest, UploadReport } from '../protocol.ts';
-import { isWhole, listFolders, readBackups, removeFolder, type Backup } from './backup-listing.ts';
-import { currentFormat, objects, type Manifest } from './manifest.ts';
+import { isComplete, listFolders, readBackups, removeFolder, type Backup } from './backup-listing.ts';
+import { currentFormat, backupObjects, type BackupManifest } from './manifest.ts';
 
-export interface Upload {
+export interface UploadOptions {
   /** What pg_dump wrote. */
   dump: string;
   fernetKey: string;
@@ -26,25 +26,25 @@ const abandonedAfterMs = 24 * 3_600_000;
 export async function uploadBackup(
   bucket: Bucket,
   request: UploadRequest,
-  upload: Upload,
+  options: UploadOptions,
 ): Promise<UploadReport> {
-  const backup = await store(bucket, request, upload);
+  const backup = await store(bucket, request, options);
   const report = {
     backup: summaryOf(backup),
     location: `s3://${request.bucket.bucket}/${keyPrefix(request.bucket.subPath)}`,
     newest: [summaryOf(backup)],
   };
   try {
-    const owner = objects.owner(request.cluster.uid);
+    const owner = backupObjects.owner(request.cluster.uid);
     const folders = (await listFolders(bucket)).filter(
-      ({ name, holds }) => holds.has(owner) && name !== backup.name,
+      ({ name, objects }) => objects.has(owner) && name !== backup.name,
     );
     // One that can't be read is neither counted nor removed.
     const older = await readBackups(bucket, folders, () => {});
     const surplus = new Set(older.splice(request.keep - 1).map(({ name }) => name));
     report.newest = [backup, ...older].slice(0, maxListedBackups).map(summaryOf);
     for (const folder of folders) {
-      const abandoned = !isWhole(folder) && upload.now() - folder.writtenAt > abandonedAfterMs;
+      const abandoned = !isComplete(folder) && options.now() - folder.writtenAt > abandonedAfterMs;
       if (abandoned || surplus.has(folder.name)) await removeFolder(bucket, folder, owner);
     }
     return report;
@@ -57,12 +57,12 @@ export async function uploadBackup(
 async function store(
   bucket: Bucket,
   { cluster, airflowVersion, cause }: UploadRequest,
-  { dump, fernetKey, now, partBytes = defaultPartBytes }: Upload,
+  { dump, fernetKey, now, partBytes = defaultPartBytes }: UploadOptions,
 ): Promise<Backup> {
   const began = new Date(now()).toISOString().slice(0, 19).replaceAll(/[-:]/g, '').replace('T', '-');
   const name = `${cluster.name}-${began}-${randomBytes(2).toString('hex')}`;
-  await bucket.put(`${name}/${objects.owner(cluster.uid)}`, Buffer.alloc(0));
-  await bucket.put(`${name}/${objects.fernetKey}`, Buffer.from(fernetKey));
+  await bucket.put(`${name}/${backupObjects.owner(cluster.uid)}`, Buffer.alloc(0));
+  await bucket.put(`${name}/${backupObjects.fernetKey}`, Buffer.from(fernetKey));
 
   const { size } = await stat(dump);
   const parts = Math.ceil(size / partBytes);
@@ -70,14 +70,21 @@ async function store(
     const start = index * partBytes;
     const end = Math.min(start + partBytes, size);
     const stream = createReadStream(dump, { start, end: end - 1 });
-    await bucket.put(`${name}/${objects.part(index)}`, { stream, size: end - start });
+    await bucket.put(`${name}/${backupObjects.part(index)}`, { stream, size: end - start });
   }
 
   const database = { parts, size, sha256: await sha256Of(dump) };
   const finishedAt = new Date(now()).toISOString();
-  const manifest: Manifest = { format: currentFormat, cluster, airflowVersion, cause, finishedAt, database };
+  const manifest: BackupManifest = {
+    format: currentFormat,
+    cluster,
+    airflowVersion,
+    cause,
+    finishedAt,
+    database,
+  };
   await bucket.put(
-    `${name}/${objects.manifest}`,
+    `${name}/${backupObjects.manifest}`,
     Buffer.from(JSON.stringify(manifest, null, 2)),
     'application/json',
   );

@@ -8,13 +8,13 @@ import { referenceReasons } from '../../../../storage/reasons.ts';
 import { readCertificateAuthority, requireKey, requireSecret } from '../../../../storage/secrets.ts';
 import type { GitSettings } from '../../protocol.ts';
 import { requireConfigMap } from '../config-map.ts';
-import type { References } from '../source.ts';
+import type { ReferenceReader } from '../source.ts';
 import type { Remote } from './remote.ts';
 
-export interface Access {
+export interface GitAccess {
   env: Record<string, string>;
   config: Record<string, string>;
-  /** To be struck from anything that git prints. */
+  /** Redacted from anything that git prints. */
   password?: string;
 }
 
@@ -23,9 +23,9 @@ type WritePrivateFile = (name: string, content: string) => Promise<string>;
 export async function prepareAccess(
   remote: Remote,
   settings: GitSettings,
-  references: References,
+  references: ReferenceReader,
   folder: string,
-): Promise<Access> {
+): Promise<GitAccess> {
   const write: WritePrivateFile = async (name, content) => {
     await writeFile(join(folder, name), content, { mode: 0o600 });
     return join(folder, name);
@@ -35,7 +35,7 @@ export async function prepareAccess(
       ? await sshAccess(settings, references, write)
       : await httpAccess(remote, settings, references, write);
   return {
-    // This binds redirects too: HTTP may move up to HTTPS, and nothing moves down.
+    // This also limits redirects: from HTTP to HTTPS, but never the reverse.
     env: { ...env, GIT_ALLOW_PROTOCOL: remote.transport === 'http' ? 'http:https' : remote.transport },
     config: { ...config, 'remote.origin.url': remote.url },
     password,
@@ -45,10 +45,10 @@ export async function prepareAccess(
 async function httpAccess(
   remote: Remote,
   { authSecretRef, caSecretRef }: GitSettings,
-  references: References,
+  references: ReferenceReader,
   write: WritePrivateFile,
-): Promise<Access> {
-  const env: Access['env'] = {};
+): Promise<GitAccess> {
+  const env: GitAccess['env'] = {};
   if (caSecretRef)
     env.GIT_SSL_CAINFO = await write(
       'ca.pem',
@@ -85,9 +85,9 @@ const sshOptions = [
 
 async function sshAccess(
   { authSecretRef, knownHostsConfigMapRef }: GitSettings,
-  references: References,
+  references: ReferenceReader,
   write: WritePrivateFile,
-): Promise<Access> {
+): Promise<GitAccess> {
   if (!authSecretRef || !knownHostsConfigMapRef)
     throw new Fault(
       dagFileReasons.InvalidSource,
@@ -116,8 +116,8 @@ async function sshAccess(
 // ssh rejects a key with CRLF, or without its last newline.
 const withUnixLines = (text: string) => `${text.trim().replaceAll('\r\n', '\n')}\n`;
 
-/** ssh refuses to run for a uid with no passwd entry, as OpenShift assigns, so nss_wrapper lends it one. */
-async function accountForSsh(write: WritePrivateFile): Promise<Access['env']> {
+/** ssh refuses to run for a uid with no passwd entry, as OpenShift assigns, so nss_wrapper provides one. */
+async function accountForSsh(write: WritePrivateFile): Promise<GitAccess['env']> {
   try {
     userInfo();
     return {};

@@ -1,7 +1,7 @@
 import { streamGit, type GitContext } from './command.ts';
 
 /** Streams many blobs through one git process. `use` must read each content to its end. */
-export async function readBlobs<T>(
+export async function catBlobs<T>(
   context: GitContext,
   items: T[],
   idOf: (item: T) => string,

@@ -3,17 +3,17 @@ import { GitError, runGit, type GitContext } from './command.ts';
 import { isCommitId } from './remote.ts';
 
 /** A ref's full name or a commit's ID, and what the remote says that it points at. */
-export interface Tip {
+export interface RemoteRef {
   name: string;
   id: string;
 }
 
-/** Each fetch adds packs, so a clone is begun anew after this many. */
+/** Each fetch adds packs, so the clone is recreated after this many. */
 const fetchesPerClone = 50;
 const fetchedRef = 'refs/plenum/fetched';
 const fetchCommand = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--recurse-submodules=no'];
 
-/** Servers that speak only the old protocol hand out nothing but what their refs point at. */
+/** A server without protocol v2 serves only the objects that its refs point at. */
 const refusesIds = (error: unknown) => error instanceof GitError && /unadvertised object/.test(error.stderr);
 
 /** A bare clone of depth 1. Where the server can filter, blobs come only when they are asked for. */
@@ -21,26 +21,26 @@ export class Clone {
   readonly gitDir: string;
   #fetchesLeft = 0;
   #filter = ['--filter=blob:none'];
-  #fetched: { tip: Tip; commit: string } | undefined;
+  #fetched: { tip: RemoteRef; commit: string } | undefined;
 
   constructor(gitDir: string) {
     this.gitDir = gitDir;
   }
 
-  /** What was last fetched, which may be later than the tip that was asked for. */
+  /** The ID that was last fetched. It is newer than the one asked for if the ref moved meanwhile. */
   get tipId(): string | undefined {
     return this.#fetched?.tip.id;
   }
 
-  /** Returns the commit. It asks nothing of the remote if that is the one that it last fetched. */
-  async fetchCommit(online: GitContext, tip: Tip): Promise<string> {
+  /** Returns the commit's ID. Makes no request if it is the commit that was last fetched. */
+  async fetchCommit(online: GitContext, tip: RemoteRef): Promise<string> {
     if (this.#fetched?.tip.id === tip.id) return this.#fetched.commit;
     try {
       await this.#fetch(online, ['--depth=1', ...this.#filter, 'origin', `+${tip.name}:${fetchedRef}`]);
     } catch (error) {
       if (!isCommitId(tip.name) || !refusesIds(error)) throw error;
       await this.#fetch(online, ['origin', '+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*']);
-      // With the commit at hand this takes nothing from the server; without it, it fails as before.
+      // This downloads nothing if the full fetch brought the commit, and otherwise fails as before.
       await runGit(online, [...fetchCommand, 'origin', `+${tip.name}:${fetchedRef}`]);
     }
     // Read back, since the ref may have moved again since the remote was asked.
@@ -92,5 +92,5 @@ export class Clone {
   }
 }
 
-/** With no access, git can't fetch a missing object behind our back. */
+/** Without `access`, git can't lazily fetch a missing object. */
 export const offline = ({ access: _, ...context }: GitContext): GitContext => context;

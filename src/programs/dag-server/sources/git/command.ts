@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
-import type { Access } from './access.ts';
+import type { GitAccess } from './access.ts';
 
 export class GitError extends Error {
-  /** What git printed, less the password. */
+  /** What git printed, with the password redacted. */
   readonly stderr: string;
   readonly timedOut: boolean;
 
@@ -17,7 +17,7 @@ export interface GitContext {
   gitDir: string;
   /** The server's own environment, of which git gets a few variables. */
   env: NodeJS.ProcessEnv;
-  access?: Access;
+  access?: GitAccess;
   signal: AbortSignal;
 }
 
@@ -66,7 +66,7 @@ export async function* streamGit(
     try {
       if (child.pid && !closed) process.kill(-child.pid, 'SIGKILL');
     } catch {
-      // It ended just now.
+      // It has already exited.
     }
   };
   const timer = setTimeout(() => {

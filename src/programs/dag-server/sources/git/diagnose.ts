@@ -10,50 +10,50 @@ import type { Remote } from './remote.ts';
 import { submoduleFault, type Submodule } from './submodules.ts';
 
 /**
- * Turns git's complaint into a reason and a remedy. Its own words hold timings, addresses and temporary
- * paths, so they go to the log alone, as the fault's cause.
+ * Turns git's error into a reason and a remedy. Its stderr holds timings, addresses and temporary paths,
+ * so it goes only to the log, as the fault's cause.
  */
 export function diagnose(error: GitError, { url, transport }: Remote, settings: GitSettings): Fault {
-  const said = (pattern: RegExp) => pattern.test(error.stderr);
+  const printed = (pattern: RegExp) => pattern.test(error.stderr);
   const fault = (reason: FaultReason, message: string) => new Fault(reason, message, { cause: error });
   const secret = settings.authSecretRef && `the Secret "${settings.authSecretRef.name}"`;
 
-  if (said(/Host key verification failed/))
+  if (printed(/Host key verification failed/))
     return fault(
       syncReasons.HostKeyMismatch,
       `The host key of ${url} is not the one in the ConfigMap "${settings.knownHostsConfigMapRef?.name}", or is missing there. Check the key with the host's owner, then put it in known_hosts (as [host]:port for a port other than 22).`,
     );
-  if (said(/Load key .*: (invalid format|error in libcrypto)/))
+  if (printed(/Load key .*: (invalid format|error in libcrypto)/))
     return fault(
       referenceReasons.InvalidSecret,
       `The key "ssh-privatekey" of ${secret} holds no private key. Put one there, in OpenSSH or PEM format.`,
     );
-  if (transport === 'ssh' && said(/Permission denied \(|Too many authentication failures/))
+  if (transport === 'ssh' && printed(/Permission denied \(|Too many authentication failures/))
     return fault(
       connectionReasons.AuthenticationFailed,
       `${url} rejected the SSH key in ${secret}. Add its public half to the repository, check the user in repo, and use a key with no passphrase.`,
     );
-  if (said(/Authentication failed|could not read (Username|Password)|returned error: 401/))
+  if (printed(/Authentication failed|could not read (Username|Password)|returned error: 401/))
     return fault(
       connectionReasons.AuthenticationFailed,
       secret
         ? `${url} rejected the username and password in ${secret}. Correct them; a token may have expired, or the repository moved to another host.`
         : `${url} asks for a login, so it is private or does not exist. Check repo, or set authSecretRef.`,
     );
-  if (said(/returned error: 403/))
+  if (printed(/returned error: 403/))
     return fault(
       connectionReasons.AccessDenied,
       `${url} refuses access. Give ${secret ? `the account in ${secret}` : 'an account in authSecretRef'} the right to read it.`,
     );
-  if (said(/certificate verif|SSL certificate|certificate subject name|self.signed certificate/i))
+  if (printed(/certificate verif|SSL certificate|certificate subject name|self.signed certificate/i))
     return fault(
       connectionReasons.UntrustedCertificate,
       `The certificate of ${url} is not trusted. Set caSecretRef to the CA that signed it, and check that it is valid for that host.`,
     );
-  if (said(/not our ref|couldn't find remote ref|unadvertised object|no such remote ref/))
+  if (printed(/not our ref|couldn't find remote ref|unadvertised object|no such remote ref/))
     return refNotFound(url, settings.ref);
   if (
-    said(
+    printed(
       /repository.*(not found|does not exist)|not (appear to be )?a git repository|could not be found|is this a git repo/i,
     )
   )
@@ -61,12 +61,12 @@ export function diagnose(error: GitError, { url, transport }: Remote, settings: 
       syncReasons.RepositoryNotFound,
       `There is no Git repository at ${url}. Correct repo; some hosts also say this when the account may not read it.`,
     );
-  if (error.timedOut || said(unreachable))
+  if (error.timedOut || printed(unreachable))
     return fault(
       connectionReasons.Unreachable,
       `${url} can't be reached, or doesn't answer in time. Check the address, the network and the Git server.`,
     );
-  if (said(/dumb http transport/))
+  if (printed(/dumb http transport/))
     return fault(
       dagFileReasons.InvalidSource,
       `${url} is served as plain files, which allows no shallow fetch. Serve it with git-http-backend, or over SSH.`,

@@ -1,28 +1,28 @@
-import { offline, type Clone, type Tip } from './clone.ts';
+import { offline, type Clone, type RemoteRef } from './clone.ts';
 import type { GitContext } from './command.ts';
-import { contains, seenFrom } from './paths.ts';
-import { readDeclarations } from './submodules.ts';
-import { findEntry, hasObject, listTree, missingBlobs, type TreeContent, type TreeEntry } from './tree.ts';
+import { contains, relativeTo } from './paths.ts';
+import { parseGitmodules } from './submodules.ts';
+import { findEntry, hasObject, listTree, unfetchedBlobs, type TreeContent, type TreeEntry } from './tree.ts';
 
-/** A submodule that holds some of what is wanted. */
-export interface Pin {
+/** A submodule that overlaps the requested folders, and the commit at which it is pinned. */
+export interface SubmodulePin {
   path: string;
   commit: string;
   url: string | undefined;
-  /** What is wanted of it, from its own root. */
+  /** The requested folders, relative to the submodule's root. */
   folders: string[];
 }
 
 export interface FolderContent extends Omit<TreeContent, 'submodules'> {
   commit: string;
-  pins: Pin[];
+  pins: SubmodulePin[];
 }
 
-/** Fetches and lists some folders of one repository, none of which lies in another. Those that it lacks give nothing. */
+/** Fetches and lists folders of one repository. They must not be nested. A missing folder is skipped. */
 export async function readFolders(
   clone: Clone,
   online: GitContext,
-  tip: Tip,
+  tip: RemoteRef,
   folders: string[],
 ): Promise<FolderContent> {
   const commit = await clone.fetchCommit(online, tip);
@@ -32,17 +32,19 @@ export async function readFolders(
     const entry = await findEntry(local, commit, folder);
     if (entry?.type === 'commit') contents.push({ files: [], links: [], submodules: [entry] });
     if (entry?.type !== 'tree') continue;
-    await clone.fetchBlobs(online, await missingBlobs(local, entry.id));
+    await clone.fetchBlobs(online, await unfetchedBlobs(local, entry.id));
     contents.push(await listTree(local, entry));
   }
 
   const submodules = new Map<string, TreeEntry>(
     contents.flatMap((content) => content.submodules).map((entry) => [entry.path, entry]),
   );
-  const declarations = submodules.size > 0 ? await readGitmodules(clone, online, commit) : [];
+  const gitmodules = submodules.size > 0 ? await readGitmodules(clone, online, commit) : [];
   const pins = [...submodules.values()].flatMap(({ path, id }) => {
-    const { url, update } = declarations.find((declared) => declared.path === path) ?? {};
-    const inside = folders.filter((folder) => contains(path, folder)).map((folder) => seenFrom(path, folder));
+    const { url, update } = gitmodules.find((declared) => declared.path === path) ?? {};
+    const inside = folders
+      .filter((folder) => contains(path, folder))
+      .map((folder) => relativeTo(path, folder));
     return update === 'none' ? [] : { path, commit: id, url, folders: inside.length > 0 ? inside : [''] };
   });
   return {
@@ -58,5 +60,5 @@ async function readGitmodules(clone: Clone, online: GitContext, commit: string) 
   const entry = await findEntry(local, commit, '.gitmodules');
   if (entry?.type !== 'blob') return [];
   if (!(await hasObject(local, entry.id))) await clone.fetchBlobs(online, [entry.id]);
-  return readDeclarations(local, entry.id);
+  return parseGitmodules(local, entry.id);
 }

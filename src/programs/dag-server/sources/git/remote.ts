@@ -1,4 +1,4 @@
-// Spec values on their way to git. Each is refused unless it can only be read as what it claims to be.
+// Validates the spec's values before git gets them, so that none is taken for an option, a refspec or a transport helper.
 import { quote } from '../../../../dag-files/quote.ts';
 import { dagFileReasons } from '../../../../dag-files/reasons.ts';
 import { Fault } from '../../../../fault.ts';

@@ -7,48 +7,39 @@ import { dagFileReasons } from '../../../../dag-files/reasons.ts';
 import { Fault } from '../../../../fault.ts';
 import { syncReasons, type GitSettings } from '../../protocol.ts';
 import { dagFolderLink } from '../../snapshot.ts';
-import type { Listing, References, Source } from '../source.ts';
+import type { Listing, Source, SourceContext } from '../source.ts';
 import { prepareAccess } from './access.ts';
-import { readBlobs } from './blobs.ts';
-import { Clone, type Tip } from './clone.ts';
+import { catBlobs } from './blobs.ts';
+import { Clone, type RemoteRef } from './clone.ts';
 import { GitError, runGit, type GitContext } from './command.ts';
 import { diagnose, diagnoseSubmodule, refNotFound } from './diagnose.ts';
 import { readFolders, type FolderContent } from './folders.ts';
-import { below, contains, outermost, seenFrom } from './paths.ts';
+import { joinPath, contains, outermost, relativeTo } from './paths.ts';
 import { isCommitId, parseRemote, parseSubPath, refCandidates, type Remote } from './remote.ts';
-import { addressOf, type Address } from './submodules.ts';
+import { submoduleAddress, type RepositoryAddress } from './submodules.ts';
 import { blobId } from './tree.ts';
 
-export interface GitSurroundings {
-  references: References;
-  /** A folder for this source alone. */
-  folder: string;
-  env: NodeJS.ProcessEnv;
-  /** How long the remote may take to say what it has. */
-  answerSeconds?: number;
-}
-
 /** What the repository, or one of its submodules, adds to a listing. */
-interface Part extends FolderContent {
-  /** Where it lies in the outermost repository. */
+interface RepositoryContent extends FolderContent {
+  /** Its path in the top-level repository. */
   path: string;
   remote: Remote;
   clone: Clone;
 }
 
-/** Submodules can multiply at each level. */
+/** Nested submodules can multiply at each level. */
 const maxSubmodules = 100;
 
 /** Reads subPath and the included folders, with the submodules in them. It keeps a clone of each repository. */
 export class GitSource implements Source {
   readonly #settings: GitSettings;
-  readonly #surroundings: GitSurroundings;
+  readonly #context: SourceContext;
   readonly #clones = new Map<string, Clone>();
   #listed: { tipId: string | undefined; listing: Listing } | undefined;
 
-  constructor(settings: GitSettings, surroundings: GitSurroundings) {
+  constructor(settings: GitSettings, context: SourceContext) {
     this.#settings = settings;
-    this.#surroundings = surroundings;
+    this.#context = context;
   }
 
   async list(signal: AbortSignal): Promise<Listing> {
@@ -56,16 +47,16 @@ export class GitSource implements Source {
     const subPath = parseSubPath(this.#settings.subPath);
     const included = (this.#settings.include ?? []).map((folder) => parseSubPath(folder, 'include'));
     const clone = this.#cloneOf('', source.remote);
-    const visit = <T>(work: (online: GitContext) => Promise<T>) =>
+    const withRemote = <T>(work: (online: GitContext) => Promise<T>) =>
       this.#online(clone, source, signal, work).catch((error: unknown) => {
         throw error instanceof GitError ? diagnose(error, source.remote, source.settings) : error;
       });
 
-    const tip = await visit((online) => this.#findTip(online, source.remote));
+    const tip = await withRemote((online) => this.#resolveRef(online, source.remote));
     if (this.#listed?.tipId === tip.id) return this.#listed.listing;
     this.#listed = undefined;
 
-    const content = await visit((online) =>
+    const content = await withRemote((online) =>
       readFolders(clone, online, tip, outermost([subPath, ...included])),
     );
     const parts = await this.#withSubmodules(
@@ -81,15 +72,15 @@ export class GitSource implements Source {
     return this.#listed.listing;
   }
 
-  /** This is all that a sync costs while nothing changes. */
-  async #findTip(online: GitContext, remote: Remote): Promise<Tip> {
+  /** The only request of a sync that finds no change. */
+  async #resolveRef(online: GitContext, remote: Remote): Promise<RemoteRef> {
     const { ref } = this.#settings;
     const pinned = ref && isCommitId(ref) ? ref.toLowerCase() : undefined;
     // A pinned commit can't move, but asking still shows an outage or a revoked key before a restart does.
     const names = refCandidates(pinned ? undefined : ref);
     const scope = names.length > 1 ? ['--heads', '--tags'] : [];
     const answer = await runGit(online, ['ls-remote', ...scope, 'origin', ...names], {
-      timeoutSeconds: this.#surroundings.answerSeconds ?? 30,
+      timeoutSeconds: this.#context.lsRemoteTimeoutSeconds ?? 30,
     });
     if (pinned) return { name: pinned, id: pinned };
 
@@ -101,9 +92,13 @@ export class GitSource implements Source {
     throw refNotFound(remote.url, ref);
   }
 
-  async #withSubmodules(outer: Part, source: Address, signal: AbortSignal): Promise<Part[]> {
+  async #withSubmodules(
+    outer: RepositoryContent,
+    source: RepositoryAddress,
+    signal: AbortSignal,
+  ): Promise<RepositoryContent[]> {
     const parts = [outer];
-    // The loop also meets the parts that it adds.
+    // Breadth-first: the loop also visits the parts that it appends.
     for (const parent of parts)
       for (const { commit, url, folders, ...pin } of parent.pins) {
         if (parts.length > maxSubmodules)
@@ -111,8 +106,8 @@ export class GitSource implements Source {
             dagFileReasons.SourceTooLarge,
             `The source holds more than ${maxSubmodules} submodules. Narrow subPath and include, or remove some.`,
           );
-        const path = below(parent.path, pin.path);
-        const address = addressOf(path, url, parent.remote, source);
+        const path = joinPath(parent.path, pin.path);
+        const address = submoduleAddress(path, url, parent.remote, source);
         const clone = this.#cloneOf(path, address.remote);
         const content = await this.#online(clone, address, signal, (online) =>
           readFolders(clone, online, { name: commit, id: commit }, folders),
@@ -126,20 +121,20 @@ export class GitSource implements Source {
   }
 
   /** Paths start at the root of the outermost repository. */
-  #join(parts: Part[]): Listing {
-    const { env } = this.#surroundings;
-    const placed = <T extends { path: string }>(part: Part, entries: T[]) =>
-      entries.map((entry) => ({ ...entry, path: below(part.path, entry.path) }));
-    const homes = new Map(
+  #join(parts: RepositoryContent[]): Listing {
+    const { env } = this.#context;
+    const prefixed = <T extends { path: string }>(part: RepositoryContent, entries: T[]) =>
+      entries.map((entry) => ({ ...entry, path: joinPath(part.path, entry.path) }));
+    const cloneByBlob = new Map(
       parts.flatMap(({ files, clone }) => files.map((file) => [blobId(file), clone] as const)),
     );
     return {
-      files: parts.flatMap((part) => placed(part, part.files)),
-      links: parts.flatMap((part) => placed(part, part.links)),
+      files: parts.flatMap((part) => prefixed(part, part.files)),
+      links: parts.flatMap((part) => prefixed(part, part.links)),
       async download(files, save, signal) {
-        for (const clone of new Set(homes.values())) {
-          const own = files.filter((file) => homes.get(blobId(file)) === clone);
-          await readBlobs({ gitDir: clone.gitDir, env, signal }, own, blobId, save);
+        for (const clone of new Set(cloneByBlob.values())) {
+          const own = files.filter((file) => cloneByBlob.get(blobId(file)) === clone);
+          await catBlobs({ gitDir: clone.gitDir, env, signal }, own, blobId, save);
         }
       },
     };
@@ -148,11 +143,11 @@ export class GitSource implements Source {
   /** The credentials are on disk only while `work` lasts. */
   async #online<T>(
     { gitDir }: Clone,
-    { remote, settings }: Address,
+    { remote, settings }: RepositoryAddress,
     signal: AbortSignal,
     work: (online: GitContext) => Promise<T>,
   ): Promise<T> {
-    const { references, folder, env } = this.#surroundings;
+    const { references, folder, env } = this.#context;
     await mkdir(folder, { recursive: true });
     const privateFolder = await mkdtemp(join(folder, 'access-'));
     try {
@@ -163,15 +158,15 @@ export class GitSource implements Source {
     }
   }
 
-  /** By path too, since one repository may be pinned twice, at different commits. */
+  /** Keyed by path too, since one repository may be pinned twice, at different commits. */
   #cloneOf(path: string, { url }: Remote): Clone {
     const name = createHash('sha256').update(`${url} ${path}`).digest('hex').slice(0, 16);
-    const clone = this.#clones.get(name) ?? new Clone(join(this.#surroundings.folder, `${name}.git`));
+    const clone = this.#clones.get(name) ?? new Clone(join(this.#context.folder, `${name}.git`));
     this.#clones.set(name, clone);
     return clone;
   }
 
-  async #keepClonesOf(parts: Part[]): Promise<void> {
+  async #keepClonesOf(parts: RepositoryContent[]): Promise<void> {
     for (const [name, clone] of this.#clones) {
       if (parts.some((part) => part.clone === clone)) continue;
       this.#clones.delete(name);
@@ -180,7 +175,7 @@ export class GitSource implements Source {
   }
 }
 
-/** Git keeps no empty folder, so one that gave nothing isn't there. */
+/** Git stores no empty folder, so a folder with no entries doesn't exist. */
 function requireFolder({ revision, files, links }: Listing, folder: string, field: string): void {
   const isInside = ({ path }: { path: string }) => path.startsWith(`${folder}/`);
   if (folder === '' || files.some(isInside) || links.some(isInside)) return;
@@ -190,13 +185,13 @@ function requireFolder({ revision, files, links }: Listing, folder: string, fiel
   );
 }
 
-/** A snapshot starts at the DAG folder, unless it holds more: then it has the repository's own layout. */
+/** A snapshot's root is the DAG folder. If `include` adds folders outside that, its root is the repository's. */
 function layOut(listing: Listing, subPath: string, included: string[]): Listing {
   if (included.some((folder) => !contains(subPath, folder)))
     return { ...listing, links: [...listing.links, { path: dagFolderLink, target: subPath }] };
-  const lifted = <T extends { path: string }>(entry: T) => ({
+  const relative = <T extends { path: string }>(entry: T) => ({
     ...entry,
-    path: seenFrom(subPath, entry.path),
+    path: relativeTo(subPath, entry.path),
   });
-  return { ...listing, files: listing.files.map(lifted), links: listing.links.map(lifted) };
+  return { ...listing, files: listing.files.map(relative), links: listing.links.map(relative) };
 }

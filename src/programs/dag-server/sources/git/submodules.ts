@@ -1,5 +1,5 @@
-// What .gitmodules says is the repository's word, not the spec's: it must neither run a program, nor read the DAG
-// server's disk, nor draw the credentials to another host.
+// .gitmodules is untrusted input: it must not be able to run a program, read the DAG server's disk, or send the
+// credentials to another host.
 import { posix } from 'node:path';
 import { quote } from '../../../../dag-files/quote.ts';
 import { Fault, type FaultReason } from '../../../../fault.ts';
@@ -7,20 +7,19 @@ import { syncReasons, type GitSettings } from '../../protocol.ts';
 import { GitError, runGit, type GitContext } from './command.ts';
 import { parseRemote, type Remote } from './remote.ts';
 
-/** An entry of .gitmodules. */
-export interface Declaration {
+export interface GitmodulesEntry {
   path?: string;
   url?: string;
   update?: string;
 }
 
-export interface Address {
+export interface RepositoryAddress {
   remote: Remote;
-  /** The spec's, less the credentials if they are not for this remote. */
+  /** The spec's settings, without the credentials if this remote is on another host. */
   settings: GitSettings;
 }
 
-export interface Submodule extends Address {
+export interface Submodule extends RepositoryAddress {
   /** From the root of the outermost repository. */
   path: string;
   commit: string;
@@ -31,14 +30,14 @@ export function submoduleFault(reason: FaultReason, path: string, why: string, c
 }
 
 /** A file that git can't parse declares nothing. */
-export async function readDeclarations(context: GitContext, blob: string): Promise<Declaration[]> {
+export async function parseGitmodules(context: GitContext, blob: string): Promise<GitmodulesEntry[]> {
   const config = await runGit(context, ['config', '--no-includes', '--null', '--list', '--blob', blob]).catch(
     (error: unknown) => {
       if (error instanceof GitError) return '';
       throw error;
     },
   );
-  const byName = new Map<string, Declaration>();
+  const byName = new Map<string, GitmodulesEntry>();
   for (const entry of config.split('\0')) {
     const [, name, key, value] = /^submodule\.(.+)\.(path|url|update)\n([^]*)$/.exec(entry) ?? [];
     if (name && key) byName.set(name, { ...byName.get(name), [key]: value });
@@ -47,7 +46,12 @@ export async function readDeclarations(context: GitContext, blob: string): Promi
 }
 
 /** Where the submodule at `path` is fetched from. No message repeats `url`, which may hold a password. */
-export function addressOf(path: string, url: string | undefined, parent: Remote, source: Address): Address {
+export function submoduleAddress(
+  path: string,
+  url: string | undefined,
+  parent: Remote,
+  source: RepositoryAddress,
+): RepositoryAddress {
   const invalid = (why: string) => submoduleFault(syncReasons.InvalidSubmodule, path, why);
   if (!url) throw invalid('.gitmodules gives no URL for it. Add one, or remove the submodule with git rm.');
   const remote = parseUrl(/^\.\.?\//.test(url) ? resolve(parent, url) : url);
@@ -62,7 +66,7 @@ export function addressOf(path: string, url: string | undefined, parent: Remote,
     return { ...source, remote };
   if (remote.transport !== 'ssh')
     return { remote, settings: { ...source.settings, authSecretRef: undefined } };
-  // People clone over SSH where a deployment has a token. Hosts serve the same paths both ways.
+  // Developers often write SSH URLs while the cluster has an HTTPS token. Git hosts serve the same paths over both.
   const overHttp =
     sameHost && source.remote.transport !== 'ssh' && parseUrl(home.start + own.path.replace(/^\/+/, ''));
   if (overHttp) return { ...source, remote: overHttp };

@@ -1,13 +1,13 @@
-// Reads a fetched commit straight from git's objects. With no checkout, no attribute, filter or hook has a say.
+// Reads a fetched commit straight from git's objects. With no checkout, no attribute, filter or hook applies.
 import { text } from 'node:stream/consumers';
 import { checkCount, foldersOf, type SourceLink } from '../../../../dag-files/listing-checks.ts';
 import { quote } from '../../../../dag-files/quote.ts';
 import { dagFileReasons } from '../../../../dag-files/reasons.ts';
 import { Fault } from '../../../../fault.ts';
 import type { Listing, SourceFile } from '../source.ts';
-import { readBlobs } from './blobs.ts';
+import { catBlobs } from './blobs.ts';
 import { GitError, runGit, type GitContext } from './command.ts';
-import { below } from './paths.ts';
+import { joinPath } from './paths.ts';
 
 const maxLinkBytes = 4095;
 
@@ -52,7 +52,7 @@ export async function hasObject(context: GitContext, id: string): Promise<boolea
 }
 
 /** The blobs under a tree that a filtered fetch has left on the server. */
-export async function missingBlobs(context: GitContext, tree: string): Promise<string[]> {
+export async function unfetchedBlobs(context: GitContext, tree: string): Promise<string[]> {
   const objects = await runGit(context, [
     'rev-list',
     '--objects',
@@ -76,7 +76,7 @@ export async function listTree(context: GitContext, tree: TreeEntry): Promise<Tr
   const submodules: TreeEntry[] = [];
   for (const entry of parseEntries(await runGit(context, ['ls-tree', '-r', '-z', '--long', tree.id]))) {
     const { type, mode, id, size } = entry;
-    const path = below(tree.path, entry.path);
+    const path = joinPath(tree.path, entry.path);
     if (type === 'commit') submodules.push({ type, id, path });
     else
       (mode === '120000' ? linkBlobs : files).push({
@@ -88,7 +88,7 @@ export async function listTree(context: GitContext, tree: TreeEntry): Promise<Tr
   }
 
   const links: SourceLink[] = [];
-  await readBlobs(context, linkBlobs, blobId, async ({ path, size }, content) => {
+  await catBlobs(context, linkBlobs, blobId, async ({ path, size }, content) => {
     if (size > maxLinkBytes)
       throw new Fault(
         dagFileReasons.UnsafePath,

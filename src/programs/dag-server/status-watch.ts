@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import type { Clock } from '../../kube/clock.ts';
 import { statusPollSeconds, type DagServerStatus, type SourceStatus } from './protocol.ts';
 
-/** The status of all sources, and a way to wait for it to change. */
-export class StatusBoard {
+/** The status of all sources, and the long polls that wait for it to change. */
+export class StatusWatch {
   readonly #sources: () => SourceStatus[];
   readonly #clock: Clock;
   readonly #watchers = new Map<AbortController, string>();
@@ -16,7 +16,7 @@ export class StatusBoard {
 
   read(): DagServerStatus {
     const sources = this.#sources();
-    // A sync that finds no change wakes no one, unless it is this process's first.
+    // The etag ignores the time of the last sync, so that a sync that finds no change ends no long poll.
     const state = JSON.stringify(
       sources.map((source) => ({ ...source, lastSuccessAt: !!source.lastSuccessAt })),
     );
