@@ -429,6 +429,25 @@ spec:
                 message:
                   description: Why it waits or why it failed, and what to do.
                   type: string
+                waitsFor:
+                  description: The task that it waits for, while one of the queue’s rules postpones it.
+                  type: string
+                failedContainer:
+                  description: The container whose exit failed the task, if one did.
+                  type: object
+                  required:
+                    - name
+                    - exitCode
+                  properties:
+                    name:
+                      type: string
+                      description: The container’s name.
+                    exitCode:
+                      type: integer
+                      description: Its exit code.
+                    message:
+                      description: The last line of its termination message. Absent if it ran out of memory.
+                      type: string
                 addon:
                   description: The addon of the latest attempt.
                   type: string
@@ -532,6 +551,9 @@ spec:
                       size:
                         type: integer
                         description: Its size in bytes.
+                filesPending:
+                  description: Whether the files of the attempt that ended last are yet to be stored.
+                  type: boolean
                 attachmentKey:
                   description: An unguessable key that opens this task’s files, so that whoever may read the task can read them.
                   type: string

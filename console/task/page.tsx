@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Task, TaskReport } from '../../src/api/tasks/task.ts';
 import { toYaml } from '../../src/cli/yaml.ts';
+import type { TaskReason } from '../../src/tasks/reasons.ts';
 import { useLive } from '../data/live.ts';
 import { StateBadge, states, unseen } from '../queue/states.tsx';
 import { Bar, spansOf, timesOf, type Life } from '../queue/timeline.tsx';
@@ -48,7 +49,7 @@ function Details({ task }: { task: Task }): VNode {
   const owner = metadata.ownerReferences?.[0];
   return (
     <>
-      {reason !== 'Running' && state !== 'Succeeded' && (
+      {reason !== ('Running' satisfies TaskReason) && state !== 'Succeeded' && (
         <Notice tone={tone} title={words(reason)}>
           {message}
         </Notice>

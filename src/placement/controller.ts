@@ -7,8 +7,8 @@ import type { Runtime } from '../kube/runtime.ts';
 import { updateStatus } from '../kube/status.ts';
 import { Admission, servedAdmissionApi } from './admission.ts';
 import { checkConflicts, type CheckedPolicy } from './conflicts.ts';
-import { byAdmission, byOperator, inConflict, refused, type PolicyStatus } from './status.ts';
 import { placeByAdmission, placeByOperator, type Placement } from './placement.ts';
+import { byAdmission, byOperator, inConflict, refused, type PolicyStatus } from './status.ts';
 
 /** API servers reload admission policies once a second, and have no status that says when they did. */
 const reloadMs = 2000;

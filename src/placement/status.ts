@@ -2,10 +2,12 @@ import type { PlacementPolicy } from '../api/placement/policy.ts';
 import type { Readiness } from '../kube/readiness.ts';
 import { admissionName } from './admission.ts';
 import type { Conflict } from './conflicts.ts';
+import type { PlacementReason } from './reasons.ts';
 import { exemptNamespace } from './rule.ts';
 
 /** What became of a policy, in the words of its status. */
 export interface PolicyStatus extends Readiness {
+  reason: PlacementReason;
   enforcedBy?: 'Admission' | 'Operator';
 }
 

@@ -1,9 +1,9 @@
 import type { PlanSpec } from '../api/plans/plan.ts';
 import { own } from '../kube/json.ts';
 import type { KnownTasks } from './kinds/index.ts';
-import { PlanError } from './step-result.ts';
 import { paramOf, placeholdersIn, placeholderText, type Path, type Placeholder } from './placeholders.ts';
-import type { TaskOutline, SpecProblem } from './task-kind.ts';
+import { PlanError } from './step-result.ts';
+import type { SpecProblem, TaskOutline } from './task-kind.ts';
 
 /** A placeholder, where it stands, and the task that fills it in. */
 type Use = Placeholder & { path: Path; task: string };
@@ -40,7 +40,9 @@ export function checkPlan(spec: PlanSpec, tasks: KnownTasks): SpecProblem[] {
 
     // One use of each maker's output is enough to judge the order by.
     const firstUses = new Map<TaskOutline['produces'], Use>();
-    for (const use of usesOf(name, outline, problems)) {
+    const { uses, problem } = usesOf(name, outline);
+    if (problem) problems.push(problem);
+    for (const use of uses) {
       const source = made.find((produces) => provides(produces, use));
       if (source) firstUses.set(source, firstUses.get(source) ?? use);
       else if (use.scope !== 'params' || paramOf(spec.params, use.key) === undefined) {
@@ -51,9 +53,9 @@ export function checkPlan(spec: PlanSpec, tasks: KnownTasks): SpecProblem[] {
     needs.set(name, [...firstUses.values()]);
   }
 
-  const flowOf = flows(tasks, needs, problems);
-  for (const name of tasks.keys()) flowOf(name);
-  for (const use of flowOf(spec.run).needs) {
+  const { flows, cycles } = flowsOf(tasks, needs);
+  problems.push(...cycles);
+  for (const use of flows.get(spec.run)?.needs ?? []) {
     const producers = [...tasks]
       .filter(([, { outline }]) => provides(outline.produces, use))
       .map(([name]) => `"${name}"`);
@@ -64,37 +66,37 @@ export function checkPlan(spec: PlanSpec, tasks: KnownTasks): SpecProblem[] {
   return [...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values()];
 }
 
-function usesOf(task: string, { templates = [] }: TaskOutline, problems: SpecProblem[]): Use[] {
+function usesOf(task: string, { templates = [] }: TaskOutline): { uses: Use[]; problem?: SpecProblem } {
   try {
-    return placeholdersIn(templates.map(({ value }) => value)).map(
+    const uses = placeholdersIn(templates.map(({ value }) => value)).map(
       ({ path: [index, ...within], ...use }) => ({
         ...use,
         task,
         path: [...(templates[Number(index)]?.path ?? []), ...within],
       }),
     );
+    return { uses };
   } catch (error) {
     if (!(error instanceof PlanError)) throw error;
-    problems.push({ path: ['tasks', task], message: error.message });
-    return [];
+    return { uses: [], problem: { path: ['tasks', task], message: error.message } };
   }
 }
 
-/** Works out each task's flow once, and reports the cycles that it meets. */
-function flows(
+/** Each task's flow, and the cycles among the tasks. */
+function flowsOf(
   tasks: KnownTasks,
-  needs: Map<string, Use[]>,
-  problems: SpecProblem[],
-): (name: string) => Flow {
-  const known = new Map<string, Flow>();
+  needs: ReadonlyMap<string, Use[]>,
+): { flows: Map<string, Flow>; cycles: SpecProblem[] } {
+  const flows = new Map<string, Flow>();
+  const cycles: SpecProblem[] = [];
 
-  return function flowOf(name: string, above: string[] = []): Flow {
+  function flowOf(name: string, above: string[] = []): Flow {
     if (above.includes(name)) {
       const cycle = [...above.slice(above.indexOf(name)), name].join(' -> ');
-      problems.push({ path: ['tasks', name], message: `the tasks run each other in a cycle: ${cycle}` });
+      cycles.push({ path: ['tasks', name], message: `the tasks run each other in a cycle: ${cycle}` });
       return { produces: new Set(), needs: new Set() };
     }
-    const before = known.get(name);
+    const before = flows.get(name);
     if (before) return before;
 
     const { produces, stages = [] } = tasks.get(name)?.outline ?? {};
@@ -108,7 +110,10 @@ function flows(
       }
     }
     flow.produces.add(produces);
-    known.set(name, flow);
+    flows.set(name, flow);
     return flow;
-  };
+  }
+
+  for (const name of tasks.keys()) flowOf(name);
+  return { flows, cycles };
 }

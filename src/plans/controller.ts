@@ -8,11 +8,12 @@ import { fieldName } from '../validation/finding.ts';
 import { accountOf } from './account.ts';
 import { checkPlan } from './check.ts';
 import { tasksOf, type KnownTasks } from './kinds/index.ts';
-import { failed, hasEnded, type StepResult } from './step-result.ts';
 import { cancelAbandonedTasks, deleteReplacedOutputs } from './outputs/cleanup.ts';
+import { planEventReasons } from './reasons.ts';
 import { PlanRunner, type TaskRecords } from './runner.ts';
 import { eventsFor, recordsOf, statusOf, statusOfRun, summaryOf } from './status.ts';
-import type { SpecProblem, PlanContext } from './task-kind.ts';
+import { failed, hasEnded, pending, type StepResult } from './step-result.ts';
+import type { PlanContext, SpecProblem } from './task-kind.ts';
 
 const problemsShown = 5;
 
@@ -34,7 +35,7 @@ export function startPlans(runtime: Runtime, context: PlanContext): void {
     // Impersonation doesn't ask whether the account exists, but a pod could not name one that doesn't.
     if (!accounts.get({ namespace: metadata.namespace, name: spec.serviceAccountName })) {
       const message = `There is no service account "${spec.serviceAccountName}" in this namespace. Create it, or set spec.serviceAccountName.`;
-      return { records: before, summary: { state: 'Pending', reason: 'ServiceAccountNotFound', message } };
+      return { records: before, summary: pending('ServiceAccountNotFound', message) };
     }
     const account = accountOf(plan, client);
     const records = await new PlanRunner({
@@ -69,7 +70,11 @@ export function startPlans(runtime: Runtime, context: PlanContext): void {
       if (plan.status?.state === 'Succeeded') await deleteReplacedOutputs(plan, account, client);
     } catch (error) {
       if (!hasStatus(error, 403)) throw error;
-      events.record(plan, { type: 'Warning', reason: 'LeftoverKept', message: error.message });
+      events.record(plan, {
+        type: 'Warning',
+        reason: planEventReasons.LeftoverKept.name,
+        message: error.message,
+      });
     }
   }
 

@@ -4,9 +4,10 @@ import type { KubeClient } from '../kube/client.ts';
 import { timestamp } from '../kube/clock.ts';
 import { hasStatus, isApplySchemaError, messageOf } from '../kube/errors.ts';
 import type { KnownTask, KnownTasks } from './kinds/index.ts';
-import { failed, forbidden, hasEnded, PlanError, running, type StepResult } from './step-result.ts';
+import { planReasons } from './reasons.ts';
 import { Scope, type Provider } from './scope.ts';
-import type { StepContext, PlanContext } from './task-kind.ts';
+import { failed, hasEnded, PlanError, running, type StepResult } from './step-result.ts';
+import type { PlanContext, StepContext } from './task-kind.ts';
 
 export type TaskRecords = ReadonlyMap<string, TaskRecord>;
 
@@ -73,30 +74,29 @@ export class PlanRunner {
     // Even past the deadline it gets a look, for it may have finished while the operator was away.
     const scope = new Scope(task.definition.spec.params);
     const justStarted = before.state !== 'Failed' && now < Date.parse(startedAt) + rightsGraceMs;
-    let result = await this.#attempt(task, scope, deadline).catch((error: unknown) => ({
-      ...before,
-      ...this.#resultOfError(error, justStarted),
-    }));
+    let result = await scope
+      .load(task.outline.templates ?? [], this.#providers(scope, deadline))
+      .then(() => task.kind.advance(this.#stepOf(task, scope, deadline)))
+      .catch((error: unknown) => ({ ...before, ...this.#resultOfError(error, justStarted) }));
     // A task that runs others ends through them.
     if (result.state === 'Running' && now >= deadline.at && !task.outline.stages) {
       result = { ...result, ...timedOut(result.message ?? '') };
     }
 
     const message = scope.redact(result.message ?? '').slice(0, maxMessageLength);
-    if (before.state === 'Failed' && result.reason === forbidden) return { ...before, message };
+    if (before.state === 'Failed' && result.reason === planReasons.Forbidden.name)
+      return { ...before, message };
     return { ...result, message, startedAt, finishedAt: hasEnded(result) ? timestamp(now) : undefined };
   }
 
-  async #attempt(task: KnownTask, scope: Scope, deadline: Deadline): Promise<StepResult> {
-    const providers = [...this.#parts.tasks].flatMap(([name, other]): Provider[] => {
+  #providers(scope: Scope, deadline: Deadline): Provider[] {
+    return [...this.#parts.tasks].flatMap(([name, other]): Provider[] => {
       const provide = other.kind.provide?.bind(other.kind);
       if (!provide || !this.#hasSucceeded(name)) return [];
       return [
         { name, produces: other.outline.produces, read: () => provide(this.#stepOf(other, scope, deadline)) },
       ];
     });
-    await scope.load(task.outline.templates ?? [], providers);
-    return task.kind.advance(this.#stepOf(task, scope, deadline));
   }
 
   #stepOf({ definition }: KnownTask, { bindingOf }: Scope, deadline: Deadline): StepContext {
@@ -125,7 +125,7 @@ export class PlanRunner {
     if (hasStatus(error, 403)) {
       const account = this.#parts.plan.spec.serviceAccountName;
       const message = `${cause}. The plan goes on by itself once the service account "${account}" is allowed this.`;
-      return (justStarted ? running : failed)(forbidden, message);
+      return (justStarted ? running : failed)('Forbidden', message);
     }
     if (hasStatus(error, 400, 405, 413, 415, 422) || isApplySchemaError(error)) {
       return failed('Refused', `Kubernetes refused it: ${cause}`);

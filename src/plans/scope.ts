@@ -1,7 +1,7 @@
 import type { PlanSpec } from '../api/plans/plan.ts';
 import { provides } from './check.ts';
-import { PlanError } from './step-result.ts';
 import { paramOf, placeholdersIn, placeholderText, type Placeholder } from './placeholders.ts';
+import { PlanError } from './step-result.ts';
 import type { Binding, TaskOutline, Template } from './task-kind.ts';
 
 /** A task that has succeeded, and may give values to later ones. */

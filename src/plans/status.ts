@@ -3,8 +3,9 @@ import type { EventInput } from '../kube/events.ts';
 import { own } from '../kube/json.ts';
 import { readyCondition } from '../kube/readiness.ts';
 import { reachedFrom, type KnownTasks } from './kinds/index.ts';
-import { hasEnded, type StepResult } from './step-result.ts';
+import { planReasons, type PlanEventReason } from './reasons.ts';
 import type { TaskRecords } from './runner.ts';
+import { hasEnded, inState, succeeded, type StepResult } from './step-result.ts';
 
 const rerunOf = ({ metadata }: Plan): string | undefined =>
   metadata.annotations?.[rerunAnnotation] || undefined;
@@ -27,17 +28,18 @@ export function recordsOf(plan: Plan, tasks: KnownTasks): TaskRecords {
 /** A run is in the state of its top task, for the reason of the task at the bottom that matters most. */
 export function summaryOf({ spec }: Plan, tasks: KnownTasks, records: TaskRecords): StepResult {
   const { state = 'Pending' } = records.get(spec.run) ?? {};
-  if (state === 'Succeeded') return { state, reason: 'Succeeded', message: 'Every task succeeded.' };
+  if (state === 'Succeeded') return succeeded('Succeeded', 'Every task succeeded.');
   const weight = (record: TaskRecord): number =>
     record.state === 'Failed' ? 2 + Number(hasEnded(record)) : Number(record.state === 'Running');
   const [name, record] =
     [...records]
       .filter(
         ([each, candidate]) =>
-          weight(candidate) > 0 && (candidate.reason === 'TimedOut' || !tasks.get(each)?.outline.stages),
+          weight(candidate) > 0 &&
+          (candidate.reason === planReasons.TimedOut.name || !tasks.get(each)?.outline.stages),
       )
       .toSorted(([, a], [, b]) => weight(b) - weight(a))[0] ?? [];
-  if (!record) return { state, reason: 'Running', message: 'The next task is starting.' };
+  if (!record) return inState(state)('Running', 'The next task is starting.');
   return { state, reason: record.reason, message: `${name}: ${record.message}` };
 }
 
@@ -75,7 +77,7 @@ export function eventsFor(
   after: PlanStatus,
   tasks: KnownTasks,
 ): EventInput[] {
-  const event = (state: string, reason: string, message: string): EventInput => ({
+  const event = (state: TaskRecord['state'], reason: PlanEventReason, message: string): EventInput => ({
     type: state === 'Failed' ? 'Warning' : 'Normal',
     reason,
     message,
@@ -84,7 +86,11 @@ export function eventsFor(
   const ofTasks = Object.entries(after.tasks ?? {})
     .filter(([name]) => !tasks.get(name)?.outline.stages)
     .filter(([name, record]) => record.state !== (own(before?.tasks, name)?.state ?? 'Pending'))
-    .map(([name, record]) => event(record.state, `Task${record.state}`, `${name}: ${record.message}`));
+    .flatMap(([name, record]) =>
+      record.state === 'Pending'
+        ? []
+        : event(record.state, `Task${record.state}`, `${name}: ${record.message}`),
+    );
   if (state === before?.state) return ofTasks;
   if (state === 'Running') return [event(state, state, 'The plan is running.'), ...ofTasks];
   return [...ofTasks, event(state, state, message)];

@@ -3,8 +3,8 @@ import type { PlatformSettings } from '../api/platform.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { own } from '../kube/json.ts';
 import type { QueueCaches } from '../tasks/caches.ts';
-import type { StepResult } from './step-result.ts';
 import type { Path, Placeholder } from './placeholders.ts';
+import type { StepResult } from './step-result.ts';
 
 /** A kind of plan task. The engine, the checker and the status know tasks through this alone. */
 export interface PlanTaskKind<Block = unknown> {

@@ -7,17 +7,17 @@ import { rereadQuotas } from '../kube/reread-quotas.ts';
 import { pods } from '../kube/resources.ts';
 import type { Runtime } from '../kube/runtime.ts';
 import type { Placement } from '../placement/placement.ts';
-import { PodPreviews } from './pod/previews.ts';
 import { currentAttempt, type QueueCaches } from './caches.ts';
 import { NodeCapacities } from './capacity/node-capacity.ts';
 import { QuotaUsage } from './capacity/quota-usage.ts';
 import type { QueueMetrics } from './metrics.ts';
-import { TaskTracker, type TrackedTask } from './tracker.ts';
-import { stopOf, startProblemOf, type AttemptResult } from './pod/attempt-result.ts';
+import { startProblemOf, type AttemptResult } from './pod/attempt-result.ts';
 import { createFailureOf } from './pod/create-failure.ts';
+import { PodPreviews } from './pod/previews.ts';
 import { markStopped } from './pod/removal.ts';
 import { decide } from './scheduling/decide.ts';
-import type { Decision, QueueEntry, Eviction } from './scheduling/model.ts';
+import type { Decision, Eviction, QueueEntry, Wait } from './scheduling/model.ts';
+import { TaskTracker, type TrackedTask } from './tracker.ts';
 
 /** How long a pass waits for a write. A slower one, held up by a webhook perhaps, finishes on its own. */
 const writeWaitMs = 1000;
@@ -76,11 +76,10 @@ export class Dispatcher {
     const { runtime, caches, settings } = this.#parts;
     const nodesDueAt = await this.#nodeCapacities.refresh(this.tracker.pods());
     const now = runtime.clock.now();
-    const { waiting, active, reviewAt } = this.tracker.snapshot(now, this.#nodeCapacities.nodes);
-    for (const entry of waiting) {
-      if (this.#creating.has(entry.name)) Object.assign(entry, { blocker: creating, keepsPlace: true });
-    }
-    this.#restoreReservations(active, waiting);
+    const { active, reviewAt, ...snapshot } = this.tracker.snapshot(now, this.#nodeCapacities.nodes);
+    const waiting = snapshot.waiting.map((entry) =>
+      this.#creating.has(entry.name) ? { ...entry, blocker: creating, keepsPlace: true } : entry,
+    );
     const quotas = caches.quotas.indexed(this.#namespace);
     const quota = this.#quotaUsage.read(quotas, quotas.length > 0 ? this.tracker.quotaInUse() : {}, now);
     const kinds = caches.kinds.indexed(this.#namespace);
@@ -173,7 +172,7 @@ export class Dispatcher {
     if (reason === 'Preempted') preemptor.hasReservation = true;
     try {
       await markStopped(runtime.client, caches.pods, pod, {
-        ...explain(reason, inFavourOf, pod),
+        ...evictionResult(reason, inFavourOf, pod),
         inFavourOf,
         at: now,
       });
@@ -182,20 +181,6 @@ export class Dispatcher {
       if (hasStatus(error, 404, 409)) return;
       runtime.log.error({ pod: keyOf(pod.metadata), err: error }, 'eviction failed');
       void runtime.clock.sleep(writeWaitMs, runtime.signal).then(() => wake(this.#namespace));
-    }
-  }
-
-  /** Victims' pods say for whom they go, which is how a claim outlives a restart. */
-  #restoreReservations(active: QueueEntry[], waiting: QueueEntry[]): void {
-    for (const { name } of active) {
-      const { pod } = this.tracker.trackedTasks.get(name) ?? {};
-      const stop = pod && stopOf(pod);
-      const tracked =
-        stop?.reason === 'Preempted' ? this.tracker.trackedTasks.get(stop.inFavourOf ?? '') : undefined;
-      if (!tracked || tracked.hasReservation !== undefined) continue;
-      tracked.hasReservation = true;
-      const entry = [...active, ...waiting].find((each) => each.name === stop?.inFavourOf);
-      if (entry) entry.hasReservation = true;
     }
   }
 
@@ -220,17 +205,22 @@ export class Dispatcher {
   }
 }
 
-const creating = { state: 'Ready', reason: 'Creating', message: 'Its pod is being created.' } as const;
+/** Keeps a task's room while its pod is being created. It is never written to a status. */
+const creating: Wait = { state: 'Ready', reason: 'Starting', message: 'Its pod is being created.' };
 
-function explain(reason: Eviction['reason'], other: string, pod: Pod): AttemptResult {
-  const messages = {
-    Preempted: `It was evicted to make room for the task "${other}".`,
-    Outranked: `Its pod had no node yet, and was withdrawn to let the task "${other}" go first.`,
-    Unschedulable: `${startProblemOf(pod)?.message} It was withdrawn to let other tasks run, and will be tried again.`,
-  };
-  return {
-    is: reason === 'Preempted' && pod.spec?.nodeName ? 'evicted' : 'withdrawn',
-    reason,
-    message: messages[reason],
-  };
+function evictionResult(reason: Eviction['reason'], other: string, pod: Pod): AttemptResult {
+  switch (reason) {
+    case 'Preempted': {
+      const message = `It was evicted to make room for the task "${other}".`;
+      return { is: pod.spec?.nodeName ? 'evicted' : 'withdrawn', reason, message };
+    }
+    case 'Outranked': {
+      const message = `Its pod had no node yet, and was withdrawn to let the task "${other}" go first.`;
+      return { is: 'withdrawn', reason, message };
+    }
+    case 'Unschedulable': {
+      const message = `${startProblemOf(pod)?.message} It was withdrawn to let other tasks run, and will be tried again.`;
+      return { is: 'withdrawn', reason, message };
+    }
+  }
 }

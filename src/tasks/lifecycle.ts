@@ -3,21 +3,17 @@ import { tasks, type Task } from '../api/tasks/task.ts';
 import { refOf, type Pod } from '../kube/objects.ts';
 import type { Runtime } from '../kube/runtime.ts';
 import { attemptOf, currentAttempt, hasOpenAttempt, type QueueCaches } from './caches.ts';
-import { interrupted } from './files/archive.ts';
 import type { Archives } from './files/archives.ts';
+import { hasPendingFiles, interrupted } from './files/status.ts';
 import type { QueueMetrics } from './metrics.ts';
 import { attemptResultOf, podDeleted, reasonToStop, stopOf, stuckAt } from './pod/attempt-result.ts';
-import { deletePod, markStopped } from './pod/removal.ts';
 import { PodCleanup } from './pod/cleanup.ts';
-import { hasPendingFiles, StatusDraft } from './status-draft.ts';
-import {
-  expiryOf,
-  recordResult,
-  recordPriority,
-  recordProgress,
-  recordWait,
-  type SchedulingResult,
-} from './transitions.ts';
+import { deletePod, markStopped } from './pod/removal.ts';
+import { taskEventReasons } from './reasons.ts';
+import type { SchedulingResult } from './scheduling/model.ts';
+import { draftOf, saveDraft, withFiles, withPodEvents, type StatusDraft } from './status-draft.ts';
+import { withPriority, withProgress, withResult, withWait } from './transitions.ts';
+import { taskExpiry } from './ttl.ts';
 
 /** A cancel waits for its files this long at most. */
 const cancelFilesWaitMs = 2000;
@@ -28,6 +24,12 @@ export interface TaskLifecycleParts {
   archives: Archives;
   metrics: QueueMetrics;
   schedulingOf: (task: Task) => SchedulingResult | undefined;
+}
+
+/** `draft` is absent while the status must stay as it is. `dueAt` is when to reconcile again. */
+interface NextStatus {
+  draft?: StatusDraft;
+  dueAt: number;
 }
 
 /** Takes one task a step further. It is the only writer of a task's status, but for `report`. */
@@ -53,7 +55,7 @@ export class TaskLifecycle {
     }
     if (!task) return Infinity;
 
-    const { saved, dueAt } = await this.#advance(task, byAttempt);
+    const { saved, dueAt } = await this.#updateStatus(task, byAttempt);
     const live = isFinished(saved.status?.state) ? Infinity : currentAttempt(saved);
     const ended = [...byAttempt].filter(([attempt]) => attempt < live);
     const cleanupDueAt = await Promise.all(
@@ -66,59 +68,57 @@ export class TaskLifecycle {
     return Math.min(dueAt, ...cleanupDueAt, await this.#deleteIfExpired(saved));
   }
 
-  async #advance(task: Task, byAttempt: Map<number, Pod>): Promise<{ saved: Task; dueAt: number }> {
-    const { runtime, caches, archives, metrics, schedulingOf } = this.#parts;
-    const draft = new StatusDraft(task, runtime.clock.now());
-    let dueAt = Infinity;
-    if (!isFinished(task.status?.state)) {
-      const attempt = currentAttempt(task);
-      const pod = byAttempt.get(attempt);
-      const scheduling = schedulingOf(task);
-      if (scheduling) recordPriority(draft, scheduling);
-      if (pod) {
-        const next = await this.#runAttempt(draft, task, attempt, pod);
-        if ('filesDueAt' in next) return { saved: task, dueAt: next.filesDueAt };
-        dueAt = next.dueAt;
-      } else if (hasOpenAttempt(task)) {
-        recordResult(draft, task, podDeleted, runtime.clock.now());
-      } else {
-        recordWait(draft, task, scheduling?.attempt === attempt ? scheduling : undefined);
-      }
-    }
-    if (!draft.status.state) return { saved: task, dueAt };
+  async #updateStatus(
+    task: Task,
+    byAttempt: ReadonlyMap<number, Pod>,
+  ): Promise<{ saved: Task; dueAt: number }> {
+    const { runtime, caches, archives, metrics } = this.#parts;
+    const next = await this.#nextStatus(task, byAttempt);
+    let { draft } = next;
+    if (!draft?.status.state) return { saved: task, dueAt: next.dueAt };
+
     const archive = archives.find(task, draft.status.attempts ?? 0);
-    if (archive?.closedAt !== undefined) draft.file(archive.filesStatus);
-    else if (hasPendingFiles(task) && byAttempt.size === 0) draft.file(interrupted);
-    const saved = await draft.save(runtime, caches.tasks);
-    if (draft.result) metrics.attempts.inc({ outcome: draft.result });
-    return { saved, dueAt };
+    if (archive?.closedAt !== undefined) draft = withFiles(draft, archive.filesStatus);
+    else if (hasPendingFiles(task) && byAttempt.size === 0) draft = withFiles(draft, interrupted);
+    const saved = await saveDraft(runtime, caches.tasks, draft);
+    if (draft.attemptEnd) metrics.attempts.inc({ outcome: draft.attemptEnd });
+    return { saved, dueAt: next.dueAt };
   }
 
-  async #runAttempt(
-    draft: StatusDraft,
-    task: Task,
-    attempt: number,
-    pod: Pod,
-  ): Promise<{ dueAt: number } | { filesDueAt: number }> {
-    const { runtime, archives } = this.#parts;
-    const now = runtime.clock.now();
+  async #nextStatus(task: Task, byAttempt: ReadonlyMap<number, Pod>): Promise<NextStatus> {
+    const { runtime, schedulingOf } = this.#parts;
+    const unchanged = draftOf(task, runtime.clock.now());
+    if (isFinished(task.status?.state)) return { draft: unchanged, dueAt: Infinity };
+
+    const scheduling = schedulingOf(task);
+    const draft = scheduling ? withPriority(unchanged, scheduling) : unchanged;
+    const attempt = currentAttempt(task);
+    const pod = byAttempt.get(attempt);
+    if (pod) return this.#followAttempt(draft, attempt, pod);
+    if (hasOpenAttempt(task)) return { draft: withResult(draft, podDeleted), dueAt: Infinity };
+    return {
+      draft: withWait(draft, scheduling?.attempt === attempt ? scheduling : undefined),
+      dueAt: Infinity,
+    };
+  }
+
+  async #followAttempt(draft: StatusDraft, attempt: number, pod: Pod): Promise<NextStatus> {
+    const { caches, archives } = this.#parts;
+    const { task, now } = draft;
     const archive = archives.of(task, attempt);
     archive.observe(pod);
     const result = attemptResultOf(pod, now);
     if (!result) {
       const dueAt = await this.#stopIfDue(task, pod, now);
-      recordProgress(draft, this.#parts.caches.pods.get(pod.metadata) ?? pod, attempt);
-      return { dueAt };
+      return { draft: withProgress(draft, caches.pods.get(pod.metadata) ?? pod, attempt), dueAt };
     }
 
     archive.close(pod, { uid: task.metadata.uid ?? '', attempt });
     const cancelDueAt = task.spec.cancel ? (archive.closedAt ?? now) + cancelFilesWaitMs : Infinity;
     const filesDueAt = Math.min(archives.waitDeadline(archive), cancelDueAt);
-    if (now < filesDueAt) return { filesDueAt };
-    recordProgress(draft, pod, attempt);
-    draft.addPodEvents(archive.podEvents);
-    recordResult(draft, task, result, now);
-    return { dueAt: Infinity };
+    if (now < filesDueAt) return { dueAt: filesDueAt };
+    const ended = withPodEvents(withProgress(draft, pod, attempt), archive.podEvents);
+    return { draft: withResult(ended, result), dueAt: Infinity };
   }
 
   async #stopIfDue(task: Task, pod: Pod, now: number): Promise<number> {
@@ -135,13 +135,13 @@ export class TaskLifecycle {
 
   async #deleteIfExpired(task: Task): Promise<number> {
     const { client, clock, events } = this.#parts.runtime;
-    const expiresAt = expiryOf(task);
+    const expiresAt = taskExpiry(task);
     if (clock.now() < expiresAt) return expiresAt;
     const { uid, resourceVersion } = task.metadata;
     await client.delete(tasks, task.metadata, { preconditions: { uid, resourceVersion } });
     events.record(task, {
       type: 'Normal',
-      reason: 'Released',
+      reason: taskEventReasons.Released.name,
       message: 'Its TTL has passed, so it and its files are deleted.',
     });
     return Infinity;

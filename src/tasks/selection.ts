@@ -101,7 +101,7 @@ function matchesTags(kind: string, { metadata, spec }: Addon | Extension, tags: 
   }
 }
 
-function missing(kind: string, name: string): Wait {
+function missing(kind: 'TaskKind' | 'Subject' | 'Addon' | 'Extension', name: string): Wait {
   return postponed(
     `${kind}NotFound`,
     `The ${kind} "${name}" does not exist. The task starts when it is created in this namespace.`,

@@ -40,15 +40,20 @@ export function selectorProblem(text = ''): string | undefined {
 
 /** Each tag is `Category=Name`, or a bare `Category`. Case matters. */
 export function matches(selector: Selector, tags: readonly string[]): boolean {
-  if (selector.is === 'not') return !matches(selector.operand, tags);
-  if (selector.is === 'tag') {
-    const { category, name } = selector;
-    return name === undefined
-      ? tags.some((tag) => tag === category || tag.startsWith(`${category}=`))
-      : tags.includes(`${category}=${name}`);
+  switch (selector.is) {
+    case 'tag': {
+      const { category, name } = selector;
+      return name === undefined
+        ? tags.some((tag) => tag === category || tag.startsWith(`${category}=`))
+        : tags.includes(`${category}=${name}`);
+    }
+    case 'not':
+      return !matches(selector.operand, tags);
+    case 'all':
+      return selector.operands.every((operand) => matches(operand, tags));
+    case 'any':
+      return selector.operands.some((operand) => matches(operand, tags));
   }
-  const holds = (operand: Selector): boolean => matches(operand, tags);
-  return selector.is === 'all' ? selector.operands.every(holds) : selector.operands.some(holds);
 }
 
 class Parser {

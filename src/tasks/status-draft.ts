@@ -1,4 +1,4 @@
-import { isFinished } from '../api/tasks/fields.ts';
+import { isFinished, type TaskState } from '../api/tasks/fields.ts';
 import { taskLimits } from '../api/tasks/limits.ts';
 import type { Task, TaskEvent, TaskStatus } from '../api/tasks/task.ts';
 import { timestamp } from '../kube/clock.ts';
@@ -8,90 +8,120 @@ import type { Informer } from '../kube/informer.ts';
 import type { Event } from '../kube/objects.ts';
 import type { Runtime } from '../kube/runtime.ts';
 import { newAttachmentKey } from './attachments.ts';
-import { isUnderWay, timeOf, type FilesStatus } from './files/archive.ts';
+import { timeOf } from './files/archive.ts';
+import { filesCondition, isPending, type FilesStatus } from './files/status.ts';
 import type { AttemptResult } from './pod/attempt-result.ts';
-import type { Wait } from './scheduling/model.ts';
+import type { TaskEventReason, TaskReason } from './reasons.ts';
 import { patchStatus } from './status-patch.ts';
-
-const filesCondition = 'FilesStored';
-
-/** Whether the status says that the latest attempt's files are yet to be stored. */
-export const hasPendingFiles = (task: Task): boolean =>
-  isUnderWay(findCondition(task, filesCondition)?.reason);
 
 const maxEventText = 256;
 
-/** The next status of a task, and the Events that announce it. */
-export class StatusDraft {
-  readonly status: TaskStatus;
+/** The next status of a task, and the Events to emit once it is saved. Each change returns a new draft. */
+export interface StatusDraft {
+  readonly task: Task;
+  readonly now: number;
+  readonly status: Readonly<TaskStatus>;
+  readonly events: readonly EventInput[];
+  readonly files: ConditionInput | undefined;
   /** How the attempt ended, if this is the status that records it. */
-  result: AttemptResult['is'] | undefined;
-  readonly #task: Task;
-  readonly #now: number;
-  readonly #occurrences: EventInput[] = [];
-  #files: ConditionInput | undefined;
+  readonly attemptEnd?: AttemptResult['is'];
+}
 
-  constructor(task: Task, now: number) {
-    this.#task = task;
-    this.#now = now;
-    this.status = { ...task.status, attachmentKey: task.status?.attachmentKey ?? newAttachmentKey() };
-    const files = findCondition(task, filesCondition);
-    this.#files = files && { ...files, holds: files.status === 'True' };
-  }
+export interface StateChange {
+  state: TaskState;
+  reason: TaskReason;
+  message: string;
+  waitsFor?: string | undefined;
+}
 
-  /** Says whether the state or the reason is new. */
-  enter({ state, reason, message }: Wait): boolean {
-    const changed = state !== this.status.state || reason !== this.status.reason;
-    Object.assign(this.status, { state, reason, message });
-    if (isFinished(state)) this.status.finishedAt ??= timestamp(this.#now);
-    return changed;
-  }
+export interface DraftEvent extends EventInput {
+  reason: TaskEventReason;
+}
 
-  announce(kind: string, message: string, type: EventInput['type'] = 'Normal'): void {
-    this.#occurrences.push({ type, reason: kind, message });
-    this.#remember({ kind, reason: message, count: 1, last: timestamp(this.#now) });
-  }
+export function draftOf(task: Task, now: number): StatusDraft {
+  const files = findCondition(task, filesCondition);
+  return {
+    task,
+    now,
+    status: { ...task.status, attachmentKey: task.status?.attachmentKey ?? newAttachmentKey() },
+    events: [],
+    files: files && { ...files, holds: files.status === 'True' },
+  };
+}
 
-  /** Kubernetes forgets them within the hour. */
-  addPodEvents(events: Event[]): void {
-    for (const event of events) {
-      this.#remember({
-        kind: event.reason ?? 'Pod',
-        reason: event.message ?? '',
-        count: event.count ?? 1,
-        last: timeOf(event),
-      });
-    }
-  }
+/** A field that is given as undefined is removed. */
+export function withFields(draft: StatusDraft, fields: TaskStatus): StatusDraft {
+  return { ...draft, status: { ...draft.status, ...fields } };
+}
 
-  file({ reason, message, attached }: FilesStatus): void {
-    this.#files = { type: filesCondition, holds: reason === 'Stored', reason, message };
-    if (attached) this.status.attached = attached.slice(0, taskLimits.attached);
-  }
+/** Adds `eventIfNew` only if the state or the reason changes. */
+export function withState(
+  draft: StatusDraft,
+  { state, reason, message, waitsFor }: StateChange,
+  eventIfNew?: DraftEvent,
+): StatusDraft {
+  const { status, now } = draft;
+  const finishedAt = status.finishedAt ?? (isFinished(state) ? timestamp(now) : undefined);
+  const next = withFields(draft, { state, reason, message, waitsFor, finishedAt });
+  const isNew = state !== status.state || reason !== status.reason;
+  return eventIfNew && isNew ? withEvent(next, eventIfNew) : next;
+}
 
-  /** Returns the task as it is afterwards. */
-  async save({ client, events }: Runtime, cache: Informer<Task>): Promise<Task> {
-    const task = this.#task;
-    const { state, reason = '', message = '' } = this.status;
-    const ready = { type: 'Ready', holds: state === 'Succeeded', reason, message };
-    const next = {
-      ...this.status,
-      observedGeneration: task.metadata.generation,
-      conditions: conditionsFrom(this.#files ? [ready, this.#files] : [ready], task, this.#now),
-    };
-    const saved = await patchStatus(client, cache, task, next);
-    if (!saved) return task;
-    for (const occurrence of this.#occurrences) events.record(saved, occurrence);
-    return saved;
-  }
+/** Adds a Kubernetes Event, and its entry in `status.events`. */
+export function withEvent(draft: StatusDraft, event: DraftEvent): StatusDraft {
+  const entry = { kind: event.reason, reason: event.message, count: 1, last: timestamp(draft.now) };
+  return { ...withEntry(draft, entry), events: [...draft.events, event] };
+}
 
-  #remember(event: TaskEvent): void {
-    const reason = event.reason.slice(0, maxEventText);
-    const before = this.status.events ?? [];
-    const repeat = before.find((other) => other.kind === event.kind && other.reason === reason);
-    const merged = { ...event, reason, count: event.count + (repeat?.count ?? 0) };
-    this.status.events = [...before.filter((other) => other !== repeat), merged]
-      .toSorted((a, b) => Date.parse(a.last) - Date.parse(b.last))
-      .slice(-taskLimits.events);
-  }
+/** Copies the pod's Events into `status.events`, because Kubernetes deletes them after an hour. */
+export function withPodEvents(draft: StatusDraft, events: Event[]): StatusDraft {
+  return events
+    .map((event) => ({
+      kind: event.reason ?? 'Pod',
+      reason: event.message ?? '',
+      count: event.count ?? 1,
+      last: timeOf(event),
+    }))
+    .reduce(withEntry, draft);
+}
+
+export function withFiles(draft: StatusDraft, files: FilesStatus): StatusDraft {
+  const { reason, message, attached } = files;
+  const fields = {
+    filesPending: isPending(files),
+    ...(attached && { attached: attached.slice(0, taskLimits.attached) }),
+  };
+  return {
+    ...withFields(draft, fields),
+    files: { type: filesCondition, holds: reason === 'Stored', reason, message },
+  };
+}
+
+/** Writes the status if it has changed, and only then emits the Events. Returns the task as it is afterwards. */
+export async function saveDraft(
+  runtime: Runtime,
+  cache: Informer<Task>,
+  { task, now, status, events, files }: StatusDraft,
+): Promise<Task> {
+  const { state, reason = '', message = '' } = status;
+  const ready = { type: 'Ready', holds: state === 'Succeeded', reason, message };
+  const saved = await patchStatus(runtime.client, cache, task, {
+    ...status,
+    observedGeneration: task.metadata.generation,
+    conditions: conditionsFrom(files ? [ready, files] : [ready], task, now),
+  });
+  if (!saved) return task;
+  for (const event of events) runtime.events.record(saved, event);
+  return saved;
+}
+
+function withEntry(draft: StatusDraft, entry: TaskEvent): StatusDraft {
+  const reason = entry.reason.slice(0, maxEventText);
+  const before = draft.status.events ?? [];
+  const repeat = before.find((other) => other.kind === entry.kind && other.reason === reason);
+  const merged = { ...entry, reason, count: entry.count + (repeat?.count ?? 0) };
+  const events = [...before.filter((other) => other !== repeat), merged]
+    .toSorted((a, b) => Date.parse(a.last) - Date.parse(b.last))
+    .slice(-taskLimits.events);
+  return withFields(draft, { events });
 }

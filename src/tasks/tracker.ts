@@ -4,23 +4,24 @@ import { findCondition } from '../kube/conditions.ts';
 import { keyOf, type Pod } from '../kube/objects.ts';
 import { hasFinished } from '../kube/pod-state.ts';
 import { podName } from './addon-contract.ts';
-import type { PodPreview, PodPreviews } from './pod/previews.ts';
 import { currentAttempt, hasOpenAttempt, type QueueCaches } from './caches.ts';
 import { needsOf } from './capacity/needs.ts';
-import { matchesNode } from './capacity/node-fit.ts';
 import type { NodeCapacity } from './capacity/node-capacity.ts';
+import { matchesNode } from './capacity/node-fit.ts';
 import { isUnschedulable, mainState, stopOf } from './pod/attempt-result.ts';
 import type { CreateFailure } from './pod/create-failure.ts';
+import type { PodPreview, PodPreviews } from './pod/previews.ts';
+import { copiedReason, taskReasons } from './reasons.ts';
 import {
   noNeeds,
   plus,
   type ActiveTask,
   type Amounts,
-  type QueueEntry,
   type Needs,
+  type QueueEntry,
+  type SchedulingResult,
   type WaitingTask,
 } from './scheduling/model.ts';
-import type { SchedulingResult } from './transitions.ts';
 
 /** What the scheduler remembers of an unfinished task. A restart loses it, and with it only some patience. */
 export interface TrackedTask {
@@ -66,7 +67,7 @@ export class TaskTracker {
   /** The API server's word that a quota is full holds only until that quota changes. */
   retryQuotaFailures(): void {
     for (const { createFailure } of this.trackedTasks.values())
-      if (createFailure?.wait.reason === 'QuotaFull') createFailure.retryAt = 0;
+      if (createFailure?.wait.reason === taskReasons.QuotaFull.name) createFailure.retryAt = 0;
   }
 
   invalidate(): void {
@@ -93,43 +94,60 @@ export class TaskTracker {
     now: number,
     nodes: ReadonlyMap<string, NodeCapacity>,
   ): { waiting: WaitingTask[]; active: ActiveTask[]; reviewAt: number } {
-    const seen = { waiting: [] as WaitingTask[], active: [] as ActiveTask[], reviewAt: Infinity };
+    this.#refreshPods();
+    const waiting: WaitingTask[] = [];
+    const active: ActiveTask[] = [];
+    let reviewAt = Infinity;
     for (const tracked of this.trackedTasks.values()) {
       const { task } = tracked;
-      const pods = this.#caches.pods.indexed(keyOf(task.metadata));
-      tracked.pod = pods.find(({ metadata }) => metadata.name === podName(task, currentAttempt(task)));
       if (tracked.pod || hasOpenAttempt(task)) {
-        seen.active.push(this.#active(tracked, now, nodes));
+        active.push(this.#active(tracked, now, nodes));
       } else if (task.spec.hold || task.spec.cancel) {
         Object.assign(tracked, { queuedAt: undefined, blockedSince: undefined, hasReservation: false });
       } else {
         tracked.queuedAt ??= now;
-        seen.waiting.push(
-          this.#waiting(tracked, now, (time) => (seen.reviewAt = Math.min(seen.reviewAt, time))),
-        );
+        const { entry, retryAt = Infinity } = this.#waiting(tracked, now);
+        waiting.push(entry);
+        reviewAt = Math.min(reviewAt, retryAt);
       }
     }
-    return seen;
+    return { waiting, active, reviewAt };
   }
 
-  #waiting(tracked: TrackedTask, now: number, reviewAt: (time: number) => void): WaitingTask {
-    const { status } = tracked.task;
-    const preview = this.#previews.of(tracked.task, tracked);
-    const entry: WaitingTask = this.#entry(tracked, preview.needs, preview.addon);
-    if (tracked.createFailure?.preview !== preview) tracked.createFailure = undefined;
-    const retryAt = status?.retryAt ? Date.parse(status.retryAt) : 0;
-    if (now < retryAt) {
-      reviewAt(retryAt);
-      entry.blocker = { state: 'Ready', reason: status?.reason ?? '', message: status?.message ?? '' };
-      entry.backingOff = status?.reason === 'Unschedulable';
-    } else if (tracked.createFailure && now < tracked.createFailure.retryAt) {
-      reviewAt(tracked.createFailure.retryAt);
-      entry.blocker = tracked.createFailure.wait;
-      entry.keepsPlace = tracked.createFailure.keepsPlace;
-    } else {
-      entry.blocker = preview.blocker;
+  /** Also restores reservations after a restart: a preempted pod's annotation names the task that gets its room. */
+  #refreshPods(): void {
+    for (const tracked of this.trackedTasks.values()) {
+      const { task } = tracked;
+      const pods = this.#caches.pods.indexed(keyOf(task.metadata));
+      tracked.pod = pods.find(({ metadata }) => metadata.name === podName(task, currentAttempt(task)));
+      const stop = tracked.pod && stopOf(tracked.pod);
+      if (stop?.reason !== taskReasons.Preempted.name) continue;
+      const preemptor = this.trackedTasks.get(stop.inFavourOf ?? '');
+      if (preemptor) preemptor.hasReservation ??= true;
     }
-    return entry;
+  }
+
+  /** `retryAt` is when its backoff ends, if it is in one. */
+  #waiting(tracked: TrackedTask, now: number): { entry: WaitingTask; retryAt?: number } {
+    const preview = this.#previews.of(tracked.task, tracked);
+    if (tracked.createFailure?.preview !== preview) tracked.createFailure = undefined;
+    const { task, createFailure } = tracked;
+    const entry: WaitingTask = this.#entry(tracked, preview.needs, preview.addon);
+
+    const retryAt = task.status?.retryAt ? Date.parse(task.status.retryAt) : 0;
+    if (now < retryAt) {
+      const { reason = '', message = '', waitsFor } = task.status ?? {};
+      entry.blocker = { state: 'Ready', reason: copiedReason(reason), message, waitsFor };
+      entry.backingOff = reason === taskReasons.Unschedulable.name;
+      return { entry, retryAt };
+    }
+    if (createFailure && now < createFailure.retryAt) {
+      entry.blocker = createFailure.wait;
+      entry.keepsPlace = createFailure.keepsPlace;
+      return { entry, retryAt: createFailure.retryAt };
+    }
+    entry.blocker = preview.blocker;
+    return { entry };
   }
 
   #active(tracked: TrackedTask, now: number, nodes: ReadonlyMap<string, NodeCapacity>): ActiveTask {

@@ -85,6 +85,18 @@ describe.concurrent('a pipe', () => {
     await until('p', { state: 'Succeeded' });
   });
 
+  test('whose collector fails gives the collector’s own message', async () => {
+    const { apply, until, taskOf, kubelet } = await newNamespace();
+    await apply('p', piped());
+    const { name } = (await taskOf('p', 'make')).metadata;
+    const terminated = { exitCode: 1, message: 'A warning.\nThere is no file.\n' };
+    await kubelet.report(name, { phase: 'Failed', containerStatuses: [kubelet.main({ terminated })] });
+    await until('p', {
+      reason: 'TaskFailed',
+      message: expect.stringMatching(/^make: There is no file\. \(Its log/),
+    });
+  });
+
   test('that is under way survives a change elsewhere, and is canceled by a change of its inputs or a timeout', async () => {
     const { apply, taskOf, queue, until } = await newNamespace();
     await apply('p', piped());

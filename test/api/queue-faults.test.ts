@@ -22,6 +22,19 @@ test('a pod that finishes and is deleted while the operator is down gives its re
   expect(writes().filter((write) => /^POST|steady/.test(write))).toEqual([]);
 });
 
+test('a postponed task whose status is from 0.1.0 is given waitsFor, and nothing else changes', async () => {
+  const { queue } = await newQueue();
+  for (const name of ['a', 'b']) await queue.task(name, { policy: { isolated: true } });
+  const { metadata, status } = await queue.until('b', { state: 'Postponed', waitsFor: 'a' });
+  await restartOperator({
+    meanwhile: async () => {
+      const stored = await plane.client.patch(tasks, metadata, { status: { waitsFor: null } }, 'status');
+      expect(stored.status).not.toHaveProperty('waitsFor');
+    },
+  });
+  expect((await queue.until('b', { waitsFor: 'a' })).status).toEqual(status);
+});
+
 describe('a pod’s Events', () => {
   async function tellOf({ metadata: { namespace, name, uid } }) {
     const tell = (reason: string, about: string) =>
@@ -34,7 +47,7 @@ describe('a pod’s Events', () => {
     await plane.client.patch(events, (await tell('Pulled', uid)).metadata, { count: 3 });
   }
 
-  test('are heard as they come, and nobody asks for them', async () => {
+  test('are collected from the watch, with no list request', async () => {
     const { queue, kubelet, namespace } = await newQueue();
     const proxy = await faultyProxy(plane.operatorConnection);
     let cache, podEvents;
@@ -56,7 +69,7 @@ describe('a pod’s Events', () => {
     expect(selectors()).toEqual(['involvedObject.kind=Pod']);
   });
 
-  test('are asked for if the operator has restarted meanwhile, and stay with the task', async () => {
+  test('are listed if the operator has restarted meanwhile, and stay with the task', async () => {
     const { queue, kubelet } = await newQueue();
     await queue.task('a');
     await tellOf(await kubelet.run('a'));

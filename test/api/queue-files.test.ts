@@ -15,7 +15,7 @@ let plane, store, operator, files, queue, kubelet;
 
 const startOperator = () =>
   plane.runControllers((runtime, settings) => startTaskQueue(runtime, { settings, placement: unplaced }));
-const filing = (reason) => ({ conditions: [{ type: 'Ready' }, { type: 'FilesStored', reason }] });
+const filesStored = (reason) => ({ conditions: [{ type: 'Ready' }, { type: 'FilesStored', reason }] });
 
 beforeAll(async () => {
   store = await startSeaweedFs();
@@ -50,7 +50,7 @@ test('uploads and pod.yaml are listed when the task ends, and go when it is dele
   const task = await queue.until('a', { state: 'Succeeded' });
   expect(task.status.attached).toMatchObject([{ name: 'pod.yaml' }, { name: 'report.txt', size: 4 }]);
   // There is no kubelet to ask.
-  expect(task.status).toMatchObject(filing('LogLost'));
+  expect(task.status).toMatchObject(filesStored('LogLost'));
   expect([task.status.attachmentKey, 'x'.repeat(32), ''].map((key) => opensAttachments(task, key))).toEqual([
     true,
     false,
@@ -90,13 +90,20 @@ test('a store that hangs holds up no cancel, deletion or other task, and gets th
     await eventually(async () => expect(await queue.pods()).toHaveLength(1));
     await kubelet.recount();
     await queue.until('third', { state: 'Pending' });
-    await queue.until('first', { state: 'Succeeded', ...filing('Storing') });
+    await queue.until('first', { state: 'Succeeded', filesPending: true, ...filesStored('Storing') });
     await operator.stop();
+    // As 0.1.0 would have left it, with only the condition to say that files are pending.
+    await plane.client.patch(
+      tasks,
+      (await queue.get('first')).metadata,
+      { status: { filesPending: null } },
+      'status',
+    );
     operator = await startOperator();
   } finally {
     process.kill(store.pid(), 'SIGCONT');
   }
-  await queue.until('first', { attached: [{ name: 'pod.yaml' }] });
+  await queue.until('first', { filesPending: false, attached: [{ name: 'pod.yaml' }] });
   await eventually(async () => expect(await queue.pods()).toHaveLength(1));
 });
 
@@ -109,12 +116,12 @@ test('nor does it hold a pod that someone deletes', async () => {
   process.kill(store.pid(), 'SIGSTOP');
   try {
     await kubelet.exit('fourth');
-    await queue.until('fourth', { state: 'Succeeded', ...filing('Storing') });
+    await queue.until('fourth', { state: 'Succeeded', filesPending: true, ...filesStored('Storing') });
     const [{ metadata }] = await queue.pods();
     await plane.client.delete(pods, metadata);
     await eventually(async () => expect(await queue.pods()).toEqual([]), { seconds: 20 });
   } finally {
     process.kill(store.pid(), 'SIGCONT');
   }
-  await queue.until('fourth', { attached: [{ name: 'pod.yaml' }] });
+  await queue.until('fourth', { filesPending: false, attached: [{ name: 'pod.yaml' }] });
 });

@@ -28,9 +28,14 @@ describe.concurrent('the rules', () => {
     await queue.subject('repo');
     await queue.addon('tool', { container: shell('true') });
     for (const name of ['c', 'b', 'a']) await queue.task(name, spec);
-    await queue.until('a', { state: 'Postponed', reason, message: expect.stringContaining('"b"') });
+    await queue.until('a', {
+      state: 'Postponed',
+      reason,
+      waitsFor: 'b',
+      message: expect.stringContaining('"b"'),
+    });
     for (const name of ['c', 'b', 'a']) {
-      await queue.until(name, { state: 'Pending' });
+      expect((await queue.until(name, { state: 'Pending' })).status).not.toHaveProperty('waitsFor');
       expect((await queue.pods()).filter(({ status }) => status?.phase === 'Pending')).toHaveLength(1);
       await kubelet.exit(name);
       await queue.until(name, { state: 'Succeeded' });

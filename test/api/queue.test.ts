@@ -124,6 +124,7 @@ describe.concurrent('a task', () => {
     await queue.until('a', {
       state: 'Failed',
       reason: 'OOMKilled',
+      failedContainer: { name: 'main', exitCode: 137 },
       attempts: 3,
       message: expect.stringContaining('"main"'),
     });

@@ -104,11 +104,27 @@ const attached = z.strictObject({
   size: z.int().describe('Its size in bytes.'),
 });
 
+const failedContainer = z.strictObject({
+  name: z.string().describe('The container’s name.'),
+  exitCode: z.int().describe('Its exit code.'),
+  message: z
+    .string()
+    .optional()
+    .describe('The last line of its termination message. Absent if it ran out of memory.'),
+});
+
 const status = z.strictObject({
   ...standardStatus,
   state: z.enum(taskStates).optional().describe('Where the task is in its life.'),
   reason: z.string().optional().describe('Why it waits or why it failed, as one word.'),
   message: z.string().optional().describe('Why it waits or why it failed, and what to do.'),
+  waitsFor: z
+    .string()
+    .optional()
+    .describe('The task that it waits for, while one of the queue’s rules postpones it.'),
+  failedContainer: failedContainer
+    .optional()
+    .describe('The container whose exit failed the task, if one did.'),
   addon: z.string().optional().describe('The addon of the latest attempt.'),
   extensions: z.array(z.string()).optional().describe('The extensions of the latest attempt.'),
   priority: int32.optional().describe('The priority in effect, after escalation.'),
@@ -124,6 +140,10 @@ const status = z.strictObject({
     .array(attached)
     .optional()
     .describe('Its files: logs, `pod.yaml`, and what the addon uploaded.'),
+  filesPending: z
+    .boolean()
+    .optional()
+    .describe('Whether the files of the attempt that ended last are yet to be stored.'),
   attachmentKey: z
     .string()
     .optional()

@@ -7,7 +7,8 @@ const task = (name, state, status = {}) => ({
   spec: {},
   status: { state, ...status },
 });
-const waiting = (name, other) => task(name, 'Postponed', { message: `It waits for the task "${other}".` });
+const waiting = (name, other) =>
+  task(name, 'Postponed', { waitsFor: other, message: `It waits for the task "${other}".` });
 const explain = (all) => explanation(all[0], standingOf(all[0], all), (_style, text) => text);
 
 test('the chain of waiting is followed to its end', () => {

@@ -1,6 +1,5 @@
 import { stateOf } from '../../api/tasks/fields.ts';
 import type { Task } from '../../client/index.ts';
-import { awaitedTask } from '../../tasks/awaited.ts';
 import { byTurn } from './queue.ts';
 
 /** Where a task stands among the unfinished ones. */
@@ -34,5 +33,5 @@ export function standingOf(task: Task, unfinished: Task[] | undefined): Standing
 }
 
 function awaited(task: Task, others: Map<string, Task>): Task | undefined {
-  return others.get(awaitedTask(task) ?? '');
+  return others.get(task.status?.waitsFor ?? '');
 }

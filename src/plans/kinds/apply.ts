@@ -1,9 +1,9 @@
 import { healthOf } from '../objects/health.ts';
 import { objectProblems, targetsOf, type Target } from '../objects/target.ts';
 import { podProblemOf } from '../objects/workload-pods.ts';
+import { isOwnedBy, isTerminating, ownedBy } from '../ownership.ts';
 import { failed, running, succeeded, type StepResult } from '../step-result.ts';
-import { isTerminating, isOwnedBy, ownedBy } from '../ownership.ts';
-import { resourcesOf, type StepContext, type PlanTaskKind } from '../task-kind.ts';
+import { resourcesOf, type PlanTaskKind, type StepContext } from '../task-kind.ts';
 
 /** Applies objects, once, and waits until each has been healthy. */
 export const apply: PlanTaskKind<undefined> = {
@@ -49,13 +49,18 @@ async function checkHealth({ account, now }: StepContext, targets: Target[]): Pr
     const { title, live, resource } = target;
     if (!live) return failed('Deleted', `${title} was deleted before it was seen to be healthy.`);
     const health = healthOf(live, { now, hasStatus: resource?.hasStatus ?? false });
-    if (health.is === 'failed') {
-      return failed(
-        'ResourceFailed',
-        `${title} failed: ${health.message}${await podProblemOf(account, live)}`,
-      );
+    switch (health.is) {
+      case 'failed':
+        return failed(
+          'ResourceFailed',
+          `${title} failed: ${health.message}${await podProblemOf(account, live)}`,
+        );
+      case 'waiting':
+        unhealthy.push({ ...target, message: health.message });
+        break;
+      case 'healthy':
+        break;
     }
-    if (health.is === 'waiting') unhealthy.push({ ...target, message: health.message });
   }
   const [first] = unhealthy;
   if (!first?.live) return succeeded('Healthy', 'Its resources are applied and healthy.');

@@ -1,7 +1,7 @@
 import { isRecord } from '../../kube/json.ts';
 import { objectProblems, targetsOf } from '../objects/target.ts';
 import { running, succeeded } from '../step-result.ts';
-import { resourcesOf, type TaskDefinition, type NamedResource, type PlanTaskKind } from '../task-kind.ts';
+import { resourcesOf, type NamedResource, type PlanTaskKind, type TaskDefinition } from '../task-kind.ts';
 
 /** Only what names an object is filled in, so that deleting it needs no pipe that the rest of it uses. */
 function identitiesOf(task: TaskDefinition): NamedResource[] {

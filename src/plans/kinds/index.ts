@@ -1,5 +1,5 @@
 import type { PlanSpec } from '../../api/plans/plan.ts';
-import type { TaskDefinition, TaskOutline, PlanTaskKind } from '../task-kind.ts';
+import type { PlanTaskKind, TaskDefinition, TaskOutline } from '../task-kind.ts';
 import { apply } from './apply.ts';
 import { deletion } from './delete.ts';
 import { multi } from './multi.ts';

@@ -1,6 +1,6 @@
 import type { PlanTask } from '../../api/plans/plan.ts';
 import { own } from '../../kube/json.ts';
-import { failed, forbidden, hasEnded, running, succeeded } from '../step-result.ts';
+import { failed, hasEnded, running, succeeded } from '../step-result.ts';
 import type { PlanTaskKind } from '../task-kind.ts';
 
 type Multi = NonNullable<PlanTask['multi']>;
@@ -35,7 +35,7 @@ export const multi: PlanTaskKind<Multi> = {
     const failures = children.filter(({ state }) => state === 'Failed');
     if (failures.length > 0) {
       const names = failures.map(({ name }) => name).join(', ');
-      return failed(failures.some(hasEnded) ? 'TasksFailed' : forbidden, `${names} failed.`);
+      return failed(failures.some(hasEnded) ? 'TasksFailed' : 'Forbidden', `${names} failed.`);
     }
     return next ? waitFor(next) : succeeded('TasksSucceeded', 'All its tasks succeeded.');
   },

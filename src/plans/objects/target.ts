@@ -3,14 +3,14 @@ import { tolerate } from '../../kube/errors.ts';
 import { isRecord } from '../../kube/json.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { apiPath, type Resource } from '../../kube/resources.ts';
-import { PlanError } from '../step-result.ts';
 import { render, type Path } from '../placeholders.ts';
+import { PlanError } from '../step-result.ts';
 import {
   resourcesOf,
-  type TaskDefinition,
   type NamedResource,
   type SpecProblem,
   type StepContext,
+  type TaskDefinition,
 } from '../task-kind.ts';
 
 /** An object that a task applies or deletes. */

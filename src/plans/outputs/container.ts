@@ -1,12 +1,12 @@
 import type { PlanTask } from '../../api/plans/plan.ts';
 import type { Container, EnvVar } from '../../kube/objects.ts';
-import { PlanError } from '../step-result.ts';
 import { render, type Path } from '../placeholders.ts';
+import { PlanError } from '../step-result.ts';
 import {
   resourcesOf,
-  type TaskDefinition,
   type SpecProblem,
   type StepContext,
+  type TaskDefinition,
   type Template,
 } from '../task-kind.ts';
 

@@ -7,7 +7,8 @@ import type { KubeObject, Secret } from '../../kube/objects.ts';
 import { outputResources, type CollectRequest, type OutputKind } from '../../programs/collector/protocol.ts';
 import { mainContainer } from '../../tasks/addon-contract.ts';
 import { podSecurityOf } from '../../tasks/pod/security.ts';
-import { isTerminating, isOwnedBy, ownedBy, planLabel } from '../ownership.ts';
+import { taskReasons } from '../../tasks/reasons.ts';
+import { isOwnedBy, isTerminating, ownedBy, planLabel } from '../ownership.ts';
 import { failed, PlanError, running, succeeded, type StepResult } from '../step-result.ts';
 import type { StepContext } from '../task-kind.ts';
 import { inputsOf, type ContainerBlock, type ContainerInputs } from './container.ts';
@@ -137,14 +138,14 @@ async function adopt({ plan, account }: StepContext, output: KubeObject, kind: O
 function progressOf({ metadata: { name }, status }: Task): string {
   if (!status?.state) return `The Task ${name} is in the queue.`;
   // The queue calls a pod starting for as long as an init container runs.
-  const isUnderWay = status.reason === 'Starting' || status.reason === 'Running';
-  return isUnderWay ? `The Task ${name} is running.` : `The Task ${name} waits: ${status.message}`;
+  const isRunning = status.reason === taskReasons.Starting.name || status.reason === taskReasons.Running.name;
+  return isRunning ? `The Task ${name} is running.` : `The Task ${name} waits: ${status.message}`;
 }
 
-function failureOf({ metadata: { name, namespace }, status }: Task): string {
-  const message = status?.message ?? '';
-  const [, collectorMessage] =
-    new RegExp(`^The container "${mainContainer}" exited with code 1: (.*)`).exec(message) ?? [];
+export function failureOf({ metadata: { name, namespace }, status }: Task): string {
+  // The collector exits with 1 after it has explained the problem, so its own message is enough.
+  const exit = status?.failedContainer;
+  const collectorMessage = exit?.name === mainContainer && exit.exitCode === 1 ? exit.message : undefined;
   const log = `plenum task logs ${name} -c ${userContainer} -n ${namespace}`;
-  return `${collectorMessage ?? message}${status?.attempts ? ` (Its log: ${log})` : ''}`;
+  return `${collectorMessage ?? status?.message ?? ''}${status?.attempts ? ` (Its log: ${log})` : ''}`;
 }

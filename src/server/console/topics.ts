@@ -13,7 +13,6 @@ import {
 import { summarizePod } from '../../kube/pod-summary.ts';
 import { parseQuantity } from '../../kube/quantity.ts';
 import { events, pods, resourceQuotas, type Resource } from '../../kube/resources.ts';
-import { awaitedTask } from '../../tasks/awaited.ts';
 import type { EventRow, PodRow, QuotaRow, TaskRow, Topics } from './protocol.ts';
 
 export interface Topic<Item = unknown> {
@@ -60,7 +59,7 @@ function taskRow(task: Task): TaskRow {
     subject: spec.subject,
     reason: status.reason,
     message: status.message,
-    awaited: awaitedTask(task),
+    awaited: status.waitsFor,
     completed: status.report?.completed,
     total: status.report?.total,
   };

@@ -2,6 +2,7 @@ import type { Addon, Extension, Subject, TaskKind } from '../../api/tasks/defini
 import { jsonProblem } from '../../api/tasks/limits.ts';
 import type { Readiness } from '../../kube/readiness.ts';
 import { selectorProblem } from '../selector.ts';
+import { definitionReasons, type DefinitionReason } from './reasons.ts';
 
 /** Finds a definition in the same namespace. */
 export type DefinitionLookup<T> = (name: string) => T | undefined;
@@ -79,10 +80,14 @@ function missingNote(
   return missing.length > 0 ? `There is no ${kind} named ${missing.join(' or ')} yet.` : undefined;
 }
 
-function invalid(reason: string, message: string | undefined): Readiness | undefined {
+function invalid(reason: DefinitionReason, message: string | undefined): Readiness | undefined {
   return message === undefined ? undefined : { holds: false, reason, message };
 }
 
 function valid(note?: string): Readiness {
-  return { holds: true, reason: 'Valid', message: ['Tasks can use it.', note].join(' ').trim() };
+  return {
+    holds: true,
+    reason: definitionReasons.Valid.name,
+    message: ['Tasks can use it.', note].join(' ').trim(),
+  };
 }

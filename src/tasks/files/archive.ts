@@ -1,5 +1,4 @@
 import { stringify } from 'yaml';
-import type { Attached } from '../../api/tasks/task.ts';
 import { backoffMs } from '../../kube/clock.ts';
 import { messageOf } from '../../kube/errors.ts';
 import type { Event, Pod } from '../../kube/objects.ts';
@@ -8,21 +7,7 @@ import type { Runtime } from '../../kube/runtime.ts';
 import { noStoreMessage, type Attachments } from '../attachments.ts';
 import { ContainerLog } from './container-log.ts';
 import type { PodEvents } from './pod-events.ts';
-
-/** What has become of an attempt's files. */
-export interface FilesStatus {
-  reason: 'Stored' | 'LogLost' | 'Storing' | 'StoreUnavailable' | 'NotStored' | 'NoObjectStore';
-  message: string;
-  attached?: Attached[];
-}
-
-export const isUnderWay = (reason: string | undefined): boolean =>
-  reason === 'Storing' || reason === 'StoreUnavailable';
-
-export const interrupted: FilesStatus = {
-  reason: 'NotStored',
-  message: 'The operator stopped before it could store the files, and the pod is gone.',
-};
+import type { FilesStatus } from './status.ts';
 
 export interface ArchiveParts {
   runtime: Runtime;

@@ -2,7 +2,8 @@ import type { Task } from '../../api/tasks/task.ts';
 import type { Informer } from '../../kube/informer.ts';
 import { keyOf } from '../../kube/objects.ts';
 import type { WorkQueue } from '../../kube/work-queue.ts';
-import { Archive, isUnderWay, type ArchiveParts } from './archive.ts';
+import { Archive, type ArchiveParts } from './archive.ts';
+import { isPending } from './status.ts';
 
 const sweep = 'sweep';
 const sweepEveryMs = 60 * 60_000;
@@ -58,9 +59,7 @@ export class Archives {
     const now = this.#parts.runtime.clock.now();
     const stalled = (other: Archive): boolean =>
       other.filesStatus.reason === 'StoreUnavailable' ||
-      (other.captured &&
-        isUnderWay(other.filesStatus.reason) &&
-        (other.closedAt ?? now) + filesWaitMs <= now);
+      (other.captured && isPending(other.filesStatus) && (other.closedAt ?? now) + filesWaitMs <= now);
     return captured && this.#all().some(stalled) ? 0 : closedAt + filesWaitMs;
   }
 
@@ -68,8 +67,7 @@ export class Archives {
   prune({ metadata }: Task, isNeeded: (attempt: number) => boolean): void {
     const attempts = this.#open.get(metadata.uid ?? '') ?? new Map<number, Archive>();
     for (const [attempt, archive] of attempts) {
-      if (isNeeded(attempt) || (archive.closedAt !== undefined && isUnderWay(archive.filesStatus.reason)))
-        continue;
+      if (isNeeded(attempt) || (archive.closedAt !== undefined && isPending(archive.filesStatus))) continue;
       attempts.delete(attempt);
       void archive.discard();
     }

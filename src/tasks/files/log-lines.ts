@@ -35,7 +35,11 @@ export class LogLines {
       const end = found < 0 ? chunk.length : found + 1;
       if (this.#mode === 'stamp') {
         this.#stamp += chunk.toString('latin1', at, Math.min(end, at + maxTimestampLength));
-        if (found >= 0) this.#mode = this.#judge(this.#stamp.trimEnd(), kept);
+        if (found >= 0) {
+          const prefix = this.#startLine(this.#stamp.trimEnd());
+          this.#mode = prefix ? 'keep' : 'skip';
+          if (prefix) kept.push(...prefix);
+        }
       } else {
         if (this.#mode === 'keep') kept.push(chunk.subarray(at, end));
         if (found >= 0) [this.#mode, this.#stamp] = ['stamp', ''];
@@ -45,20 +49,22 @@ export class LogLines {
     return Buffer.concat(kept);
   }
 
-  #judge(stamp: string, kept: Buffer[]): 'keep' | 'skip' {
+  /** Returns what to write before the line that has this timestamp, or undefined to skip the line. */
+  #startLine(stamp: string): Buffer[] | undefined {
     if (!/^\d{4}-\d\d-\d\dT/.test(stamp)) {
       this.unreadable = true;
-      return 'skip';
+      return undefined;
     }
     if (this.#catchingUp && this.last !== undefined) {
       if (stamp === this.last) this.#catchingUp = false;
-      if (stamp <= this.last) return 'skip';
+      if (stamp <= this.last) return undefined;
     }
-    if (this.#cut) kept.push(Buffer.of(newline));
-    if (this.#cut || this.#catchingUp) kept.push(note('Part of the log may be missing here.'));
+    const prefix: Buffer[] = [];
+    if (this.#cut) prefix.push(Buffer.of(newline));
+    if (this.#cut || this.#catchingUp) prefix.push(note('Part of the log may be missing here.'));
     this.#cut = this.#catchingUp = false;
     this.first ??= stamp;
     this.last = stamp;
-    return 'keep';
+    return prefix;
   }
 }

@@ -1,5 +1,5 @@
-import { listAndWatch, type WatchContext } from '../../kube/list-watch.ts';
 import type { Informer } from '../../kube/informer.ts';
+import { listAndWatch, type WatchContext } from '../../kube/list-watch.ts';
 import { withoutManagedFields, type Event, type Pod } from '../../kube/objects.ts';
 import { events } from '../../kube/resources.ts';
 

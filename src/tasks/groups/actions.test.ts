@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isFinished } from '../../api/tasks/fields.ts';
-import { enter, readLedger, storedLedger } from './member-states.ts';
-import { heldByGroup, memberTask } from './member-task.ts';
-import { progressOf } from './progress.ts';
-import { membersOf } from './members.ts';
 import { nextActions } from './actions.ts';
+import { MemberStates } from './member-states.ts';
+import { heldByGroup, memberTask } from './member-task.ts';
+import { membersOf } from './members.ts';
+import { progressOf } from './progress.ts';
 
 const names = ['c', 'a', 'constructor', 'b'];
 
@@ -24,7 +24,7 @@ const change = fc.tuple(
   fc.constantFrom(...names),
 );
 
-test('whatever happens, no member is made twice or out of turn, and the group ends', () => {
+test('whatever happens, no member is created twice or out of turn, and the group ends', () => {
   fc.assert(
     fc.property(fc.constantFrom('batch', 'pipeline'), fc.array(change), (mode, history) => {
       const spec = { mode, hold: false, cancel: false, tasks: names.map((name) => ({ name })) };
@@ -34,12 +34,16 @@ test('whatever happens, no member is made twice or out of turn, and the group en
 
       // Each turn starts from the stored ledger, as after a restart.
       function reconcile() {
-        const memberStates = readLedger(group);
+        const memberStates = new MemberStates(group);
         const observe = () =>
-          membersOf(group, { memberStates, refusals: new Map(), taskNamed: (name) => tasks.get(name) });
+          membersOf(group, {
+            memberStates: memberStates.byName,
+            refusals: new Map(),
+            taskNamed: (name) => tasks.get(name),
+          });
         const before = observe();
         for (const action of nextActions(spec, before)) {
-          if (action.is === 'make') {
+          if (action.is === 'create') {
             const earlier = before.slice(0, names.indexOf(action.member));
             const itsTurn = mode === 'batch' || earlier.every(({ state }) => state === 'Succeeded');
             const allowed = action.cancel || (itsTurn && !spec.hold && !spec.cancel);
@@ -53,8 +57,8 @@ test('whatever happens, no member is made twice or out of turn, and the group en
           }
         }
         const after = observe();
-        for (const member of after) if (member.created) enter(memberStates, member.name, member.state);
-        group.status = { members: storedLedger(memberStates) };
+        for (const member of after) if (member.created) memberStates.record(member.name, member.state);
+        group.status = { members: memberStates.toStatus() };
         expect(nextActions(spec, after)).toEqual([]);
         return progressOf(spec, after);
       }

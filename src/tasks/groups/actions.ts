@@ -5,7 +5,7 @@ import { heldByGroup } from './member-task.ts';
 import type { Member } from './members.ts';
 
 export type GroupAction =
-  { is: 'make'; member: string; cancel: boolean } | { is: 'cancel' | 'hold' | 'submit'; task: Task };
+  { is: 'create'; member: string; cancel: boolean } | { is: 'cancel' | 'hold' | 'submit'; task: Task };
 
 /** Whether the members that have not ended are to be canceled. */
 export function isStopping({ cancel, mode }: TaskGroupSpec, members: Member[]): boolean {
@@ -34,6 +34,6 @@ export function nextActions(spec: TaskGroupSpec, members: Member[]): GroupAction
   });
   const creations = dueMembers(spec, members)
     .filter(({ blocker }) => !blocker)
-    .map(({ name }): GroupAction => ({ is: 'make', member: name, cancel }));
+    .map(({ name }): GroupAction => ({ is: 'create', member: name, cancel }));
   return [...patches, ...creations];
 }

@@ -19,7 +19,7 @@ export function startTaskGroups(runtime: Runtime, caches: GroupCaches): void {
     const group = groups.get(refOf(key));
     if (!group || group.metadata.deletionTimestamp) return;
     const againAt = await reconcilerOf(group).reconcile(group);
-    return { requeueAfterMs: againAt && Math.max(0, againAt - runtime.clock.now()) };
+    return { requeueAfterMs: againAt === Infinity ? undefined : Math.max(0, againAt - runtime.clock.now()) };
   });
 
   groups.onChange(({ object, previous, current }) => {

@@ -1,9 +1,6 @@
 import { isFinished, type TaskState } from '../../api/tasks/fields.ts';
 import type { TaskGroup, TaskGroupStatus } from '../../api/tasks/group.ts';
 
-/** The members that have been made, and how they ended. It outlasts their Tasks, so that none runs twice. */
-export type MemberStates = Map<string, TaskState>;
-
 /** The lists of `status.members`, each with the state that it stands for. */
 const lists = [
   ['unfinished', 'Ready'],
@@ -12,25 +9,33 @@ const lists = [
   ['canceled', 'Canceled'],
 ] as const;
 
-export function readLedger({ status }: TaskGroup): MemberStates {
-  return new Map(
-    lists.flatMap(([list, state]) => (status?.members?.[list] ?? []).map((name) => [name, state])),
-  );
-}
+/** The members that have had a Task, and how they ended. It outlives their Tasks, so that none runs twice. */
+export class MemberStates {
+  readonly #states: Map<string, TaskState>;
 
-/** The ledger as `status.members`. */
-export function storedLedger(memberStates: MemberStates): TaskGroupStatus['members'] {
-  if (memberStates.size === 0) return undefined;
-  const members: TaskGroupStatus['members'] = {};
-  for (const [list, state] of lists) {
-    const names = [...memberStates.keys()].filter((name) => memberStates.get(name) === state);
-    if (names.length > 0) members[list] = names.toSorted();
+  constructor({ status }: TaskGroup) {
+    this.#states = new Map(
+      lists.flatMap(([list, state]) => (status?.members?.[list] ?? []).map((name) => [name, state])),
+    );
   }
-  return members;
-}
 
-/** An ending is final. All unfinished states are entered as one, so a member changes the ledger only twice. */
-export function enter(memberStates: MemberStates, member: string, state: TaskState | undefined): void {
-  if (!isFinished(memberStates.get(member)))
-    memberStates.set(member, state && isFinished(state) ? state : 'Ready');
+  get byName(): ReadonlyMap<string, TaskState> {
+    return this.#states;
+  }
+
+  /** A finished state is final. Every unfinished one is recorded as `Ready`, so each member causes two changes. */
+  record(member: string, state: TaskState | undefined): void {
+    if (isFinished(this.#states.get(member))) return;
+    this.#states.set(member, state && isFinished(state) ? state : 'Ready');
+  }
+
+  toStatus(): TaskGroupStatus['members'] {
+    if (this.#states.size === 0) return undefined;
+    const members: TaskGroupStatus['members'] = {};
+    for (const [list, state] of lists) {
+      const names = [...this.#states.keys()].filter((name) => this.#states.get(name) === state);
+      if (names.length > 0) members[list] = names.toSorted();
+    }
+    return members;
+  }
 }

@@ -1,11 +1,11 @@
 import { isFinished, type TaskState } from '../../api/tasks/fields.ts';
 import type { TaskGroup } from '../../api/tasks/group.ts';
 import type { Task } from '../../api/tasks/task.ts';
-import type { MemberStates } from './member-states.ts';
 import { isMemberOf, taskName } from './member-task.ts';
+import type { GroupReason } from './reasons.ts';
 
 export interface MemberBlocker {
-  reason: 'NameTaken' | 'MemberRefused';
+  reason: GroupReason;
   message: string;
 }
 
@@ -20,7 +20,7 @@ export interface Member {
 }
 
 export interface ObservedMembers {
-  memberStates: MemberStates;
+  memberStates: ReadonlyMap<string, TaskState>;
   /** What the API server said about members that it would not create. */
   refusals: ReadonlyMap<string, string>;
   taskNamed: (name: string) => Task | undefined;

@@ -1,12 +1,12 @@
-import { durationMs } from '../../api/fields.ts';
 import { isFinished, type TaskState } from '../../api/tasks/fields.ts';
-import type { TaskGroup, TaskGroupSpec } from '../../api/tasks/group.ts';
-import type { Member } from './members.ts';
+import type { TaskGroupSpec } from '../../api/tasks/group.ts';
 import { dueMembers, isStopping } from './actions.ts';
+import type { Member } from './members.ts';
+import type { GroupReason } from './reasons.ts';
 
 export interface GroupProgress {
   state: TaskState;
-  reason: string;
+  reason: GroupReason;
   message: string;
   counts: Record<string, number>;
 }
@@ -81,17 +81,4 @@ function inProgress(spec: TaskGroupSpec, members: Member[]): Summary {
 
 function describe({ name, task }: Member): string {
   return task?.status?.message ? `${name}: ${task.status.message}` : `${name}.`;
-}
-
-/** When the group is to be deleted. `ttl.created` is for one that was never submitted. */
-export function expiryOf({ metadata, spec, status }: TaskGroup, members: Member[]): number | undefined {
-  const { state, finishedAt } = status ?? {};
-  const after = (since: string | undefined, ttl: string): number | undefined =>
-    since === undefined || ttl === 'never' ? undefined : Date.parse(since) + durationMs(ttl);
-
-  if (state === 'Succeeded') return after(finishedAt, spec.ttl.succeeded);
-  if (state === 'Failed') return after(finishedAt, spec.ttl.failed);
-  if (state === 'Canceled') return after(finishedAt, spec.ttl.canceled);
-  const untouched = spec.hold && !spec.cancel && !members.some(({ created }) => created);
-  return untouched ? after(metadata.creationTimestamp, spec.ttl.created) : undefined;
 }

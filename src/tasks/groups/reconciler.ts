@@ -7,11 +7,13 @@ import type { Informer } from '../../kube/informer.ts';
 import { readyCondition } from '../../kube/readiness.ts';
 import type { Runtime } from '../../kube/runtime.ts';
 import { updateStatus } from '../../kube/status.ts';
-import { enter, readLedger, storedLedger, type MemberStates } from './member-states.ts';
-import { heldByGroup, memberTask } from './member-task.ts';
-import { expiryOf, progressOf, type GroupProgress } from './progress.ts';
-import { membersOf, type Member } from './members.ts';
+import { groupExpiry } from '../ttl.ts';
 import { nextActions, type GroupAction } from './actions.ts';
+import { MemberStates } from './member-states.ts';
+import { heldByGroup, memberTask } from './member-task.ts';
+import { membersOf, type Member } from './members.ts';
+import { progressOf, type GroupProgress } from './progress.ts';
+import { groupReasons, type GroupReason } from './reasons.ts';
 
 export interface GroupCaches {
   groups: Informer<TaskGroup>;
@@ -24,11 +26,7 @@ const retryRefusedMs = 30_000;
 /** Each write stores the whole group again, so a larger one reports its counts less often. */
 const reportIntervalMs = (members: number): number => Math.max(1000, members * 5);
 
-const patches = {
-  cancel: { spec: { cancel: true }, annotations: {} },
-  hold: { spec: { hold: true }, annotations: { [heldByGroup]: 'true' } },
-  submit: { spec: { hold: false }, annotations: { [heldByGroup]: null } },
-};
+const warningReasons = new Set<GroupReason>(['MemberFailed', 'MemberRefused', 'NameTaken']);
 
 /** Carries one group from its creation to its deletion. */
 export class GroupReconciler {
@@ -43,17 +41,17 @@ export class GroupReconciler {
   constructor(runtime: Runtime, caches: GroupCaches, group: TaskGroup) {
     this.#runtime = runtime;
     this.#caches = caches;
-    this.#memberStates = readLedger(group);
+    this.#memberStates = new MemberStates(group);
   }
 
   /** Notes a member's state as it changes, because its Task may be gone by the next turn. */
   recordMember(member: string, task: Task): void {
-    enter(this.#memberStates, member, task.status?.state);
+    this.#memberStates.record(member, task.status?.state);
   }
 
   /** Returns the time at which it needs another turn, even if nothing changes. */
-  async reconcile(group: TaskGroup): Promise<number | undefined> {
-    if (this.#deleted) return undefined;
+  async reconcile(group: TaskGroup): Promise<number> {
+    if (this.#deleted) return Infinity;
     const { generation = 0 } = group.metadata;
     const now = this.#runtime.clock.now();
     if (generation !== this.#refusals.generation || now >= this.#refusals.until) {
@@ -69,18 +67,17 @@ export class GroupReconciler {
       }
     } finally {
       // A member that was made is recorded at once, whatever became of the others.
-      if (actions.some(({ is }) => is === 'make')) saved = await this.#saveMemberStates(group);
+      if (actions.some(({ is }) => is === 'create')) saved = await this.#saveMemberStates(group);
     }
 
     const members = this.#members(group);
     const reportAt = await this.#report(saved, members);
-    const expiry = expiryOf(group, members);
-    if (expiry !== undefined && expiry <= now) return this.#deleteExpired(group);
+    const expiresAt = groupExpiry(group, { hasCreatedTask: members.some(({ created }) => created) });
+    if (expiresAt <= now) return this.#deleteExpired(group);
 
-    const retryAt = this.#refusals.causes.size > 0 ? this.#refusals.until : undefined;
-    const continueAt = actions.length > actionsPerReconcile ? now : undefined;
-    const times = [reportAt, expiry, retryAt, continueAt].filter((time) => time !== undefined);
-    return times.length > 0 ? Math.min(...times) : undefined;
+    const retryAt = this.#refusals.causes.size > 0 ? this.#refusals.until : Infinity;
+    const continueAt = actions.length > actionsPerReconcile ? now : Infinity;
+    return Math.min(reportAt, expiresAt, retryAt, continueAt);
   }
 
   #isOutdated({ metadata }: TaskGroup): boolean {
@@ -91,27 +88,40 @@ export class GroupReconciler {
   #members(group: TaskGroup): Member[] {
     const { namespace } = group.metadata;
     const members = membersOf(group, {
-      memberStates: this.#memberStates,
+      memberStates: this.#memberStates.byName,
       refusals: this.#refusals.causes,
       taskNamed: (name) => this.#caches.tasks.get({ namespace, name }),
     });
-    for (const { name, state, created } of members) if (created) enter(this.#memberStates, name, state);
+    for (const { name, state, created } of members) if (created) this.#memberStates.record(name, state);
     return members;
   }
 
   async #apply(group: TaskGroup, action: GroupAction): Promise<void> {
-    const { client, signal } = this.#runtime;
-    signal.throwIfAborted();
-    if (action.is === 'make') return this.#create(group, action);
-    const { metadata } = action.task;
-    const { spec, annotations } = patches[action.is];
+    this.#runtime.signal.throwIfAborted();
+    switch (action.is) {
+      case 'create':
+        return this.#create(group, action);
+      case 'cancel':
+        return this.#patch(action.task, { cancel: true }, {});
+      case 'hold':
+        return this.#patch(action.task, { hold: true }, { [heldByGroup]: 'true' });
+      case 'submit':
+        return this.#patch(action.task, { hold: false }, { [heldByGroup]: null });
+    }
+  }
+
+  async #patch(
+    { metadata }: Task,
+    spec: Partial<Task['spec']>,
+    annotations: Record<string, string | null>,
+  ): Promise<void> {
     const patch = { metadata: { uid: metadata.uid, annotations }, spec };
-    const patched = await client.patch(tasks, metadata, patch).catch(tolerate(404));
+    const patched = await this.#runtime.client.patch(tasks, metadata, patch).catch(tolerate(404));
     if (patched) this.#caches.tasks.remember(patched);
   }
 
   /** Never an apply, which would take over a Task that has the same name. */
-  async #create(group: TaskGroup, { member, cancel }: GroupAction & { is: 'make' }): Promise<void> {
+  async #create(group: TaskGroup, { member, cancel }: GroupAction & { is: 'create' }): Promise<void> {
     try {
       const task = await this.#runtime.client.create(tasks, memberTask(group, member, { cancel }));
       this.recordMember(member, this.#caches.tasks.remember(task));
@@ -122,7 +132,7 @@ export class GroupReconciler {
   }
 
   /** Returns the time at which to come back, if the news must wait. */
-  async #report(group: TaskGroup, members: Member[]): Promise<number | undefined> {
+  async #report(group: TaskGroup, members: Member[]): Promise<number> {
     const { client, clock, events } = this.#runtime;
     const { metadata, spec, status: before } = group;
     const now = clock.now();
@@ -134,43 +144,43 @@ export class GroupReconciler {
     const status: TaskGroupStatus = {
       ...progress,
       ...readyCondition(group, { holds: state === 'Succeeded', reason, message }, now),
-      members: storedLedger(this.#memberStates),
+      members: this.#memberStates.toStatus(),
       finishedAt: isFinished(state) ? (before?.finishedAt ?? timestamp(now)) : undefined,
     };
     if (await updateStatus(client, this.#caches.groups, group, status)) {
       this.#nextReportAt = now + reportIntervalMs(members.length);
       if (reason !== before?.reason) {
-        const troubled = ['MemberFailed', 'MemberRefused', 'NameTaken'].includes(reason);
-        events.record(group, { type: troubled ? 'Warning' : 'Normal', reason, message });
+        events.record(group, { type: warningReasons.has(reason) ? 'Warning' : 'Normal', reason, message });
       }
     }
-    return undefined;
+    return Infinity;
   }
 
   /** Returns the group as that leaves it, unless its spec has changed meanwhile. */
   async #saveMemberStates(group: TaskGroup): Promise<TaskGroup> {
     const { groups } = this.#caches;
     const latest = groups.get(group.metadata);
-    if (!latest || latest.metadata.uid !== group.metadata.uid || this.#memberStates.size === 0) return group;
-    const status = { ...latest.status, members: storedLedger(this.#memberStates) };
+    if (!latest || latest.metadata.uid !== group.metadata.uid || this.#memberStates.byName.size === 0)
+      return group;
+    const status = { ...latest.status, members: this.#memberStates.toStatus() };
     await updateStatus(this.#runtime.client, groups, latest, status);
     return this.#isOutdated(group) ? group : (groups.get(group.metadata) ?? group);
   }
 
   /** Kubernetes then collects the members. The precondition spares a group whose TTL was just extended. */
-  async #deleteExpired(group: TaskGroup): Promise<undefined> {
+  async #deleteExpired(group: TaskGroup): Promise<number> {
     const { client, events } = this.#runtime;
     const { uid, resourceVersion } = group.metadata;
     await client.delete(taskGroups, group.metadata, { preconditions: { uid, resourceVersion } });
     this.#deleted = true;
     const message = 'Its TTL has passed, so it was deleted, with its members and their files.';
-    events.record(group, { type: 'Normal', reason: 'Released', message });
-    return undefined;
+    events.record(group, { type: 'Normal', reason: groupReasons.Released.name, message });
+    return Infinity;
   }
 }
 
 /** A group that has ended stays as it ended, whatever happens to its spec or its members. */
 function finalProgress({ status = {} }: TaskGroup): GroupProgress | undefined {
   const { state, reason = '', message = '', counts = {} } = status;
-  return state && { state, reason, message, counts };
+  return state && { state, reason: reason as GroupReason, message, counts };
 }

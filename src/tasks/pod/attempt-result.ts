@@ -1,17 +1,21 @@
 import { durationMs } from '../../api/fields.ts';
-import type { Task } from '../../api/tasks/task.ts';
+import type { Task, TaskStatus } from '../../api/tasks/task.ts';
 import { findCondition } from '../../kube/conditions.ts';
 import type { Pod } from '../../kube/objects.ts';
-import { containerStatuses, hasFinished, type ContainerStatus } from '../../kube/pod-state.ts';
 import { podProblem } from '../../kube/pod-problem.ts';
+import { containerStatuses, hasFinished, type ContainerStatus } from '../../kube/pod-state.ts';
 import { mainContainer } from '../addon-contract.ts';
+import { copiedReason, type TaskReason } from '../reasons.ts';
+
+const endings = ['succeeded', 'failed', 'doomed', 'canceled', 'evicted', 'withdrawn'] as const;
 
 /** How an attempt ended. */
 export interface AttemptResult {
   /** `failed` spends a retry, and `doomed` is past retrying. `evicted` follows the task's policy; `withdrawn` never ran. */
-  is: 'succeeded' | 'failed' | 'doomed' | 'canceled' | 'evicted' | 'withdrawn';
-  reason: string;
+  is: (typeof endings)[number];
+  reason: TaskReason;
   message: string;
+  failedContainer?: TaskStatus['failedContainer'];
 }
 
 /** Why Plenum stopped a pod. It is written on the pod before the deletion, so that it outlives the operator. */
@@ -42,7 +46,7 @@ export const isUnschedulable = (pod: Pod): boolean =>
 export function stopOf(pod: Pod): PodStop | undefined {
   try {
     const stop = JSON.parse(pod.metadata.annotations?.[stopAnnotation] ?? 'null') as PodStop | null;
-    return stop?.is ? stop : undefined;
+    return stop && endings.includes(stop.is) ? stop : undefined;
   } catch {
     return undefined;
   }
@@ -73,7 +77,7 @@ export function attemptResultOf(pod: Pod, now: number): AttemptResult | undefine
     const is = /^OutOf|^(NodeLost|NodeShutdown|Shutdown|UnexpectedAdmissionError)$/.test(reason)
       ? 'evicted'
       : 'failed';
-    return { is, reason, message: `The node ended the pod: ${message}` };
+    return { is, reason: copiedReason(reason), message: `The node ended the pod: ${message}` };
   }
   const failedContainer = containerStatuses(pod).find(({ state }) => state?.terminated?.exitCode);
   if (main) return exited(mainContainer, main);
@@ -106,11 +110,11 @@ export function reasonToStop(task: Task, pod: Pod, now: number): AttemptResult |
 /** Why a pod doesn't start. */
 export function startProblemOf(
   pod: Pod,
-): { reason: string; message: string; permanent: boolean } | undefined {
+): { reason: TaskReason; message: string; permanent: boolean } | undefined {
   const problem = podProblem(pod);
   if (!problem) return undefined;
   return {
-    reason: /Image|^RegistryUnavailable$/.test(problem.reason) ? 'ImageError' : problem.reason,
+    reason: /Image|^RegistryUnavailable$/.test(problem.reason) ? 'ImageError' : copiedReason(problem.reason),
     message: problem.message,
     permanent: problem.reason === 'InvalidImageName' || problem.reason === 'ErrImageNeverPull',
   };
@@ -140,21 +144,23 @@ function wasSignalled({ exitCode, reason }: Termination): boolean {
 }
 
 function exited(
-  container: string,
+  name: string,
   { exitCode, reason, message }: Termination,
-  otherwise = 'ContainerFailed',
+  reasonUnlessOom: TaskReason = 'ContainerFailed',
 ): AttemptResult {
   if (reason === 'OOMKilled') {
     return {
       is: 'failed',
       reason,
-      message: `The container "${container}" ran out of memory. Raise its memory limit.`,
+      message: `The container "${name}" ran out of memory. Raise its memory limit.`,
+      failedContainer: { name, exitCode },
     };
   }
-  const terminationMessage = message?.trim().split('\n').at(-1)?.slice(0, 500);
+  const terminationMessage = message?.trim().split('\n').at(-1)?.slice(0, 500) || undefined;
   return {
     is: 'failed',
-    reason: otherwise,
-    message: `The container "${container}" exited with code ${exitCode}${terminationMessage ? `: ${terminationMessage}` : '.'}`,
+    reason: reasonUnlessOom,
+    message: `The container "${name}" exited with code ${exitCode}${terminationMessage ? `: ${terminationMessage}` : '.'}`,
+    failedContainer: { name, exitCode, message: terminationMessage },
   };
 }

@@ -4,9 +4,9 @@ import type { Pod } from '../../kube/objects.ts';
 import { hasFinished } from '../../kube/pod-state.ts';
 import type { Runtime } from '../../kube/runtime.ts';
 import type { QueueCaches } from '../caches.ts';
-import { isUnderWay, type Archive } from '../files/archive.ts';
+import type { Archive } from '../files/archive.ts';
 import type { Archives } from '../files/archives.ts';
-import { hasPendingFiles } from '../status-draft.ts';
+import { hasPendingFiles, isPending } from '../files/status.ts';
 import { stuckAt } from './attempt-result.ts';
 import { deletePod, releasePod } from './removal.ts';
 
@@ -42,7 +42,7 @@ export class PodCleanup {
       if (grace > 1) await deletePod(runtime.client, pod, 1);
       return stuckAt(pod);
     }
-    if (archive && isUnderWay(archive.filesStatus.reason) && this.#isSafeToKeep(pod)) return Infinity;
+    if (archive && isPending(archive.filesStatus) && this.#isSafeToKeep(pod)) return Infinity;
     if (grace > 0) await deletePod(runtime.client, pod, 0);
     await releasePod(runtime.client, pod);
     if (caches.pods.get(pod.metadata)) this.#removed.add(pod.metadata.uid);

@@ -4,8 +4,8 @@ import {
   postponed,
   type ActiveTask,
   type Decision,
-  type QueueEntry,
   type Eviction,
+  type QueueEntry,
   type QueueState,
   type Wait,
   type WaitingTask,
@@ -91,6 +91,7 @@ class SchedulingPass {
       return postponed(
         'Dependency',
         `It waits for the task "${awaited.name}", because ${task.kind} depends on ${awaited.kind}.`,
+        awaited.name,
       );
     }
     if (task.blocker && !task.keepsPlace) return task.blocker;
@@ -109,15 +110,17 @@ class SchedulingPass {
       return postponed(
         'Unique',
         `It waits for the task "${sibling}", which does the same work on the subject "${task.subject}".`,
+        sibling,
       );
     }
     if (!isolated && !(task.isolated && taskAhead)) return undefined;
     this.#blockedByShape.set(task.needs.shape, task.name);
     return isolated
-      ? postponed('Isolated', `It waits for the task "${isolated}", which runs alone.`)
+      ? postponed('Isolated', `It waits for the task "${isolated}", which runs alone.`, isolated)
       : postponed(
           'Isolated',
           `It runs alone, so it waits for the task "${taskAhead}" and any others ahead of it.`,
+          taskAhead,
         );
   }
 

@@ -1,4 +1,4 @@
-import type { TaskState } from '../../api/tasks/fields.ts';
+import type { TaskReason } from '../reasons.ts';
 
 /** Whole numbers by resource, so that sums are exact. What is absent is zero. */
 export type Amounts = Readonly<Record<string, number>>;
@@ -32,15 +32,20 @@ export interface QueueEntry {
   hasReservation?: boolean | undefined;
 }
 
+/** Why a task has no pod, as its status says it. */
 export interface Wait {
-  state: TaskState;
-  reason: string;
+  state: 'Created' | 'Ready' | 'Postponed' | 'QuotaBlocked' | 'Failed';
+  reason: TaskReason;
   message: string;
+  /** The name of the task that it waits for. */
+  waitsFor?: string | undefined;
+}
+
+export function postponed(reason: TaskReason, message: string, waitsFor?: string): Wait {
+  return { state: 'Postponed', reason, message, waitsFor };
 }
 
 /** A submitted task with no pod. */
-export const postponed = (reason: string, message: string): Wait => ({ state: 'Postponed', reason, message });
-
 export interface WaitingTask extends QueueEntry {
   /** Why it can't start, whatever the other tasks do. */
   blocker?: Wait | undefined;
@@ -104,6 +109,16 @@ export interface Decision {
   escalated: Map<string, { priority: number; lender: string }>;
   /** When the passing of time alone may change the decision. */
   reviewAt: number;
+}
+
+/** What the latest scheduling pass decided for one task. */
+export interface SchedulingResult {
+  /** The result is valid only for this attempt. */
+  attempt: number;
+  priority: number;
+  /** The task whose priority it inherits. */
+  lender?: string | undefined;
+  wait?: Wait | undefined;
 }
 
 export const noNeeds: Needs = { quota: {}, requests: {}, nodeSelector: {}, shape: '' };

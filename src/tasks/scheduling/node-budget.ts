@@ -3,8 +3,8 @@ import {
   minus,
   type ActiveTask,
   type Amounts,
-  type QueueEntry,
   type Needs,
+  type QueueEntry,
   type QueueState,
 } from './model.ts';
 

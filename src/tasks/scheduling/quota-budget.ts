@@ -1,3 +1,4 @@
+import type { TaskReason } from '../reasons.ts';
 import { plus, type ActiveTask, type Amounts, type QueueState, type Wait } from './model.ts';
 
 /** The quota, as one pass hands it out in order. */
@@ -78,7 +79,7 @@ function quotaFull(line: string): Wait {
   );
 }
 
-function blocked(reason: string, message: string): Wait {
+function blocked(reason: TaskReason, message: string): Wait {
   return { state: 'QuotaBlocked', reason, message };
 }
 
