@@ -7,7 +7,7 @@ TIMEOUT_SECONDS = 600
 
 
 def wait_for_database() -> None:
-    """Jobs are created together with the database, so that importing Airflow overlaps with its start-up."""
+    """Blocks until the database accepts connections. Jobs start alongside it, to import Airflow meanwhile."""
     deadline = time.monotonic() + TIMEOUT_SECONDS
     while True:
         try:

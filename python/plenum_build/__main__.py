@@ -1,32 +1,32 @@
-"""`python -m plenum_build ORDER_FOLDER SCRATCH_FOLDER LAYER_FILE`, as root."""
+"""`python -m plenum_build REQUEST_FOLDER SCRATCH_FOLDER LAYER_FILE`, as root."""
 
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 from plenum_build import apt, bytecode, layer, pip
-from plenum_build.order import InstallOrder
+from plenum_build.request import InstallRequest
 from plenum_build.runner import BuildError, Runner
 
 ROOT = Path("/")
 
 
-def build(order: InstallOrder, runner: Runner, layer_file: Path) -> None:
+def build(request: InstallRequest, runner: Runner, layer_file: Path) -> None:
     mounts = layer.mount_points()
     before = layer.scan(ROOT, mounts)
-    if order.deb:
-        apt.install(order, runner)
-    if order.pip:
-        pip.install(order, runner)
+    if request.deb:
+        apt.install(request, runner)
+    if request.pip:
+        pip.install(request, runner)
     bytecode.compile_all(layer.changed(before, layer.scan(ROOT, mounts)))
-    layer.write(layer_file, ROOT, before, layer.scan(ROOT, mounts), order.secrets)
+    layer.write(layer_file, ROOT, before, layer.scan(ROOT, mounts), request.secrets)
 
 
-def main(order_folder: Path, scratch: Path, layer_file: Path) -> None:
-    order = InstallOrder.read(order_folder)
-    runner = Runner(scratch, order.secrets)
+def main(request_folder: Path, scratch: Path, layer_file: Path) -> None:
+    request = InstallRequest.read(request_folder)
+    runner = Runner(scratch, request.secrets)
     try:
-        build(order, runner, layer_file)
+        build(request, runner, layer_file)
     except BuildError as error:
         reason = " ".join(str(error).split())
         runner.log(reason)

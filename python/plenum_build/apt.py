@@ -3,14 +3,14 @@
 import shutil
 from pathlib import Path
 
-from plenum_build.order import InstallOrder
+from plenum_build.request import InstallRequest
 from plenum_build.runner import BuildError, Result, Runner
 
 ENV = {"DEBIAN_FRONTEND": "noninteractive"}
 
 
-def install(order: InstallOrder, runner: Runner) -> None:
-    runner.log(f"Installing with APT: {' '.join(order.deb)}")
+def install(request: InstallRequest, runner: Runner) -> None:
+    runner.log(f"Installing with APT: {' '.join(request.deb)}")
     folder = runner.scratch / "apt"
     for name in ("lists/partial", "cache/archives/partial", "own", "all"):
         (folder / name).mkdir(parents=True)
@@ -18,8 +18,8 @@ def install(order: InstallOrder, runner: Runner) -> None:
         "Dir::State::Lists": folder / "lists",
         "Dir::Cache": folder / "cache",
         "Dir::Log": folder,
-        "Dir::Etc::netrc": order.file("apt-auth.conf"),
-        "Acquire::https::CaInfo": order.ca_bundle("apt-ca.crt", folder),
+        "Dir::Etc::netrc": request.file("apt-auth.conf"),
+        "Acquire::https::CaInfo": request.ca_bundle("apt-ca.crt", folder),
         "Acquire::Retries": 2,
         "APT::Get::List-Cleanup": "false",
         # Otherwise a name that APT doesn't know is tried as a regular expression.
@@ -31,7 +31,7 @@ def install(order: InstallOrder, runner: Runner) -> None:
     def with_sources(parts: Path) -> list[str]:
         return [*apt_get, "-oDir::Etc::SourceList=/dev/null", f"-oDir::Etc::SourceParts={parts}"]
 
-    if repository := order.file("apt.list"):
+    if repository := request.file("apt.list"):
         for parts in ("own", "all"):
             shutil.copy(repository, folder / parts / "plenum-repository.list")
         # By default an unreachable repository is just a warning, and APT would then report an unknown package.
@@ -40,17 +40,17 @@ def install(order: InstallOrder, runner: Runner) -> None:
             raise BuildError(f"APT: {failure_message(update)}")
 
     update_error = ""
-    if order.default_apt_sources:
+    if request.default_apt_sources:
         for source in (Path("/etc/apt/sources.list"), *Path("/etc/apt/sources.list.d").glob("*")):
             if source.is_file():
                 shutil.copy(source, folder / "all")
-        # No failure yet: the packages may all be in the other sources.
+        # A failed update is not fatal yet, because the other sources may have all the packages.
         update = runner.run([*apt_get, "update", "--error-on=any"], ENV)
         update_error = "" if update.ok else f" Before that: {failure_message(update)}"
 
     keep_settings = "-oDpkg::Options::=--force-confold"
     result = runner.run(
-        [*with_sources(folder / "all"), keep_settings, "install", "--yes", "--no-install-recommends", *order.deb], ENV
+        [*with_sources(folder / "all"), keep_settings, "install", "--yes", "--no-install-recommends", *request.deb], ENV
     )
     if not result.ok:
         raise BuildError(f"APT: {failure_message(result)}{update_error}")

@@ -52,7 +52,7 @@ def changed(before: FileTree, after: FileTree) -> list[str]:
 
 def write(file: Path, root: Path, before: FileTree, after: FileTree, secrets: Sequence[str]) -> None:
     folders = {"/", *(path for path, entry in after.items() if stat.S_ISDIR(entry.mode))}
-    # What was below a folder that is gone needs no whiteout of its own.
+    # A removed folder's whiteout covers its contents too.
     removed = [PurePosixPath(path) for path in before if path not in after and os.path.dirname(path) in folders]
     written = [PurePosixPath(path) for path in changed(before, after)]
     # A folder that the layer left out would lose its owner and mode.

@@ -6,7 +6,7 @@ import sys
 import sysconfig
 from importlib.metadata import distributions
 
-from plenum_build.order import InstallOrder
+from plenum_build.request import InstallRequest
 from plenum_build.runner import BuildError, Result, Runner
 
 PINNED = (
@@ -23,9 +23,9 @@ PINNED = (
 PIP = (sys.executable, "-m", "pip", "--disable-pip-version-check", "--no-input", "--no-cache-dir")
 
 
-def install(order: InstallOrder, runner: Runner) -> None:
-    runner.log(f"Installing with pip: {' '.join(order.pip)}")
-    files = {"NETRC": order.file("netrc"), "PIP_CERT": order.ca_bundle("pip-ca.crt", runner.scratch)}
+def install(request: InstallRequest, runner: Runner) -> None:
+    runner.log(f"Installing with pip: {' '.join(request.pip)}")
+    files = {"NETRC": request.file("netrc"), "PIP_CERT": request.ca_bundle("pip-ca.crt", runner.scratch)}
     env = {name: str(path) for name, path in files.items() if path}
     owner = os.stat(sysconfig.get_path("purelib")).st_uid
 
@@ -36,13 +36,13 @@ def install(order: InstallOrder, runner: Runner) -> None:
     before, broken_before = _versions(), broken_requirements()
     # As requirements and not constraints, so that pip also respects their dependencies.
     pinned = [f"{name}=={before[name]}" for name in PINNED if name in before]
-    flags = ["--no-compile", "--progress-bar=off", "--retries=2", *order.pip_options]
-    result = runner.run([*PIP, "install", *flags, *order.pip, *pinned], env, uid=owner)
+    flags = ["--no-compile", "--progress-bar=off", "--retries=2", *request.pip_options]
+    result = runner.run([*PIP, "install", *flags, *request.pip, *pinned], env, uid=owner)
     if not result.ok:
         cause = failure_message(result)
         # pip calls a package missing if it couldn't use the index, and says why only when verbose.
         if missing := re.search(r"No matching distribution found for ([-.\w]*\w)", cause):
-            lookup = [*PIP, "index", "versions", "-vv", "--retries=0", *order.pip_options, missing[1]]
+            lookup = [*PIP, "index", "versions", "-vv", "--retries=0", *request.pip_options, missing[1]]
             cause = f"{index_error(runner.run(lookup, env, uid=owner, quiet=True))} {cause}"
         raise BuildError(f"pip: {cause}")
 

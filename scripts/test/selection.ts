@@ -25,7 +25,7 @@ export function findFiles({ name, framework, folders }: AnySuite): TestFile[] {
     .map((path) => ({ suite: name, path }));
 }
 
-/** `backups` for test/servers/backups.test.ts, and `bundle` for python/tests/test_bundle.py. */
+/** `backups` for test/servers/backups.test.ts, and `bundle` for python/tests/bundle/test_bundle.py. */
 export function shortName(path: string): string {
   return basename(path).replace(fileNames.pytest, '$1').replace(fileNames.vitest, '$1');
 }

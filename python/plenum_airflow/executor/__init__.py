@@ -183,7 +183,7 @@ class PlenumExecutor(KubernetesExecutor):
             if key in self.running:
                 launch.assign(pod.metadata.name, created_for_task=False)
             else:
-                # Its pod may be alive, and we can't watch it.
+                # The adoption failed. The pod may still run unwatched, so the task must not get a second one.
                 del self._launches[key]
 
     def _list_pods(self, query_kwargs: dict[str, Any]) -> Any:

@@ -58,6 +58,7 @@ class TaskTemplate:
         if ti.map_index >= 0:
             annotations["map_index"] = str(ti.map_index)
         own = {"labels": labels, "annotations": annotations}
+        # A PlacementPolicy that selects this task by its labels or annotations applies only when a pod is created.
         if any(_matches(own, match) for match in self.pool["placedApart"]):
             return None
         return {field: self.pool["claim"][field] | own[field] for field in own}
@@ -65,7 +66,7 @@ class TaskTemplate:
     def _is_mutated(self, workload: ExecuteTask) -> bool:
         if not compat.policy_manager().hook.pod_mutation_hook.get_hookimpls():
             return False
-        pod = self._construct(workload, "trial")
+        pod = self._construct(workload, "dry-run")
         before = _serialize(pod)
         settings.pod_mutation_hook(pod)
         return bool(_serialize(pod) != before)

@@ -91,7 +91,7 @@ class ExternalAccounts(FabAirflowSecurityManagerOverride):
         user: User | None = self.session.scalar(select(User).where(User.password == owner))
         same_name = self.find_user(username=identity.username)
         if same_name and same_name is not user:
-            # An account carries over from an earlier directory or provider, and never from one person to another.
+            # Reuse the account only if it came from a previous directory or provider. Otherwise it is someone else's.
             if user or is_local(same_name) or (same_name.password or "").startswith(source):
                 _refuse(identity, "another account has this name, until an admin deletes it")
                 return None

@@ -42,7 +42,7 @@ async def _sweep_forever() -> None:
 
 
 async def sweep(queue: TaskQueue) -> None:
-    # Tasks first, so that the database is read after each was submitted.
+    # The Tasks are listed before the database is read, so that no Task is newer than its task instance's row.
     tasks = await queue.find(claimed_tasks_selector(), metadata_only=True)
     claims = {task["metadata"]["name"]: claim for task in tasks if (claim := Claim.from_task(task))}
     active = _active_claims(list(claims.values()))

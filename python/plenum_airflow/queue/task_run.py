@@ -130,7 +130,7 @@ class TaskRun:
 
 
 async def _read_unshown_output(queue: TaskQueue, task: Task, attempt: int, shown: Bookmark) -> Remainder | None:
-    """None if the attempt never started its container."""
+    """Reads the stored log, or the pod's if that isn't stored yet. None if the attempt never started its container."""
 
     async def read(open_log: Callable[[], ByteStream]) -> Remainder:
         return await with_retries(lambda: read_remainder(split_lines(open_log(), finished=True), shown))

@@ -42,7 +42,7 @@ def main() -> None:
 def await_task(
     receiver: handover.Receiver, *, is_claimed: Callable[[], bool], while_idle: Callable[[], None]
 ) -> str | None:
-    """The pod alone decides whether a handover has happened: it runs the task, or exits without starting it."""
+    """Returns the workload, or None if the pod was claimed and none arrived. The caller must then exit."""
     due = time.monotonic() + SNAPSHOT_INTERVAL_SECONDS
     while not (workload := receiver.wait(1)):
         if is_claimed():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
-class InstallOrder:
+class InstallRequest:
     folder: Path
     deb: list[str]
     pip: list[str]
@@ -17,10 +17,11 @@ class InstallOrder:
     secrets: list[str]
 
     @classmethod
-    def read(cls, folder: Path) -> "InstallOrder":
-        order = json.loads((folder / "order.json").read_text())
+    def read(cls, folder: Path) -> "InstallRequest":
+        # The file's name counts in the build's fingerprint: renaming it would rebuild every image.
+        fields = json.loads((folder / "order.json").read_text())
         return cls(
-            folder, order["deb"], order["pip"], order["pipOptions"], order["defaultAptSources"], order["secrets"]
+            folder, fields["deb"], fields["pip"], fields["pipOptions"], fields["defaultAptSources"], fields["secrets"]
         )
 
     def file(self, name: str) -> Path | None:
