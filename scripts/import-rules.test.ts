@@ -17,10 +17,14 @@ const foldersIn = (path: string) =>
 const programs = foldersIn('src/programs').map((name) => `programs/${name}`);
 const otherPrograms = programs.filter((name) => name !== 'programs/operator');
 const foundations = ['api', 'kube'];
-const libraries = ['client', 'dag-files', 'metadata-db', 'net', 'storage'];
+const libraries = ['client', 'dag-files', 'metadata-db', 'net', 'storage', 'yaml'];
 const features = foldersIn('src').filter(
   (name) => !['programs', ...foundations, ...libraries].includes(name),
 );
+
+const airflowFolders = foldersIn('src/airflow').map((name) => `airflow/${name}`);
+const airflowShared = ['buckets', 'children', 'engine', 'pod'].map((name) => `airflow/${name}`);
+const airflowFeatures = airflowFolders.filter((name) => !airflowShared.includes(name));
 
 /** From each of these folders, and from their subfolders, to a file in each of those. */
 function between(sources: string[], targets: string[], file = 'a.ts'): Import[] {
@@ -78,6 +82,10 @@ test.each<[string, Import[]]>([
     'the REST API, from a feature',
     between(['airflow', 'tasks', 'plans', 'placement', 'platform'], ['server']),
   ],
+  [
+    "one of Airflow's features, from another or from what they share",
+    between(airflowFolders, airflowFeatures),
+  ],
   ['the CLI, from anywhere', between([...features, ...programs], ['cli'])],
   [
     'anything else of ours, from api and kube',
@@ -93,6 +101,8 @@ test('the linter allows protocols, libraries, and features from the operator', (
     ...between(['airflow', 'plans', 'cli', 'programs/operator'], otherPrograms, 'protocol.ts'),
     ...between([...features, ...programs, ...libraries], [...foundations, ...libraries]),
     ...between(['programs/operator'], ['airflow', 'tasks', 'server']),
+    ...between(airflowFolders, airflowShared),
+    ...airflowFeatures.map((name): Import => ['airflow/reconcile.ts', `${name}/a.ts`]),
   ];
   expect(refused(imports)).toEqual([]);
 });

@@ -3420,6 +3420,65 @@ spec:
                   description: When the pause began. Running tasks have 10 minutes from then.
                   type: string
                   format: date-time
+                failures:
+                  description: Failures that still hold, recorded so that they outlast their Jobs.
+                  type: object
+                  properties:
+                    backup:
+                      description: The last backup failed, or could not delete old ones.
+                      type: object
+                      required:
+                        - reason
+                        - message
+                      properties:
+                        reason:
+                          type: string
+                          enum:
+                            - BackupFailed
+                            - PruneFailed
+                          description: The reason of the condition `BackedUp`.
+                        message:
+                          type: string
+                          description: The cause, as the condition shows it.
+                        newestBackup:
+                          description: The newest backup at the time. A newer one clears the failure.
+                          type: string
+                    cleanup:
+                      description: The last cleanup failed.
+                      type: object
+                      required:
+                        - message
+                      properties:
+                        message:
+                          type: string
+                          description: The cause, as the condition shows it.
+                    databaseCheck:
+                      description: The last check of the external database failed.
+                      type: object
+                      required:
+                        - job
+                        - reason
+                        - message
+                      properties:
+                        job:
+                          type: string
+                          description: The Job that tried the login. Its retries have the same name.
+                        reason:
+                          type: string
+                          description: The reason of the condition `DatabaseReady`.
+                        message:
+                          type: string
+                          description: The cause, as the condition shows it.
+                    databaseOutage:
+                      description: The DAG server can’t reach the database.
+                      type: object
+                      required:
+                        - since
+                      properties:
+                        since:
+                          type: string
+                          format: date-time
+                          description: When the operator learned of it.
                 completed:
                   description: Work that is done once, recorded so that it is not repeated after its Job has expired.
                   type: object

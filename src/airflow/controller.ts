@@ -4,26 +4,25 @@ import type { PlatformSettings } from '../api/platform.ts';
 import { Children } from '../kube/children.ts';
 import { keyOf, refOf } from '../kube/objects.ts';
 import { References } from '../kube/references.ts';
-import * as kube from '../kube/resources.ts';
 import type { Runtime } from '../kube/runtime.ts';
 import { setFinalizer, updateStatus } from '../kube/status.ts';
 import type { Placement } from '../placement/placement.ts';
 import { httpRoutes } from './access/routes.ts';
-import { startCatalog } from './upgrade/catalog-controller.ts';
-import { DagServerWatches } from './dags/watches.ts';
-import { Declarations } from './declarations/client.ts';
-import { tearDown } from './lifecycle/teardown.ts';
-import { startBuilds } from './dependencies/builds.ts';
+import { startBucketRemoval } from './buckets/records.ts';
+import type { ControllerContext } from './engine/context.ts';
 import { removeFinishedTaskPods } from './executors/kubernetes/finished-pods.ts';
+import { startWarmPools } from './executors/warm/controller.ts';
+import { tearDown } from './lifecycle/teardown.ts';
 import { reportClusters } from './metrics.ts';
 import { clusterKeyOf, isForTask } from './names.ts';
-import type { ControllerContext } from './engine/context.ts';
-import { httpPodClients, type PodClients } from './dags/client.ts';
-import { readPythonPackage } from './pod/python-package.ts';
+import { readPythonPackage, type PythonPackage } from './pod/python-package.ts';
+import { clusterReasons, phaseReasons } from './reasons.ts';
 import { runSteps } from './reconcile.ts';
+import { httpPodClients, startServices, type FeatureServices, type PodClients } from './services.ts';
 import { eventsFor, statusFrom, statusWith } from './status.ts';
-import { startBucketRemoval } from './buckets/records.ts';
-import { startWarmPools } from './executors/warm/controller.ts';
+import { startCatalog } from './upgrade/catalog-controller.ts';
+import { withMigratedStatus } from './upgrade/stored-status.ts';
+import * as kube from '../kube/resources.ts';
 
 const finalizer = 'plenum.dev/airflow';
 const ours = `${labels.cluster},${labels.managedBy}=plenum`;
@@ -48,13 +47,14 @@ export interface AirflowOptions {
   settings: PlatformSettings;
   placement: Placement;
   podClients?: PodClients;
+  pythonPackage?: PythonPackage;
 }
 
 export async function startAirflow(
   runtime: Runtime,
-  { settings, placement, podClients = httpPodClients }: AirflowOptions,
+  { settings, placement, podClients = httpPodClients, pythonPackage }: AirflowOptions,
 ): Promise<void> {
-  const queue = runtime.queue('airflowcluster', (key) => reconcile(runtime, controller, key), {
+  const queue = runtime.queue('airflowcluster', (key) => reconcile(runtime, controller, services, key), {
     concurrency: 16,
   });
   const wake = (key: string): void => queue.add(key);
@@ -64,23 +64,21 @@ export async function startAirflow(
   const controller: ControllerContext = {
     client: runtime.client,
     clock: runtime.clock,
+    events: runtime.events,
     settings,
     placement,
-    podClients,
     clusters: runtime.informer(airflowClusters),
     catalogs: startCatalog(runtime, settings),
     pods: runtime.informer(kube.pods, { labelSelector: ours, indexBy: clusterKeyOf }),
     children: new Children(runtime, { resources, labelSelector: ours }),
     secrets: new References(runtime, kube.secrets, wake),
     configMaps: new References(runtime, kube.configMaps, wake),
-    dagServers: new DagServerWatches(runtime, podClients, wake),
-    declarations: new Declarations(runtime.clock, podClients.declare),
-    builds: startBuilds(runtime, settings, wake),
-    pythonPackage: await readPythonPackage(),
+    pythonPackage: pythonPackage ?? (await readPythonPackage()),
   };
+  const services = startServices(runtime, settings, podClients, wake);
   startBucketRemoval(runtime, settings);
   startWarmPools(runtime, controller);
-  reportClusters(runtime, controller);
+  reportClusters(runtime, { ...controller, dagServers: services.dagServers });
 
   controller.clusters.onChange(({ object }) => wake(keyOf(object.metadata)));
   controller.children.onChange((child) => wake(clusterKeyOf(child)));
@@ -93,40 +91,41 @@ export async function startAirflow(
 }
 
 async function reconcile(
-  { events }: Runtime,
+  { log }: Runtime,
   controller: ControllerContext,
+  services: FeatureServices,
   key: string,
 ): Promise<{ requeueAfterMs?: number } | void> {
-  const { client, clock, clusters } = controller;
+  const { client, clock, clusters, events } = controller;
   const found = clusters.get(refOf(key));
   if (!found) {
-    for (const holder of [
+    for (const cache of [
       controller.secrets,
       controller.configMaps,
-      controller.dagServers,
-      controller.declarations,
+      services.dagServers,
+      services.declarations,
     ])
-      holder.forget(key);
+      cache.forget(key);
     return;
   }
-  if (found.metadata.deletionTimestamp) return finalize(controller, found);
-  if (found.spec.reconciliationPaused) {
-    const message =
-      'Plenum changes nothing, and this status is not kept current, until spec.reconciliationPaused is cleared.';
-    const finding = { type: 'ReconciliationPaused', holds: true, reason: 'ReconciliationPaused', message };
-    await updateStatus(client, clusters, found, statusWith(found, finding, clock.now()));
-    return;
+  if (found.metadata.deletionTimestamp) {
+    services.dagServers.forget(key);
+    return finalize(controller, found);
   }
+  if (found.spec.reconciliationPaused) return reportReconciliationPaused(controller, found);
 
-  const cluster = await setFinalizer(client, clusters, found, { finalizer, present: true });
-  const results = await runSteps(controller, cluster);
+  const stored = await setFinalizer(client, clusters, found, { finalizer, present: true });
+  const cluster = withMigratedStatus(stored);
+  const results = await runSteps(controller, services, cluster);
   const status = statusFrom(cluster, results, clock.now());
-  if (await updateStatus(client, clusters, cluster, status)) {
-    for (const occurrence of eventsFor(cluster, status, results)) events.record(cluster, occurrence);
+  if (await updateStatus(client, clusters, stored, status)) {
+    for (const event of eventsFor(cluster, status, results)) events.record(cluster, event);
   }
   const nextPodDueInMs = await removeFinishedTaskPods(controller, cluster);
 
-  const failure = results.find(({ error }) => error !== undefined);
+  // The work queue logs the one that is thrown, and retries.
+  const [failure, ...otherFailures] = results.filter(({ error, blocked }) => error !== undefined && !blocked);
+  for (const { condition, error } of otherFailures) log.error({ err: error, key, condition }, 'step failed');
   if (failure) throw failure.error;
   const requeueAfterMs = Math.min(
     nextPodDueInMs,
@@ -135,16 +134,31 @@ async function reconcile(
   return requeueAfterMs < Infinity ? { requeueAfterMs } : {};
 }
 
+async function reportReconciliationPaused(
+  controller: ControllerContext,
+  cluster: AirflowCluster,
+): Promise<void> {
+  const { client, clock, clusters } = controller;
+  const condition = {
+    type: 'ReconciliationPaused',
+    holds: true,
+    reason: clusterReasons.ReconciliationPaused.name,
+    message:
+      'Plenum changes nothing, and this status is not kept current, until spec.reconciliationPaused is cleared.',
+  };
+  await updateStatus(client, clusters, cluster, statusWith(cluster, condition, clock.now()));
+}
+
 async function finalize(controller: ControllerContext, cluster: AirflowCluster): Promise<void> {
   const { client, clock, clusters } = controller;
-  const finding = {
+  const condition = {
     type: 'Ready',
     holds: false,
-    reason: 'Deleting',
+    reason: phaseReasons.Deleting.name,
     message: 'Its pods and volume are being removed.',
   };
-  const status = { ...statusWith(cluster, finding, clock.now()), phase: 'Deleting' as const };
-  // The write wakes us again, with the version that the finalizer's removal must name.
+  const status = { ...statusWith(cluster, condition, clock.now()), phase: 'Deleting' as const };
+  // The write causes another reconcile, which has the resourceVersion that removing the finalizer needs.
   if (await updateStatus(client, clusters, cluster, status)) return;
   if (await tearDown(controller, cluster))
     await setFinalizer(client, clusters, cluster, { finalizer, present: false });

@@ -3,12 +3,15 @@ import { airflowClusters, type AirflowCluster } from '../api/airflow/cluster.ts'
 import { warmPodsWanted } from '../api/airflow/components.ts';
 import { dagSourcesOf, type DagSource } from '../api/airflow/dags.ts';
 import { durationMs } from '../api/fields.ts';
-import type { SourceStatus } from '../programs/dag-server/protocol.ts';
 import { findCondition } from '../kube/conditions.ts';
 import { keyOf } from '../kube/objects.ts';
 import { isServing } from '../kube/pod-state.ts';
 import type { Runtime } from '../kube/runtime.ts';
+import type { SourceStatus } from '../programs/dag-server/protocol.ts';
+import { DagServerWatches } from './dags/watches.ts';
 import { podsOf, type ControllerContext } from './engine/context.ts';
+
+type MetricSources = ControllerContext & { dagServers: DagServerWatches };
 
 interface Sample {
   /** Undefined if it isn't known, which leaves the sample out. */
@@ -20,25 +23,26 @@ interface ClusterMetric {
   name: string;
   help: string;
   labelNames?: string[];
-  samples(cluster: AirflowCluster, controller: ControllerContext): Sample[];
+  samples(cluster: AirflowCluster, sources: MetricSources): Sample[];
 }
 
 const phases = airflowClusters.status.shape.phase.unwrap().options;
 
 interface SourceView extends DagSource {
-  heard: SourceStatus | undefined;
+  /** From the DAG server's latest answer, which is fresher than the status. */
+  live: SourceStatus | undefined;
   cluster: AirflowCluster;
 }
 
 function perSource(
-  valueOf: (source: SourceView, controller: ControllerContext) => number | undefined,
+  valueOf: (source: SourceView, sources: MetricSources) => number | undefined,
 ): Pick<ClusterMetric, 'labelNames' | 'samples'> {
   return {
     labelNames: ['source'],
-    samples: (cluster, controller) =>
+    samples: (cluster, sources) =>
       dagSourcesOf(cluster).map((source) => {
-        const heard = controller.dagServers.lastHeard(keyOf(cluster.metadata), source.name);
-        return { labels: { source: source.name }, value: valueOf({ ...source, heard, cluster }, controller) };
+        const live = sources.dagServers.lastAnswer(keyOf(cluster.metadata), source.name);
+        return { labels: { source: source.name }, value: valueOf({ ...source, live, cluster }, sources) };
       }),
   };
 }
@@ -67,7 +71,7 @@ const clusterMetrics: ClusterMetric[] = [
   {
     name: 'plenum_airflow_dag_sync_age_seconds',
     help: 'Time since the DAG source was last read with success, whether or not it had changed.',
-    ...perSource((source, controller) => secondsSince(lastReadAt(source), controller)),
+    ...perSource((source, sources) => secondsSince(lastReadAt(source), sources)),
   },
   {
     name: 'plenum_airflow_dag_sync_interval_seconds',
@@ -82,7 +86,7 @@ const clusterMetrics: ClusterMetric[] = [
   {
     name: 'plenum_airflow_dag_import_errors',
     help: 'DAG files that fail to import.',
-    ...perSource(({ heard, status }) => heard?.importErrorCount ?? status?.importErrors?.length),
+    ...perSource(({ live, status }) => live?.importErrorCount ?? status?.importErrors?.length),
   },
   {
     name: 'plenum_airflow_warm_pods_wanted',
@@ -92,21 +96,19 @@ const clusterMetrics: ClusterMetric[] = [
   {
     name: 'plenum_airflow_warm_pods_ready',
     help: 'Warm pods that could take a task now.',
-    samples: (cluster, controller) => [
-      { value: podsOf(controller, cluster, 'warm').filter(isServing).length },
-    ],
+    samples: (cluster, sources) => [{ value: podsOf(sources, cluster, 'warm').filter(isServing).length }],
   },
   {
     name: 'plenum_airflow_backup_age_seconds',
     help: 'Time since the newest backup was whole.',
-    samples: ({ status }, controller) => [
-      { value: secondsSince(status?.backups?.newest?.[0]?.finishedAt, controller) },
+    samples: ({ status }, sources) => [
+      { value: secondsSince(status?.backups?.newest?.[0]?.finishedAt, sources) },
     ],
   },
 ];
 
-/** Each scrape reads the caches, so it makes no request, and a cluster's series go when it does. */
-export function reportClusters({ metrics }: Runtime, controller: ControllerContext): void {
+/** Each scrape reads only the caches, so it makes no request, and a deleted cluster's series disappear. */
+export function reportClusters({ metrics }: Runtime, sources: MetricSources): void {
   for (const metric of clusterMetrics) {
     metrics.registerMetric(
       new Gauge({
@@ -117,9 +119,9 @@ export function reportClusters({ metrics }: Runtime, controller: ControllerConte
         registers: [],
         collect() {
           this.reset();
-          for (const cluster of controller.clusters.all()) {
+          for (const cluster of sources.clusters.all()) {
             const { namespace, name } = cluster.metadata;
-            for (const { value, labels: own } of metric.samples(cluster, controller))
+            for (const { value, labels: own } of metric.samples(cluster, sources))
               if (value !== undefined) this.set({ namespace, name, ...own }, value);
           }
         },
@@ -128,14 +130,14 @@ export function reportClusters({ metrics }: Runtime, controller: ControllerConte
   }
 }
 
-function secondsSince(time: string | undefined, { clock }: ControllerContext): number | undefined {
+function secondsSince(time: string | undefined, { clock }: MetricSources): number | undefined {
   // Another node's clock gave the time, and may be ahead.
   return time ? Math.max(0, clock.now() - Date.parse(time)) / 1000 : undefined;
 }
 
 /** A DAG server forgets its last success when it restarts. The condition remembers when the failures began. */
-function lastReadAt({ cluster, heard }: SourceView): string | undefined {
+function lastReadAt({ cluster, live }: SourceView): string | undefined {
   const synced = findCondition(cluster, 'DAGsSynced');
   const failingSince = synced?.status === 'False' ? synced.lastTransitionTime : undefined;
-  return heard?.lastSuccessAt ?? failingSince;
+  return live?.lastSuccessAt ?? failingSince;
 }

@@ -18,7 +18,7 @@ export type AirflowRole = (typeof airflowComponents)[ComponentKey] | AirflowJob 
 export type Component =
   AirflowRole | 'warm' | 'dag-server' | 'database' | 'broker' | 'backup' | 'restore' | 'config';
 export type ServedComponent = 'api-server' | 'dag-server' | 'database' | 'broker';
-/** `dags.NAME` is an extra source's. No cluster's name has a dot, so its Secret's name is no other's. */
+/** `dags.NAME` is an extra source's. No cluster's name has a dot, so its Secret's name can't collide. */
 export type BucketPurpose = 'dags' | `dags.${string}` | 'logs' | 'backups';
 
 /** No suffix ends in another, so the children of two clusters can't share a name. */

@@ -1,42 +1,68 @@
 import type { AirflowCluster } from '../api/airflow/cluster.ts';
-import type { ControllerContext } from './engine/context.ts';
-import { StepRunner, type StepResult } from './engine/step-runner.ts';
-import { adminLogin } from './logins/admin-login-step.ts';
-import { adminSecret } from './logins/admin-secret-step.ts';
+import { publicUrl } from './access/address.ts';
+import { publicAccess } from './access/step.ts';
+import { restore } from './backups/restore.ts';
 import { backups } from './backups/step.ts';
-import { cleanup } from './database/cleanup-step.ts';
+import { checkBackupSettings, takeBackup } from './backups/take-backup.ts';
 import { components } from './components/step.ts';
 import { dagServer } from './dags/server-step.ts';
 import { dagSync } from './dags/sync-step.ts';
-import { database } from './database/step.ts';
-import { declared } from './declarations/step.ts';
+import { cleanup } from './database/cleanup-step.ts';
+import { provideDatabase } from './database/step.ts';
+import { applyDeclarations } from './declarations/step.ts';
 import { dependencies } from './dependencies/step.ts';
-import { resolveImage } from './upgrade/image-step.ts';
+import type { ControllerContext } from './engine/context.ts';
+import { StepRunner, type StepResult } from './engine/step-runner.ts';
+import { executorOf } from './executors/executor.ts';
 import { keys } from './keys/step.ts';
-import { migration } from './upgrade/migration-step.ts';
-import { plugins } from './plugins/step.ts';
-import { publicAccess } from './access/step.ts';
+import { drainIfNeeded } from './lifecycle/drain.ts';
+import { applyRetention } from './lifecycle/retention.ts';
+import { stopAirflow } from './lifecycle/stop.ts';
+import { adminLogin } from './logins/admin-login-step.ts';
+import { adminSecret } from './logins/admin-secret-step.ts';
+import { loginPart } from './logins/pod.ts';
 import { taskLogs } from './logs/step.ts';
+import { plugins } from './plugins/step.ts';
+import type { FeatureServices } from './services.ts';
+import { resolveImage } from './upgrade/image-step.ts';
+import { migration } from './upgrade/migration-step.ts';
 
-/** All that a cluster is made of: each condition, the step behind it, and what that step needs. */
-export function runSteps(controller: ControllerContext, cluster: AirflowCluster): Promise<StepResult[]> {
+/**
+ * Lists each condition, the step behind it, and what that step needs. Features never import each other's code: what
+ * one needs of another is passed here, as a step's value or as a function.
+ */
+export function runSteps(
+  controller: ControllerContext,
+  { builds, dagServers, declarations, logIn }: FeatureServices,
+  cluster: AirflowCluster,
+): Promise<StepResult[]> {
   const steps = new StepRunner(controller, cluster);
+  const url = publicUrl(cluster, controller.settings);
+  const forUpgrades = { checkBackupSettings, takeBackup, stopAirflow };
+  const forComponents = { url, logins: loginPart(cluster), executor: executorOf(cluster), drainIfNeeded };
 
   const release = steps.run('ImageResolved', resolveImage, {});
-  const built = steps.run('DependenciesReady', dependencies, { release });
+  const built = steps.run('DependenciesReady', dependencies, { release, builds });
   const image = steps.run('PluginsReady', plugins, { image: built });
   const tokens = steps.run('SecuritySecretsReady', keys, {});
-  const admin = steps.run('AuthSecretsReady', adminSecret, {});
-  const volume = steps.run('DatabaseReady', database, {});
+  const admin = steps.run('AuthSecretsReady', adminSecret, { url });
+  const database = steps.run('DatabaseReady', provideDatabase, { applyRetention, restore });
   const logs = steps.run('LogStorageReady', taskLogs, {});
-  const server = steps.run('DAGStorageReady', dagServer, { tokens, volume });
-  const schema = steps.run('MigrationReady', migration, { release, image, volume, tokens, admin });
-  const serving = steps.run('ComponentsReady', components, { image, schema, logs });
-  void steps.run('InitialUserReady', adminLogin, { image, admin, schema, serving });
-  void steps.run('DeclarationsApplied', declared, { tokens, serving });
+  const server = steps.run('DAGStorageReady', dagServer, { tokens, database });
+  const schema = steps.run('MigrationReady', migration, {
+    release,
+    image,
+    database,
+    tokens,
+    admin,
+    ...forUpgrades,
+  });
+  const serving = steps.run('ComponentsReady', components, { image, schema, logs, ...forComponents });
+  void steps.run('InitialUserReady', adminLogin, { image, admin, schema, serving, logIn });
+  void steps.run('DeclarationsApplied', applyDeclarations, { tokens, serving, declarations });
   void steps.run('PublicAccessReady', publicAccess, {});
-  void steps.run('DAGsSynced', dagSync, { tokens, server });
-  void steps.run('BackedUp', backups, { volume, schema });
+  void steps.run('DAGsSynced', dagSync, { tokens, server, dagServers });
+  void steps.run('BackedUp', backups, { database, schema });
   void steps.run('HistoryCleaned', cleanup, { image, schema });
 
   return steps.results();

@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { KubeError } from '../kube/errors.ts';
-import { done, nonBlocking, stalled, waiting } from './engine/outcome.ts';
+import { done, nonBlocking, paused, stalled, waiting } from './engine/outcome.ts';
 import { eventsFor, statusFrom } from './status.ts';
 import { StepRunner } from './engine/step-runner.ts';
 
 const controller = { children: { prune: async () => {} } };
 const fresh = { metadata: { name: 'demo', namespace: 'team', generation: 1 }, spec: {} };
-const up = () => ({ ...done('Up', 'It is up.'), value: true });
+const up = () => ({ ...done({ name: 'Up' }, 'It is up.'), value: true });
 const failing = (status) => () => Promise.reject(new KubeError(status, '', `Answer ${status}`));
 
 /** One pass over three steps that each need the one before. */
@@ -17,16 +17,16 @@ async function reconcile(cluster, { first = up, second = up, third = up } = {}, 
   void steps.run('Third', third, { two });
   const results = await steps.results();
   const status = statusFrom(cluster, results, now);
-  const news = eventsFor(cluster, status, results).map(({ type, reason }) => `${type} ${reason}`);
-  return { ...cluster, status, results, news, ready: status.conditions.at(-1) };
+  const events = eventsFor(cluster, status, results).map(({ type, reason }) => `${type} ${reason}`);
+  return { ...cluster, status, results, events, ready: status.conditions.at(-1) };
 }
 
 describe('the phase', () => {
   test.for([
-    ['Ready', 'Ready', nonBlocking('Private', '')],
-    ['Provisioning', 'Starting', waiting('Starting', '')],
-    ['Paused', 'Paused', waiting('Paused', '')],
-    ['Failed', 'JobFailed', stalled('JobFailed', '')],
+    ['Ready', 'Ready', nonBlocking({ name: 'Private' }, '')],
+    ['Provisioning', 'Starting', waiting({ name: 'Starting' }, '')],
+    ['Paused', 'Paused', paused({ name: 'Paused' }, '')],
+    ['Failed', 'JobFailed', stalled({ name: 'JobFailed' }, '')],
   ])('is %s for the reason %s', async ([phase, reason, outcome]) => {
     const { status, ready } = await reconcile(fresh, { third: () => outcome });
     expect([status.phase, ready.reason, ready.status]).toEqual([
@@ -37,16 +37,16 @@ describe('the phase', () => {
   });
 
   test('names what needs a person before what only needs time', async () => {
-    const first = () => ({ ...waiting('Starting', ''), value: true });
+    const first = () => ({ ...waiting({ name: 'Starting' }, ''), value: true });
     expect((await reconcile(fresh, { first, second: failing(422) })).ready.reason).toBe('Refused');
   });
 });
 
-describe('a hiccup of the API server', () => {
+describe('a transient error of the API server', () => {
   test.for([
     ['Ready', up],
-    ['Ready', () => nonBlocking('CleanupFailed', 'It failed.')],
-    ['Paused', () => waiting('Paused', 'It is stopped.')],
+    ['Ready', () => nonBlocking({ name: 'CleanupFailed' }, 'It failed.')],
+    ['Paused', () => paused({ name: 'Paused' }, 'It is stopped.')],
   ])('is retried, and changes nothing in a status that says %s (%#)', async ([phase, third]) => {
     const before = await reconcile(fresh, { third });
     expect(before.status.phase).toBe(phase);
@@ -54,7 +54,7 @@ describe('a hiccup of the API server', () => {
       const after = await reconcile(before, { third, [step]: failing(503) }, 60_000);
       expect(after.status).toEqual(before.status);
       expect(after.results.some(({ error }) => error)).toBe(true);
-      expect(after.news).toEqual([]);
+      expect(after.events).toEqual([]);
     }
   });
 
@@ -70,17 +70,19 @@ describe('a hiccup of the API server', () => {
 
 describe('Events', () => {
   test('tell of a change once, and not of the steps that it blocks', async () => {
-    const first = () => stalled('FernetKeyLost', '');
+    const first = () => stalled({ name: 'FernetKeyLost' }, '');
     const broken = await reconcile(await reconcile(fresh), { first });
-    expect(broken.news).toEqual(['Warning FernetKeyLost', 'Warning Failed']);
-    expect((await reconcile(broken, { first })).news).toEqual([]);
+    expect(broken.events).toEqual(['Warning FernetKeyLost', 'Warning Failed']);
+    expect((await reconcile(broken, { first })).events).toEqual([]);
   });
 
   test.for([
-    ['CleanupFailed', 'Warning'],
-    ['Private', 'Normal'],
-  ])('make %s on a serving cluster a %s Event', async ([reason, type]) => {
-    const { news } = await reconcile(await reconcile(fresh), { third: () => nonBlocking(reason, '') });
-    expect(news).toEqual([`${type} ${reason}`]);
+    ['CleanupFailed', 'Warning', false],
+    ['Private', 'Normal', true],
+  ])('make %s on a serving cluster a %s Event', async ([reason, type, expected]) => {
+    const { events } = await reconcile(await reconcile(fresh), {
+      third: () => ({ ...nonBlocking({ name: reason }, ''), expected }),
+    });
+    expect(events).toEqual([`${type} ${reason}`]);
   });
 });

@@ -2,7 +2,9 @@ import type { AirflowCluster, AirflowClusterStatus } from '../api/airflow/cluste
 import { dagSourcesOf, mainSource } from '../api/airflow/dags.ts';
 import { conditionsFrom, findCondition, type ConditionInput } from '../kube/conditions.ts';
 import type { EventInput } from '../kube/events.ts';
+import { done, type StepOutcome } from './engine/outcome.ts';
 import type { StepResult } from './engine/step-runner.ts';
+import { clusterReasons, phaseReasons } from './reasons.ts';
 
 type Phase = NonNullable<AirflowClusterStatus['phase']>;
 
@@ -17,69 +19,70 @@ export function statusFrom(
       ...sum,
       ...result.status,
       completed: { ...sum.completed, ...result.status?.completed },
+      failures: { ...sum.failures, ...result.status?.failures },
     }),
     cluster.status ?? {},
   );
-  const { phase, ...ready } = summarize(results);
-  const findings = results.map(({ condition, is, reason, message }) => ({
-    type: condition,
-    holds: is === 'done',
-    reason,
-    message,
-  }));
+  const { phase, ...summary } = summarize(results);
+  const conditions = [...results, { condition: 'Ready', ...summary }].map(
+    ({ condition, is, reason, message }) => ({
+      type: condition,
+      holds: is === 'done',
+      reason: reason.name,
+      message,
+    }),
+  );
   return {
     ...status,
     phase,
     observedGeneration: cluster.metadata.generation,
-    conditions: conditionsFrom(
-      [...findings, { type: 'Ready', holds: phase === 'Ready', ...ready }],
-      cluster,
-      now,
-    ),
+    conditions: conditionsFrom(conditions, cluster, now),
   };
 }
 
-function summarize(results: StepResult[]): { phase: Phase; reason: string; message: string } {
-  const cause =
-    results.find(({ is }) => is === 'stalled') ??
-    results.find(({ reason }) => reason === 'Paused') ??
-    results.find(({ is, blocked }) => is === 'waiting' && !blocked) ??
-    results.find(({ is }) => is === 'waiting');
-  if (!cause) return { phase: 'Ready', reason: 'Ready', message: 'Airflow is serving.' };
-  const { is, reason, message } = cause;
-  return {
-    phase: is === 'stalled' ? 'Failed' : reason === 'Paused' ? 'Paused' : 'Provisioning',
-    reason,
-    message,
-  };
+const phaseOf: Record<StepOutcome['is'], Phase> = {
+  done: 'Ready',
+  nonBlocking: 'Ready',
+  waiting: 'Provisioning',
+  paused: 'Paused',
+  stalled: 'Failed',
+};
+
+/** The outcome that decides the phase. The `Ready` condition repeats it. */
+function summarize(results: StepResult[]): Pick<StepOutcome, 'is' | 'reason' | 'message'> & { phase: Phase } {
+  const { is, reason, message } =
+    results.find((result) => result.is === 'stalled') ??
+    results.find((result) => result.is === 'paused') ??
+    results.find((result) => result.is === 'waiting' && !result.blocked) ??
+    results.find((result) => result.is === 'waiting') ??
+    done(phaseReasons.Ready, 'Airflow is serving.');
+  return { phase: phaseOf[is], is, reason, message };
 }
 
 /** The last status with one condition set, for when the steps don't run. */
 export function statusWith(
   cluster: AirflowCluster,
-  finding: ConditionInput,
+  condition: ConditionInput,
   now: number,
 ): AirflowClusterStatus {
-  const others = cluster.status?.conditions?.filter(({ type }) => type !== finding.type) ?? [];
-  return { ...cluster.status, conditions: [...others, ...conditionsFrom([finding], cluster, now)] };
+  const others = cluster.status?.conditions?.filter(({ type }) => type !== condition.type) ?? [];
+  return { ...cluster.status, conditions: [...others, ...conditionsFrom([condition], cluster, now)] };
 }
 
-/** False conditions that someone asked for, or that pass in a moment. */
-const harmless = new Set(['Private', 'NoPublicDomain', 'Syncing']);
-
-/** What is worth an Event: a new phase, a step that ends or meets trouble, and new DAGs. */
+/** The Events for a change of status: a condition's new reason, a new revision of DAGs, and a new phase. */
 export function eventsFor(
   before: AirflowCluster,
   after: AirflowClusterStatus,
   results: StepResult[],
 ): EventInput[] {
-  const news: EventInput[] = results
+  const events: EventInput[] = results
     .filter(
-      ({ condition, reason, blocked }) => !blocked && findCondition(before, condition)?.reason !== reason,
+      ({ condition, reason, blocked }) =>
+        !blocked && findCondition(before, condition)?.reason !== reason.name,
     )
-    .map(({ is, reason, message }) => ({
-      type: is === 'stalled' || (is === 'nonBlocking' && !harmless.has(reason)) ? 'Warning' : 'Normal',
-      reason,
+    .map(({ is, reason, message, expected }) => ({
+      type: is === 'stalled' || (is === 'nonBlocking' && !expected) ? 'Warning' : 'Normal',
+      reason: reason.name,
       message,
     }));
 
@@ -87,11 +90,15 @@ export function eventsFor(
   for (const { name, status } of dagSourcesOf({ spec: before.spec, status: after })) {
     if (!status?.revision || status.revision === earlier.get(name)) continue;
     const message = `The DAGs${name === mainSource ? '' : ` of ${name}`} are at revision ${status.revision}.`;
-    news.push({ type: 'Normal', reason: 'NewRevision', message });
+    events.push({ type: 'Normal', reason: clusterReasons.NewRevision.name, message });
   }
   if (after.phase && after.phase !== before.status?.phase) {
     const message = `The cluster's phase is ${after.phase}.`;
-    news.push({ type: after.phase === 'Failed' ? 'Warning' : 'Normal', reason: after.phase, message });
+    events.push({
+      type: after.phase === 'Failed' ? 'Warning' : 'Normal',
+      reason: phaseReasons[after.phase].name,
+      message,
+    });
   }
-  return news;
+  return events;
 }

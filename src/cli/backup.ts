@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { stepReasons } from '../airflow/reasons.ts';
 import { airflowClusters } from '../api/airflow/cluster.ts';
 import { annotations, componentOf } from '../api/labels.ts';
 import { formatBytes } from '../dag-files/format-bytes.ts';
@@ -36,7 +37,7 @@ export async function backup(session: Session, name: string, { wait, timeout }: 
       (pod) => componentOf(pod) === 'backup' && pod.status?.phase === 'Pending',
     );
     progress.detail(
-      condition?.reason === 'Waiting'
+      condition?.reason === stepReasons.Waiting.name
         ? condition.message
         : (running.map(podProblem).find(Boolean)?.message ?? ''),
     );

@@ -1,3 +1,4 @@
+import { podReasons } from '../airflow/reasons.ts';
 import type { AirflowCluster } from '../api/airflow/cluster.ts';
 import { dagSourcesOf, mainSource, type DagSource } from '../api/airflow/dags.ts';
 import { componentOf } from '../api/labels.ts';
@@ -96,7 +97,7 @@ function troubles(cluster: AirflowCluster, pods: PodRow[], paint: Paint): string
   const lines = pods.flatMap(({ trouble, component, restarts }) => {
     if (!trouble) return [];
     const logs = commandFor(cluster, 'logs', component, ...(restarts > 0 ? ['--previous'] : []));
-    const advice = trouble.reason === 'ContainerFailed' ? `\n  Its log: ${logs}` : '';
+    const advice = trouble.reason === podReasons.ContainerFailed.name ? `\n  Its log: ${logs}` : '';
     return `${paint('red', trouble.reason)}: ${plain(trouble.message)}${advice}`;
   });
   return lines.join('\n');

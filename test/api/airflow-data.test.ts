@@ -3,8 +3,10 @@ import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { airflowClusters } from '../../src/api/airflow/cluster.ts';
 import { annotations } from '../../src/api/labels.ts';
+import { Fault } from '../../src/fault.ts';
 import { controlledBy, secretData, secretValue } from '../../src/kube/objects.ts';
 import * as kube from '../../src/kube/resources.ts';
+import { checkReasons, formatFailure } from '../../src/programs/database-job/protocol.ts';
 import { eventually } from '../support/eventually.ts';
 import { faultyProxy } from '../support/faulty-proxy.ts';
 import { output } from '../support/kubernetes.ts';
@@ -41,6 +43,10 @@ async function finishSetUp(cluster) {
   return cluster.reaches('Ready');
 }
 
+function checkFailure(reason, message) {
+  return formatFailure({ verb: 'check' }, new Fault(checkReasons[reason], message));
+}
+
 async function remove(cluster) {
   await client.delete(airflowClusters, cluster.ref);
   await eventually(async () => {
@@ -65,15 +71,17 @@ describe('your own database', { concurrent: true }, () => {
     await cluster.setSecret('theirs', { uri: 'postgres+psycopg2://u:hunter2@db/airflow\n' });
     const first = await cluster.runningJob('database');
     expect(variable(first.spec.template, 'PLENUM_FERNET_KEY')).toBeDefined();
-    await workloads.endJob(first, 'Unreachable: It is away.');
+    await workloads.endJob(first, checkFailure('Unreachable', 'It is away.'));
     expect(await cluster.shows('Ready', 'Unreachable')).toMatchObject({
       phase: 'Provisioning',
       message: 'It is away.',
     });
     expect(await cluster.list(kube.deployments)).toEqual([]);
     await client.delete(kube.jobs, first.metadata);
-    await workloads.endJobWithReport(await cluster.runningJob('database'), { pooled: false });
-    await finishSetUp(cluster);
+    const retry = await cluster.runningJob('database');
+    await cluster.shows('Ready', 'Unreachable');
+    await workloads.endJobWithReport(retry, { pooled: false });
+    expect((await finishSetUp(cluster)).failures).toEqual({});
     const inUse = async () => secretValue(await cluster.child(kube.secrets, 'database-login'), 'uri');
     expect(await inUse()).toBe('postgresql://u:hunter2@db:5432/airflow');
     for (const resource of [kube.statefulSets, kube.volumeClaims, kube.cronJobs])
@@ -83,7 +91,7 @@ describe('your own database', { concurrent: true }, () => {
     await cluster.setSecret('theirs', { uri: 'postgresql://u:typo@db/airflow' });
     const second = await cluster.runningJob('database');
     expect(variable(second.spec.template, 'PLENUM_FERNET_KEY')).toBeUndefined();
-    await workloads.endJob(second, 'AuthenticationFailed: It refuses the login.');
+    await workloads.endJob(second, checkFailure('AuthenticationFailed', 'It refuses the login.'));
     expect(await cluster.shows('DatabaseReady', 'AuthenticationFailed')).toMatchObject({ phase: 'Failed' });
     expect(await cluster.templates()).toEqual(before);
 
@@ -122,7 +130,7 @@ describe('your own database', { concurrent: true }, () => {
     });
     await workloads.endJob(
       await cluster.runningJob('database'),
-      'AuthenticationFailed: The password has expired.',
+      checkFailure('AuthenticationFailed', 'The password has expired.'),
     );
     await cluster.shows('DatabaseReady', 'AuthenticationFailed');
     cluster.inside.reportSource({ problem: undefined });

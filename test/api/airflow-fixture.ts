@@ -31,6 +31,7 @@ export async function startPlatform(flags = [], values = []) {
       clock = systemClock,
       through = plane.operatorConnection,
       publicAccess = {},
+      pythonPackage = undefined,
       ...others
     } = {}) {
       await platform.operator?.stop();
@@ -45,6 +46,7 @@ export async function startPlatform(flags = [], values = []) {
             settings,
             placement: await startPlacement(runtime),
             podClients: workloads.podClients,
+            pythonPackage,
           }),
         { clock, through },
       );

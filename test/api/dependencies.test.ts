@@ -179,9 +179,9 @@ test('after a failure or a lost Secret the last good image stays, and the rest o
   const good = await succeed(cluster);
   await cluster.apply(listing('pandas', 'nonesuch'));
   const failed = await runningBuild(cluster);
-  const message =
-    'The container "install" exited with code 1: pip: No matching distribution found for nonesuch.';
-  await end(failed, { state: 'Failed', reason: 'ContainerFailed', message });
+  const failedContainer = { name: 'install', exitCode: 1, message: 'pip: No matching distribution found for nonesuch.' };
+  const message = `The container "install" exited with code 1: ${failedContainer.message}`;
+  await end(failed, { state: 'Failed', reason: 'ContainerFailed', message, failedContainer });
   const condition = await cluster.shows('DependenciesReady', 'BuildFailed');
   expect(condition.phase).toBe('Failed');
   expect(condition.message).toContain(

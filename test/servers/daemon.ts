@@ -1,5 +1,5 @@
 // What the fixtures that run a real server on loopback share.
-import { execFile, spawn } from 'node:child_process';
+import { execFile, spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtemp } from 'node:fs/promises';
 import { createServer } from 'node:net';
@@ -10,7 +10,7 @@ import { until } from '../../src/local/until.ts';
 
 export const scratchFolder = (name: string) => mkdtemp(join(tmpdir(), `plenum-${name}-`));
 
-export async function exec([command, ...args]: string[], options = {}) {
+export async function exec([command = '', ...args]: string[], options = {}) {
   return (await promisify(execFile)(command, args, { maxBuffer: 2 ** 26, ...options })).stdout
     .toString()
     .trim();
@@ -37,11 +37,20 @@ export const asUid = (uid: number, command: string[]) => [
   ...command,
 ];
 
-export const notAsRoot = (command: string[]) => (process.getuid() === 0 ? asUid(65534, command) : command);
+export const notAsRoot = (command: string[]) => (process.getuid?.() === 0 ? asUid(65534, command) : command);
+
+interface DaemonOptions extends Pick<SpawnOptions, 'cwd' | 'env'> {
+  /** Is given the server's output so far. */
+  ready: (output: string) => unknown;
+  stopWith?: NodeJS.Signals;
+}
 
 /** Starts a server and waits until it is ready. If it ends first, the error holds its output. */
-export async function startDaemon(command: string[], { ready, stopWith = 'SIGTERM', ...options }) {
-  const child = spawn(command[0], command.slice(1), { stdio: ['ignore', 'pipe', 'pipe'], ...options });
+export async function startDaemon(
+  command: string[],
+  { ready, stopWith = 'SIGTERM', ...options }: DaemonOptions,
+) {
+  const child = spawn(command[0] ?? '', command.slice(1), { stdio: ['ignore', 'pipe', 'pipe'], ...options });
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (output += text));
   const ended = new AbortController();

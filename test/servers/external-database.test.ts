@@ -130,7 +130,8 @@ print(json.dumps(found))
         parameters: { ...uri.parameters, keepalives: '1' },
       }),
       AIRFLOW__DATABASE__SQL_ALCHEMY_CONN_ASYNC: 'postgresql+asyncpg://',
-      AIRFLOW__DATABASE__SQL_ALCHEMY_CONNECT_ARGS_ASYNC: 'plenum_airflow.workarounds.async_database.CONNECT_ARGS',
+      AIRFLOW__DATABASE__SQL_ALCHEMY_CONNECT_ARGS_ASYNC:
+        'plenum_airflow.workarounds.async_database.CONNECT_ARGS',
     };
     const printed = await exec([join(await ensurePythonTools(), 'python'), '-c', script], { env });
     const { stale, newer } = JSON.parse(printed.split('\n').findLast((line) => line.startsWith('{"stale"')));

@@ -1,5 +1,5 @@
 import type { Declare } from '../../src/airflow/declarations/client.ts';
-import type { PodClients } from '../../src/airflow/dags/client.ts';
+import type { PodClients } from '../../src/airflow/services.ts';
 import type { DagServerStatus } from '../../src/programs/dag-server/protocol.ts';
 import { systemClock, timestamp } from '../../src/kube/clock.ts';
 import { digest } from '../../src/kube/digest.ts';

@@ -71,14 +71,14 @@ export async function simulateWorkloads(client: KubeClient) {
     await client.patch(resource, workload.metadata, { status }, 'status');
   }
 
-  /** With `lastWords`, it fails. */
-  async function endJob(job: Job, lastWords?: string): Promise<void> {
+  /** With `terminationMessage`, it fails. */
+  async function endJob(job: Job, terminationMessage?: string): Promise<void> {
     const { namespace, name, labels: jobLabels = {} } = job.metadata;
     const now = timestamp(Date.now());
     const holding = (...types: string[]) => types.map((type) => ({ type, status: 'True' }));
     let status: object;
-    if (lastWords) {
-      const state = { terminated: { exitCode: 1, message: lastWords } };
+    if (terminationMessage) {
+      const state = { terminated: { exitCode: 1, message: terminationMessage } };
       const container = { name: 'base', image: 'airflow', imageID: '', ready: false, restartCount: 0, state };
       await startPod(job, `${name}-${job.metadata.uid!.slice(0, 5)}`, {
         phase: 'Failed',

@@ -2,8 +2,8 @@ import { X509Certificate } from 'node:crypto';
 import { standardLabels } from '../../api/labels.ts';
 import { secretData, secretValue, type Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
-import { childMetadata } from '../names.ts';
 import type { StepContext } from '../engine/context.ts';
+import { childMetadata } from '../names.ts';
 import type { KeyPair } from './x509.ts';
 
 const day = 86_400_000;
@@ -45,7 +45,7 @@ async function ensureAuthority(step: StepContext, now: number): Promise<KeyPair>
     labels: standardLabels('plenum', 'plenum', 'ca'),
   };
   const { resourceVersion } = secret?.metadata ?? {};
-  // Both are conditional, so of two clusters that get here together, one retries with the other's CA.
+  // Both writes fail on a conflict, so if two clusters get here together, one retries and uses the other's CA.
   const written = secret
     ? client.patch(secrets, metadata, { metadata: { resourceVersion }, data: tlsSecret(pair, pair).data })
     : client.create(secrets, { metadata, ...tlsSecret(pair, pair) });
@@ -65,7 +65,7 @@ function pairIn(secret: Secret | undefined): KeyPair | undefined {
   return certificate && key ? { certificate, key } : undefined;
 }
 
-/** What can't be parsed has none left. */
+/** Zero for a certificate that can't be parsed, so that it is replaced. */
 function remainingMs({ certificate }: KeyPair, now: number): number {
   try {
     return Date.parse(new X509Certificate(certificate).validTo) - now;

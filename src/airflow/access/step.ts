@@ -1,46 +1,57 @@
 import { findCondition } from '../../kube/conditions.ts';
 import { ingresses } from '../../kube/resources.ts';
+import type { StepContext } from '../engine/context.ts';
+import { done, missing, nonBlocking, type StepOutcome } from '../engine/outcome.ts';
+import { childName } from '../names.ts';
 import { publicHost, publicUrl, refusedOverride } from './address.ts';
 import { ensureCertificate } from './certificate.ts';
+import { accessReasons } from './reasons.ts';
 import { httpRouteFor, httpRoutes, ingressFor, signerFor } from './routes.ts';
-import { childName } from '../names.ts';
-import { done, missing, nonBlocking, type StepOutcome } from '../engine/outcome.ts';
-import type { StepContext } from '../engine/context.ts';
 
 /** Never holds a cluster back: its DAGs run whether or not it can be reached from outside. */
 export async function publicAccess(step: StepContext): Promise<StepOutcome> {
   const { cluster, controller } = step;
   const apiServerURL = publicUrl(cluster, controller.settings);
   const status = { apiServerURL: undefined };
-  const wayIn = `\`plenum open ${cluster.metadata.name} -n ${cluster.metadata.namespace}\` reaches it through a port-forward.`;
+  const portForwardHint = `\`plenum open ${cluster.metadata.name} -n ${cluster.metadata.namespace}\` reaches it through a port-forward.`;
   if (!cluster.spec.publicAccess)
-    return { ...nonBlocking('Private', `spec.publicAccess is false. ${wayIn}`), status };
+    return {
+      ...nonBlocking(accessReasons.Private, `spec.publicAccess is false. ${portForwardHint}`),
+      expected: true,
+      status,
+    };
   const refusal = refusedOverride(cluster, controller.settings);
-  if (refusal) return { ...nonBlocking('IngressNotAllowed', `${refusal} ${wayIn}`), status };
+  if (refusal)
+    return { ...nonBlocking(accessReasons.IngressNotAllowed, `${refusal} ${portForwardHint}`), status };
   if (!apiServerURL) {
     return {
       ...nonBlocking(
-        'NoPublicDomain',
-        `The platform admin has not set the chart's publicAccess.domain. ${wayIn}`,
+        accessReasons.NoPublicDomain,
+        `The platform admin has not set the chart's publicAccess.domain. ${portForwardHint}`,
       ),
+      expected: true,
       status,
     };
   }
   if (cluster.spec.ingress?.host && isTaken(step, apiServerURL)) {
-    const message = `Another AirflowCluster is at ${apiServerURL}. Choose another spec.ingress.host. ${wayIn}`;
-    return { ...nonBlocking('HostTaken', message), status, requeueAfterMs: 30_000 };
+    const message = `Another AirflowCluster is at ${apiServerURL}. Choose another spec.ingress.host. ${portForwardHint}`;
+    return { ...nonBlocking(accessReasons.HostTaken, message), status, requeueAfterMs: 30_000 };
   }
   const publish = controller.settings.publicAccess.gateway.name ? throughGateway : throughIngress;
   const outcome = await publish(step, publicHost(cluster, controller.settings));
-  return { ...done('Published', `Airflow is at ${apiServerURL}.`), ...outcome, status: { apiServerURL } };
+  return {
+    ...done(accessReasons.Published, `Airflow is at ${apiServerURL}.`),
+    ...outcome,
+    status: { apiServerURL },
+  };
 }
 
-/** An address stays with the cluster that has it. If two got it at once, the uids decide. */
+/** An address stays with the cluster that has it. If two got it at once, the lower uid wins. */
 function isTaken({ cluster, controller }: StepContext, url: string): boolean {
   const { uid = '' } = cluster.metadata;
   const holders = controller.clusters.all().filter(({ status }) => status?.apiServerURL === url);
-  const [keeper] = holders.map(({ metadata }) => metadata.uid ?? '').toSorted();
-  return keeper !== undefined && keeper !== uid;
+  const [winner] = holders.map(({ metadata }) => metadata.uid ?? '').toSorted();
+  return winner !== undefined && winner !== uid;
 }
 
 async function throughGateway(step: StepContext, host: string): Promise<Partial<StepOutcome>> {
@@ -50,7 +61,7 @@ async function throughGateway(step: StepContext, host: string): Promise<Partial<
   if (accepted?.status === 'True') return {};
   const why = accepted?.message ?? 'It has not answered.';
   return nonBlocking(
-    'RouteNotAccepted',
+    accessReasons.RouteNotAccepted,
     `The Gateway ${gateway.name} has not accepted the HTTPRoute. ${why} Ask the platform admin.`,
   );
 }
@@ -67,7 +78,7 @@ async function throughIngress(step: StepContext, host: string): Promise<Partial<
   if (signer === 'cert-manager' && !(await step.secret(secret))) {
     const look = `kubectl -n ${cluster.metadata.namespace} describe certificate ${secret}`;
     return nonBlocking(
-      'CertificatePending',
+      accessReasons.CertificatePending,
       `cert-manager has not issued the certificate yet. \`${look}\` says why.`,
     );
   }

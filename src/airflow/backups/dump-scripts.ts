@@ -1,4 +1,4 @@
-// What runs in the postgres image, which alone has pg_dump. The password is in PGPASSWORD, never in the URI.
+// These scripts run in the PostgreSQL image, because only that has pg_dump. The password is in PGPASSWORD, never in the URI.
 import { dumpFile, jobEnv } from '../../programs/database-job/protocol.ts';
 
 export const scriptEnv = { work: 'PLENUM_WORK', origin: 'PLENUM_ORIGIN' } as const;
@@ -18,8 +18,8 @@ CREATE TABLE IF NOT EXISTS plenum.restored (origin text NOT NULL, restored_at ti
 INSERT INTO plenum.restored VALUES (:'origin', now());`;
 
 /**
- * The dump and the record of its origin are one transaction. Its COMMIT is sent only after pg_restore has ended well,
- * where `psql --single-transaction` would commit whatever had arrived. Servers before 17 know no transaction_timeout.
+ * The dump and the record of its origin are one transaction. Its COMMIT is sent only after pg_restore has succeeded,
+ * whereas `psql --single-transaction` would commit a partial dump. Servers before 17 have no transaction_timeout.
  */
 export const loadScript = `[ -e ${work}/${dumpFile} ] || exit 0
 {

@@ -1,43 +1,43 @@
 import type { RestoreFrom } from '../../api/airflow/database.ts';
-import { keyPrefix, resolveLocation } from '../../storage/location.ts';
-import { applyServiceAccount, coreRule } from '../children/service-account.ts';
+import { keyPrefix } from '../../storage/location.ts';
 import { runJob } from '../children/job.ts';
-import { childMetadata } from '../names.ts';
-import { waiting, type StepOutcome } from '../engine/outcome.ts';
+import { finishPod } from '../children/revision.ts';
+import { applyServiceAccount, coreRule } from '../children/service-account.ts';
+import type { Database } from '../database/step.ts';
 import type { StepContext } from '../engine/context.ts';
+import { waiting, type StepOutcome } from '../engine/outcome.ts';
+import { childMetadata } from '../names.ts';
 import { fernetKeyRef } from '../pod/database-access.ts';
+import { stepReasons } from '../reasons.ts';
+import { backupBucket } from './bucket.ts';
 import { restorePod } from './pods.ts';
-import { provideBucket } from '../buckets/provide.ts';
-import { finishPod } from '../children/workload.ts';
-import { requireDirectConnection } from '../database/external.ts';
 
-/** Returns nothing once the database holds the backup, and until then why not. */
+/** Returns undefined once the database holds the backup. Until then, returns the outcome to report. */
 export async function restore(
   step: StepContext,
+  database: Database,
   { storage, backup }: RestoreFrom,
 ): Promise<StepOutcome | undefined> {
   const { cluster, controller } = step;
-  await requireDirectConnection(step);
-  const bucket = await provideBucket(step, 'backups', storage);
-  await resolveLocation(bucket, step.readSecret);
+  const bucket = await backupBucket(step, database, storage);
 
   const fernetKey = { ...fernetKeyRef(cluster), namespace: cluster.metadata.namespace ?? '' };
-  const theirs = cluster.spec.fernetKeySecretRef;
-  if (theirs && !cluster.status?.completed?.fernetKey)
-    return waiting('Waiting', `Waiting for the fernet key in the Secret "${theirs.name}".`);
+  const ownKey = cluster.spec.fernetKeySecretRef;
+  if (ownKey && !cluster.status?.completed?.fernetKey)
+    return waiting(stepReasons.Waiting, `Waiting for the fernet key in the Secret "${ownKey.name}".`);
   await applyServiceAccount(step, childMetadata(cluster, 'restore', 'restore'), {
     annotations: cluster.spec.serviceAccountAnnotations?.backup,
-    rules: [{ ...coreRule('secrets', 'get', ...(theirs ? [] : ['patch'])), resourceNames: [fernetKey.name] }],
+    rules: [{ ...coreRule('secrets', 'get', ...(ownKey ? [] : ['patch'])), resourceNames: [fernetKey.name] }],
   });
 
   const origin = `s3://${bucket.bucket}/${keyPrefix(bucket.subPath)}${backup ?? ''}`;
-  const order = { verb: 'fetch', bucket, backup, origin, fernetKey } as const;
+  const request = { verb: 'fetch', bucket, backup, origin, fernetKey } as const;
   return runJob(step, {
     role: 'restore',
     cause: origin,
-    template: await finishPod(step, restorePod({ cluster, settings: controller.settings }, order)),
+    template: await finishPod(step, restorePod({ cluster, settings: controller.settings }, request)),
     whileRunning: waiting(
-      'Restoring',
+      stepReasons.Restoring,
       `Restoring ${backup ? `the backup "${backup}"` : 'the newest backup'}.`,
     ),
   });

@@ -3,64 +3,67 @@ import { annotations, componentOf } from '../../api/labels.ts';
 import { findCondition } from '../../kube/conditions.ts';
 import type { CronJob, Job } from '../../kube/objects.ts';
 import { cronJobs, jobs, serviceAccounts } from '../../kube/resources.ts';
-import { backupJobSpec, latestReport, takeBackup, withReport } from './take-backup.ts';
-import { outcomeOrThrow } from '../engine/errors.ts';
 import { jobFailure, jobState } from '../children/job.ts';
-import { childMetadata, childName } from '../names.ts';
-import { done, nonBlocking, type StepOutcome } from '../engine/outcome.ts';
+import type { Database } from '../database/step.ts';
 import type { StepContext } from '../engine/context.ts';
-import type { Volume } from '../database/step.ts';
+import { outcomeOrThrow } from '../engine/errors.ts';
+import { done, nonBlocking, type StepOutcome } from '../engine/outcome.ts';
+import { childMetadata, childName } from '../names.ts';
+import { currentFailure } from './failure.ts';
+import { backupReasons } from './reasons.ts';
+import { backupJobSpec, latestReport, takeBackup, withReport } from './take-backup.ts';
 
 /** Schedules backups, takes those that are asked for, and lists them. No failure here holds the cluster back. */
 export async function backups(
   step: StepContext,
-  _needs: { volume: Volume; schema: string },
+  { database }: { database: Database; schema: string },
 ): Promise<StepOutcome> {
   const before = step.cluster.status?.backups;
-  const lastRequest = await answerRequest(step);
-  // Only now, so that the list has the backup that the answer names.
+  const lastRequest = await answerRequest(step, database);
+  // Read after the request is answered, so that the list has the backup that the answer names.
   const report = latestReport(step.pods('backup'));
   const listed = withReport(before, report);
   const status = { backups: lastRequest ? { ...listed, lastRequest } : listed };
 
   let cronJob: CronJob | undefined;
   try {
-    cronJob = await applySchedule(step);
+    cronJob = await applySchedule(step, database);
   } catch (error) {
     return { ...outcomeOrThrow(error), is: 'nonBlocking', status };
   }
   if (!cronJob) await removeIdleAccount(step);
 
   const [newest] = listed?.newest ?? [];
-  const failed = lastFailedJob(step, cronJob, newest?.finishedAt);
-  if (failed) return { ...nonBlocking('BackupFailed', jobFailure(step, 'backup', failed)), status };
-  // Trouble shows until a later backup has none, even after its Job has expired.
-  const condition = findCondition(step.cluster, 'BackedUp');
-  if (listed === before && (condition?.reason === 'BackupFailed' || condition?.reason === 'PruneFailed'))
-    return { ...nonBlocking(condition.reason, condition.message), status };
-  if (listed !== before && report?.pruneFailure)
-    return {
-      ...nonBlocking('PruneFailed', `The backup is whole, but old ones stay. ${report.pruneFailure}`),
-      status,
-    };
-
-  const outcome = newest
-    ? done('BackedUp', `The newest backup is "${newest.name}".`)
-    : cronJob
-      ? done('BackupsScheduled', 'No backup has been taken yet. `plenum backup` takes one now.')
-      : done('NoBackups', 'No backups are scheduled. Set spec.database.backup.schedule to have them.');
-  return { ...outcome, status };
+  const failedJob = lastFailedJob(step, cronJob, newest?.finishedAt);
+  const failure = currentFailure({
+    stored: step.cluster.status?.failures?.backup,
+    newestBackup: newest?.name,
+    jobError: failedJob && jobFailure(step, 'backup', failedJob),
+    pruneError: listed === before ? undefined : report?.pruneFailure,
+  });
+  const outcome = failure
+    ? nonBlocking(backupReasons[failure.reason], failure.message)
+    : newest
+      ? done(backupReasons.BackedUp, `The newest backup is "${newest.name}".`)
+      : cronJob
+        ? done(backupReasons.BackupsScheduled, 'No backup has been taken yet. `plenum backup` takes one now.')
+        : done(
+            backupReasons.NoBackups,
+            'No backups are scheduled. Set spec.database.backup.schedule to have them.',
+          );
+  return { ...outcome, status: { ...status, failures: { backup: failure } } };
 }
 
-/** Returns how the latest request ended, at the moment when it does. */
-async function answerRequest(step: StepContext): Promise<BackupsStatus['lastRequest']> {
+/** Runs the backup that the annotation asks for. Returns its result once, in the reconcile in which it ends. */
+async function answerRequest(step: StepContext, database: Database): Promise<BackupsStatus['lastRequest']> {
   const { metadata, status } = step.cluster;
   const id = metadata.annotations?.[annotations.backupRequest];
   if (!id || id === status?.backups?.lastRequest?.id || !status?.version) return undefined;
   try {
     const { is, value, message } = await takeBackup(step, {
+      database,
       cause: 'request',
-      occasion: id,
+      id,
       airflowVersion: status.version,
     });
     if (is === 'waiting') return undefined;
@@ -70,12 +73,12 @@ async function answerRequest(step: StepContext): Promise<BackupsStatus['lastRequ
   }
 }
 
-async function applySchedule(step: StepContext): Promise<CronJob | undefined> {
+async function applySchedule(step: StepContext, database: Database): Promise<CronJob | undefined> {
   const { spec, status } = step.cluster;
   const schedule = spec.database.backup?.schedule;
   if (!schedule || !status?.version) return undefined;
   const metadata = childMetadata(step.cluster, 'backup', 'backup');
-  const job = await backupJobSpec(step, { cause: 'schedule', airflowVersion: status.version });
+  const job = await backupJobSpec(step, { database, cause: 'schedule', airflowVersion: status.version });
   return step.apply(cronJobs, {
     metadata,
     spec: {
@@ -99,7 +102,7 @@ async function removeIdleAccount(step: StepContext): Promise<void> {
 
 const isBackup = (job: Job): boolean => componentOf(job) === 'backup';
 
-/** The last to fail, if no backup has succeeded since. */
+/** The backup Job that failed last, if no backup has succeeded since. */
 function lastFailedJob(
   { cluster, controller }: StepContext,
   cronJob: CronJob | undefined,

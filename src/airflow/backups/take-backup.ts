@@ -4,18 +4,19 @@ import { defaultBackup } from '../../api/airflow/database.ts';
 import { digest } from '../../kube/digest.ts';
 import type { Job, Pod } from '../../kube/objects.ts';
 import { jobs, serviceAccounts } from '../../kube/resources.ts';
-import { resolveLocation } from '../../storage/location.ts';
-import { refreshJobPods, jobFailure, jobPods, jobState, jobTtlSeconds, reportOf } from '../children/job.ts';
-import { childMetadata, childName, labelsOf } from '../names.ts';
-import { done, stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
-import type { StepContext } from '../engine/context.ts';
-import { backupPod } from './pods.ts';
+import { jobFailure, jobPods, jobState, jobTtlSeconds, refreshJobPods, reportOf } from '../children/job.ts';
+import { finishPod } from '../children/revision.ts';
 import { podsProblem } from '../children/rollout.ts';
-import { provideBucket } from '../buckets/provide.ts';
-import { finishPod } from '../children/workload.ts';
-import { requireDirectConnection } from '../database/external.ts';
+import type { Database } from '../database/step.ts';
+import type { StepContext } from '../engine/context.ts';
+import { done, stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
+import { childMetadata, childName, labelsOf } from '../names.ts';
+import { backupBucket } from './bucket.ts';
+import { backupPod } from './pods.ts';
+import { backupReasons } from './reasons.ts';
 
 export interface BackupRequest {
+  database: Database;
   /** Recorded with the backup: `schedule`, `request` or `upgrade`. */
   cause: string;
   /** The version whose schema the database has. */
@@ -23,20 +24,20 @@ export interface BackupRequest {
 }
 
 /**
- * Takes one backup for each `occasion`, to the platform's store if the spec names no place. Its value is the backup's name.
- * Record that in the status: the Job expires 10 minutes after it ends, and a call after that takes another.
+ * Takes one backup for each `id`, and gives its name as the value. The caller must record that in the status: the Job
+ * expires 10 minutes after it ends, and a call after that takes another backup.
  */
 export async function takeBackup(
   step: StepContext,
-  order: BackupRequest & { occasion: string },
+  request: BackupRequest & { id: string },
 ): Promise<StepOutcome<string>> {
   const { cluster } = step;
-  const name = `${childName(cluster, 'backup')}-${digest([order.cause, order.occasion], 6)}`;
+  const name = `${childName(cluster, 'backup')}-${digest([request.cause, request.id], 6)}`;
   const job =
     step.child(jobs, name) ??
     (await step.apply(jobs, {
       metadata: { name, labels: labelsOf(cluster, 'backup') },
-      spec: { ...(await backupJobSpec(step, order)), ttlSecondsAfterFinished: jobTtlSeconds },
+      spec: { ...(await backupJobSpec(step, request)), ttlSecondsAfterFinished: jobTtlSeconds },
     }));
   await refreshJobPods(step, 'backup', job);
 
@@ -45,28 +46,34 @@ export async function takeBackup(
   if (report) {
     const status = { backups: withReport(cluster.status?.backups, report) };
     return {
-      ...done('BackedUp', `The backup "${report.backup.name}" is whole.`),
+      ...done(backupReasons.BackedUp, `The backup "${report.backup.name}" is whole.`),
       value: report.backup.name,
       status,
     };
   }
   const state = jobState(job);
-  if (state === 'failed') return stalled('BackupFailed', jobFailure(step, 'backup', job));
+  if (state === 'failed') return stalled(backupReasons.BackupFailed, jobFailure(step, 'backup', job));
   if (state === 'succeeded' && pods.length === 0)
-    return stalled('BackupFailed', `The pod of the Job ${name} was deleted before it could name its backup.`);
-  return podsProblem(pods) ?? waiting('BackingUp', 'Taking a backup.');
+    return stalled(
+      backupReasons.BackupFailed,
+      `The pod of the Job ${name} was deleted before it could name its backup.`,
+    );
+  return podsProblem(pods) ?? waiting(backupReasons.BackingUp, 'Taking a backup.');
 }
 
-/** Also makes what the Job needs: its bucket and its account. */
+/** Throws if a backup could not start. */
+export async function checkBackupSettings(step: StepContext, request: BackupRequest): Promise<void> {
+  await backupJobSpec(step, request);
+}
+
+/** Also creates the bucket and the service account that the Job needs. */
 export async function backupJobSpec(
   step: StepContext,
-  { cause, airflowVersion }: BackupRequest,
+  { database, cause, airflowVersion }: BackupRequest,
 ): Promise<NonNullable<Job['spec']>> {
   const { cluster, controller } = step;
   const { storage, keep } = cluster.spec.database.backup ?? defaultBackup;
-  await requireDirectConnection(step);
-  const bucket = await provideBucket(step, 'backups', storage);
-  await resolveLocation(bucket, step.readSecret);
+  const bucket = await backupBucket(step, database, storage);
   // Not in any step's inventory, since several steps take backups.
   await controller.children.apply(cluster, serviceAccounts, {
     metadata: {
@@ -76,7 +83,7 @@ export async function backupJobSpec(
   });
 
   const { namespace = '', name, uid = '' } = cluster.metadata;
-  const order = {
+  const request = {
     verb: 'upload',
     bucket,
     cluster: { namespace, name, uid },
@@ -84,11 +91,11 @@ export async function backupJobSpec(
     cause,
     keep,
   } as const;
-  const template = await finishPod(step, backupPod({ cluster, settings: controller.settings }, order));
+  const template = await finishPod(step, backupPod({ cluster, settings: controller.settings }, request));
   return { backoffLimit: 1, activeDeadlineSeconds: 12 * 3600, template };
 }
 
-// The API server would refuse the whole status for one bad time.
+// Stricter than the status' schema, because the API server would refuse the whole status for one malformed time.
 const summary = backupSummary.extend({ finishedAt: z.iso.datetime() });
 const uploadReport = z.object({
   backup: summary,
@@ -106,7 +113,7 @@ export function latestReport(pods: Pod[]): Report | undefined {
     .at(-1);
 }
 
-/** Returns the same status if it knows of a later backup. */
+/** Returns the same object if the status already has this backup, or a later one. */
 export function withReport(
   status: BackupsStatus | undefined,
   report: Report | undefined,

@@ -6,13 +6,16 @@ import { secretData, secretValue, type Metadata, type Secret } from '../../kube/
 import { secrets } from '../../kube/resources.ts';
 import type { BucketLocation } from '../../storage/location.ts';
 import { storageReasons } from '../../storage/reasons.ts';
-import { childMetadata, type BucketPurpose } from '../names.ts';
 import type { StepContext } from '../engine/context.ts';
+import { childMetadata, type BucketPurpose } from '../names.ts';
 import { makeBucket } from './records.ts';
 
 const standardKeys = { accessKeyIdPath: 'access-key-id', secretAccessKeyPath: 'secret-access-key' };
 
-/** Says where a storage block points. On the platform's store it also writes that to `NAME-PURPOSE-bucket`, for people and the CLI. */
+/**
+ * Resolves a storage block to a bucket. On the platform's store it creates the bucket if need be, and writes its
+ * address and key to the Secret `NAME-PURPOSE-bucket`, for people and the CLI.
+ */
 export async function provideBucket(
   step: StepContext,
   purpose: BucketPurpose,
@@ -35,9 +38,9 @@ export async function provideBucket(
 
   let bucket = bucketRef;
   if (purpose === 'backups') {
-    bucket ??= await lastingBucket(step, metadata, address);
+    bucket ??= await retainedBucket(step, metadata, address);
   } else {
-    const values = bucket ? { bucket } : await ownBucket(step, purpose, step.child(secrets, metadata.name));
+    const values = bucket ? { bucket } : await bucketLogin(step, purpose, step.child(secrets, metadata.name));
     await step.apply(secrets, { metadata, data: secretData({ ...values, ...address }) });
     bucket = values.bucket;
   }
@@ -46,7 +49,7 @@ export async function provideBucket(
 }
 
 /** Its Secret has no owner, so that backups can be found after the cluster is gone. A later cluster of this name uses it too. */
-async function lastingBucket(
+async function retainedBucket(
   step: StepContext,
   metadata: Metadata,
   address: Record<string, string>,
@@ -57,7 +60,7 @@ async function lastingBucket(
     throw new NameTakenError(
       `Secret ${metadata.name} already exists and is not Plenum's. Rename it, or name its bucket with bucketRef and accessKeyRef.`,
     );
-  const values = await ownBucket(step, 'backups', secret);
+  const values = await bucketLogin(step, 'backups', secret);
   const data = secretData({ ...values, ...address });
   if (Object.entries(data).some(([key, value]) => secret?.data?.[key] !== value)) {
     const { namespace } = cluster.metadata;
@@ -68,8 +71,8 @@ async function lastingBucket(
   return values.bucket;
 }
 
-/** The store is asked only while the Secret lacks something, because a new key revokes the old. */
-async function ownBucket(
+/** Calls the store only if the Secret is incomplete, because issuing a new key revokes the old one. */
+async function bucketLogin(
   step: StepContext,
   purpose: BucketPurpose,
   secret: Secret | undefined,

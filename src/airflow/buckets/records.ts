@@ -56,14 +56,14 @@ export async function makeBucket(
   await store.ensureBucket(bucket);
   const key = await store.grant({ bucket, user: bucket });
   if (purpose === 'backups') {
-    // The tenant's copy goes with its namespace, which is just when backups are needed.
+    // Keep a copy of the key. The tenant's is deleted with its namespace, which is just when backups are needed.
     const data = secretData({ 'access-key-id': key.accessKeyId, 'secret-access-key': key.secretAccessKey });
     await platform.client.patch(secrets, ref, { data });
   }
   return { bucket, ...key };
 }
 
-/** Only marks them, so that a cluster can be deleted while the store is away. Backups outlive their cluster. */
+/** Marks all but the backups' bucket for removal. That runs apart, so a cluster can be deleted while the store is down. */
 export async function releaseBuckets(platform: Platform, cluster: AirflowCluster): Promise<void> {
   const { client, settings } = platform;
   // Listed, because the spec no longer names the sources that were removed from it.
@@ -71,9 +71,9 @@ export async function releaseBuckets(platform: Platform, cluster: AirflowCluster
     namespace: settings.namespace,
     labelSelector: `${labels.component}=bucket`,
   });
-  const lasting = recordOf(platform, cluster, 'backups').name;
+  const retained = recordOf(platform, cluster, 'backups').name;
   for (const { metadata } of records) {
-    if (!metadata.name.startsWith(recordPrefix(cluster)) || metadata.name === lasting) continue;
+    if (!metadata.name.startsWith(recordPrefix(cluster)) || metadata.name === retained) continue;
     const patch = { metadata: { labels: { [releasedLabel]: 'true' } } };
     await client.patch(secrets, metadata, patch).catch(tolerate(404));
   }

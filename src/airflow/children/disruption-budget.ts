@@ -4,11 +4,11 @@ import { hasFinished } from '../../kube/pod-state.ts';
 import { disruptionBudgets } from '../../kube/resources.ts';
 import type { StepContext } from '../engine/context.ts';
 
-const patienceMs = 5 * 60_000;
+const maxUnreadyMs = 5 * 60_000;
 
 /**
- * Has a drain take a Deployment's pods one at a time. A replacement that can't start would hold that drain for good,
- * so the budget is lifted while one is overdue. Returns the time until that would be.
+ * Makes a node drain evict a Deployment's pods one at a time. A replacement that can't start would block the drain for
+ * good, so the budget is removed once a pod has been unavailable for 5 minutes. Returns the time until then.
  */
 export async function applyDisruptionBudget(
   step: StepContext,
@@ -17,7 +17,7 @@ export async function applyDisruptionBudget(
 ): Promise<number> {
   const { name, labels } = deployment.metadata;
   const { replicas = 1, selector } = deployment.spec ?? {};
-  const dueInMs = shortSince(deployment, pods) + patienceMs - step.controller.clock.now();
+  const dueInMs = unavailableSince(deployment, pods) + maxUnreadyMs - step.controller.clock.now();
   if (replicas < 2 || dueInMs <= 0) {
     await step.remove(disruptionBudgets, name);
     return Infinity;
@@ -30,7 +30,7 @@ export async function applyDisruptionBudget(
 }
 
 /** Since when a pod has been unready, or refused; Infinity if none is. */
-function shortSince(deployment: Deployment, pods: Pod[]): number {
+function unavailableSince(deployment: Deployment, pods: Pod[]): number {
   const unready = pods
     .filter((pod) => !hasFinished(pod) && !pod.metadata.deletionTimestamp)
     .map((pod) => ({ pod, ready: findCondition(pod, 'Ready') }))

@@ -15,7 +15,7 @@ export function randomToken(bytes: number): string {
   return randomBytes(bytes).toString('base64url');
 }
 
-/** A create, never an apply: however stale the cache is, it can't replace a key that exists. */
+/** Creates rather than applies, so that a stale cache can never cause an existing key to be replaced. */
 export async function createSecret(
   { controller, cluster }: StepContext,
   metadata: Metadata,

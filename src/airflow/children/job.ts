@@ -5,9 +5,10 @@ import { digest } from '../../kube/digest.ts';
 import { controllerOf, selectorFor, type Job, type Pod, type PodTemplate } from '../../kube/objects.ts';
 import { podProblem } from '../../kube/pod-problem.ts';
 import { jobs, pods } from '../../kube/resources.ts';
-import { childName, labelsOf, type Component } from '../names.ts';
-import { stalled, type StepOutcome } from '../engine/outcome.ts';
 import type { StepContext } from '../engine/context.ts';
+import { stalled, type StepOutcome } from '../engine/outcome.ts';
+import { childName, labelsOf, type Component } from '../names.ts';
+import { stepReasons } from '../reasons.ts';
 import { podsProblem } from './rollout.ts';
 
 type JobRole = Exclude<Component, 'config'>;
@@ -23,7 +24,7 @@ export function jobPods(step: StepContext, role: JobRole, job: Job): Pod[] {
   return step.pods(role).filter((pod) => controllerOf(pod)?.uid === job.metadata.uid);
 }
 
-/** The watch of pods can be behind that of Jobs, and a Job that has ended is judged by what its pod said. */
+/** Lists a finished Job's pods if the cache lacks their result. The pod watch can lag behind the Job watch. */
 export async function refreshJobPods(step: StepContext, role: JobRole, job: Job): Promise<void> {
   const { cluster, controller } = step;
   const state = jobState(job);
@@ -37,8 +38,7 @@ export async function refreshJobPods(step: StepContext, role: JobRole, job: Job)
     controller.pods.remember(pod);
 }
 
-/** The termination message of a pod's main container. */
-export function terminationMessage({ status }: Pod): string {
+function terminationMessage({ status }: Pod): string {
   return (
     status?.containerStatuses?.find(({ state }) => state?.terminated?.message)?.state?.terminated?.message ??
     ''
@@ -54,23 +54,23 @@ export function reportOf<Report>(pod: Pod, shape: z.ZodType<Report>): Report | u
   }
 }
 
-/** Why a Job failed, in its pod's words where that still exists. */
+/** Why a Job failed, with its pod's termination message if the pod still exists. */
 export function jobFailure(step: StepContext, role: JobRole, job: Job): string {
-  const trouble = jobPods(step, role, job).map(podProblem).findLast(Boolean);
-  const cause = trouble?.message ?? findCondition(job, 'Failed')?.message ?? '';
+  const problem = jobPods(step, role, job).map(podProblem).findLast(Boolean);
+  const cause = problem?.message ?? findCondition(job, 'Failed')?.message ?? '';
   const { name, namespace } = step.cluster.metadata;
   return `The Job ${job.metadata.name} failed. ${cause} See \`plenum logs ${name} ${role} -n ${namespace}\`.`;
 }
 
 export interface JobRequest {
   role: JobRole;
-  /** What makes this run necessary. Another cause is another Job. */
+  /** What makes this run necessary. A new value starts a new Job. */
   cause: string;
   template: PodTemplate;
   whileRunning: StepOutcome;
 }
 
-/** A Job can't be changed, so its name holds a digest of its pod: a mended spec makes a new one. */
+/** A Job can't be changed, so its name holds a digest of its pod: a changed spec starts a new one. */
 export function jobName(
   { cluster }: StepContext,
   { role, cause, template }: Omit<JobRequest, 'whileRunning'>,
@@ -78,15 +78,15 @@ export function jobName(
   return `${childName(cluster, role)}-${digest([cause, template], 6)}`;
 }
 
-/** Finds or makes the order's Job, and deletes the others of its role. */
+/** Finds or creates the Job, and deletes the others of its role. */
 export async function startJob(
   step: StepContext,
-  order: Omit<JobRequest, 'whileRunning'>,
+  request: Omit<JobRequest, 'whileRunning'>,
   limits = { backoffLimit: 2, ttlSecondsAfterFinished: jobTtlSeconds },
 ): Promise<Job> {
   const { cluster, controller } = step;
-  const { role, template } = order;
-  const name = jobName(step, order);
+  const { role, template } = request;
+  const name = jobName(step, request);
   await controller.children.prune(
     cluster,
     ({ kind, metadata }) =>
@@ -98,16 +98,16 @@ export async function startJob(
   return job;
 }
 
-/** Runs a pod to its end. Returns nothing once it has succeeded, and until then why not. */
-export async function runJob(step: StepContext, order: JobRequest): Promise<StepOutcome | undefined> {
-  const { role, whileRunning } = order;
-  const job = await startJob(step, order);
+/** Returns undefined once the Job has succeeded. Until then, returns the outcome that the step should report. */
+export async function runJob(step: StepContext, request: JobRequest): Promise<StepOutcome | undefined> {
+  const { role, whileRunning } = request;
+  const job = await startJob(step, request);
   switch (jobState(job)) {
     case 'succeeded':
       return undefined;
     case 'failed':
       return stalled(
-        'JobFailed',
+        stepReasons.JobFailed,
         `${jobFailure(step, role, job)} It is tried again in 10 minutes, or when you delete it.`,
       );
     case 'running':

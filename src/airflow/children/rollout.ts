@@ -1,19 +1,22 @@
+import type { Reason } from '../../api/reason.ts';
 import { findCondition } from '../../kube/conditions.ts';
+import { own } from '../../kube/json.ts';
 import type { Deployment, Pod, StatefulSet } from '../../kube/objects.ts';
-import { hasFinished } from '../../kube/pod-state.ts';
 import { podProblem } from '../../kube/pod-problem.ts';
-import { stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
+import { hasFinished } from '../../kube/pod-state.ts';
+import { foreignReason, stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
+import { podReasons } from '../reasons.ts';
 
-/** The kubelet keeps trying these, but they seldom pass without a person. */
+/** The kubelet retries these, but they seldom pass unless a person acts. */
 const pullFailures = new Set(['InvalidImageName', 'ErrImageNeverPull', 'ImagePullBackOff', 'ErrImagePull']);
 
-/** Where one workload stands. */
+/** The state of one workload's rollout. */
 export interface Rollout {
   unfinished: StepOutcome | undefined;
   requeueAfterMs?: number;
 }
 
-/** What keeps a workload from running its latest template in full, or nothing. */
+/** Why not all replicas are ready on the latest template. Undefined if they are. */
 export function unfinishedRollout(
   workload: Deployment | StatefulSet,
   pods: Pod[],
@@ -27,18 +30,23 @@ export function unfinishedRollout(
 
   const refusal = findCondition(workload, 'ReplicaFailure');
   if (refusal?.status === 'True')
-    return stalled('PodRefused', `Kubernetes refuses the pods of ${what}: ${refusal.message ?? ''}`);
+    return stalled(podReasons.PodRefused, `Kubernetes refuses the pods of ${what}: ${refusal.message ?? ''}`);
   const alive = pods.filter((pod) => !hasFinished(pod));
-  return podsProblem(alive) ?? waiting('Starting', `Waiting for ${what} to be ready.`);
+  return (
+    podsProblem(alive) ?? {
+      ...waiting(podReasons.Starting, `Waiting for ${what} to be ready.`),
+      expected: true,
+    }
+  );
 }
 
 export function podsProblem(pods: Pod[]): StepOutcome | undefined {
-  const trouble = pods
+  const problem = pods
     .filter(({ metadata }) => !metadata.deletionTimestamp)
     .map(podProblem)
     .find(Boolean);
-  if (!trouble) return undefined;
-  return pullFailures.has(trouble.reason)
-    ? stalled('ImagePullFailed', `${trouble.message} Check the image's name and imagePullSecrets.`)
-    : waiting(trouble.reason, trouble.message);
+  if (!problem) return undefined;
+  return pullFailures.has(problem.reason)
+    ? stalled(podReasons.ImagePullFailed, `${problem.message} Check the image's name and imagePullSecrets.`)
+    : waiting(own<Reason>(podReasons, problem.reason) ?? foreignReason(problem.reason), problem.message);
 }

@@ -6,6 +6,11 @@ export function coreRule(resource: string, ...verbs: string[]): PolicyRule {
   return { apiGroups: [''], resources: [resource], verbs };
 }
 
+/** A rule on the queue's Tasks. */
+export function taskRule(...verbs: string[]): PolicyRule {
+  return { apiGroups: ['plenum.dev'], resources: ['tasks'], verbs };
+}
+
 /** A service account, with a Role of the same name if it needs rights. */
 export async function applyServiceAccount(
   step: StepContext,

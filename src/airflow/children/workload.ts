@@ -1,48 +1,49 @@
-import { digest } from '../../kube/digest.ts';
-import type { Deployment, Metadata, PodTemplate } from '../../kube/objects.ts';
-import { deployments } from '../../kube/resources.ts';
-import { withNetworkSettings } from '../../platform/network.ts';
-import { childMetadata, selectorOf, type Component } from '../names.ts';
-import { Halt, missing, missingKey } from '../engine/outcome.ts';
+import type { Deployment, Metadata, PodTemplate, StatefulSet } from '../../kube/objects.ts';
+import { deployments, type Resource } from '../../kube/resources.ts';
 import type { StepContext } from '../engine/context.ts';
-import { inputsOf, type Input } from '../pod/inputs.ts';
+import { childMetadata, selectorOf, type Component } from '../names.ts';
+import { clusterReasons } from '../reasons.ts';
+import { inputsAnnotation, restartCauses } from './restart-causes.ts';
+import { stampPod } from './revision.ts';
 
-export const revisionAnnotation = 'plenum.dev/revision';
+type WorkloadObject = Deployment | StatefulSet;
+type WithSpec<T extends WorkloadObject> = T & { spec: { template: PodTemplate } };
 
-/**
- * Fits a pod template to the platform, and stamps it with a digest of itself and of every Secret and ConfigMap value that it reads.
- * So a change restarts just the pods that it concerns. Halts if one of those is missing.
- */
-export async function finishPod(step: StepContext, template: PodTemplate): Promise<PodTemplate> {
-  const { placement, settings } = step.controller;
-  const placed = placement.place(
-    withNetworkSettings(template, settings.network),
-    step.cluster.metadata.namespace ?? '',
-  );
-  const values = await Promise.all(inputsOf(placed.spec).map((input) => read(step, input)));
-  const annotations = { ...placed.metadata?.annotations, [revisionAnnotation]: digest([placed, values]) };
-  return { ...placed, metadata: { ...placed.metadata, annotations } };
+/** Finishes the workload's pod template and applies it. If that replaces running pods, an Event says why. */
+export async function applyWorkload<T extends WorkloadObject>(
+  step: StepContext,
+  resource: Resource<T>,
+  workload: NoInfer<WithSpec<T>>,
+): Promise<T> {
+  const { metadata, spec } = workload;
+  const { template, inputDigests } = await stampPod(step, spec.template);
+  const annotations = { ...metadata.annotations, [inputsAnnotation]: JSON.stringify(inputDigests) };
+  const before = step.child(resource, metadata.name);
+  const after = await step.apply(resource, {
+    ...workload,
+    metadata: { ...metadata, annotations },
+    spec: { ...spec, template },
+  });
+
+  const causes =
+    before && before.spec?.replicas !== 0 && after.spec?.replicas !== 0 && restartCauses(before, after);
+  if (causes) {
+    step.controller.events.record(step.cluster, {
+      type: 'Normal',
+      reason: clusterReasons.Restarting.name,
+      message: `Restarting ${metadata.name}, because of a change to ${causes}.`,
+    });
+  }
+  return after;
 }
 
-async function read(step: StepContext, { kind, name, key, optional }: Input): Promise<unknown> {
-  const object = await (kind === 'Secret' ? step.secret(name) : step.configMap(name));
-  const data: Record<string, string> = {
-    ...object?.data,
-    ...(object && 'binaryData' in object && object.binaryData),
-  };
-  if (!optional && !object) throw new Halt(missing(kind, name));
-  if (!optional && key && data[key] === undefined) throw new Halt(missingKey(kind, name, key));
-  // The uid salts the digest, which people who can't read the Secret can see.
-  return [kind === 'Secret' && object?.metadata.uid, key ? data[key] : data];
-}
-
-type DeploymentSpec = Omit<NonNullable<Deployment['spec']>, 'selector'>;
+type DeploymentSpec = Omit<NonNullable<Deployment['spec']>, 'selector'> & { template: PodTemplate };
 
 export function deploymentOf(
   metadata: Metadata,
   matchLabels: Record<string, string>,
   spec: DeploymentSpec,
-): Deployment {
+): WithSpec<Deployment> {
   return {
     metadata,
     spec: {
@@ -61,5 +62,5 @@ export function applyDeployment(
 ): Promise<Deployment> {
   const { cluster } = step;
   const metadata = childMetadata(cluster, component, component);
-  return step.apply(deployments, deploymentOf(metadata, selectorOf(cluster, component), spec));
+  return applyWorkload(step, deployments, deploymentOf(metadata, selectorOf(cluster, component), spec));
 }

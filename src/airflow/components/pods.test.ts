@@ -16,7 +16,7 @@ function inputs(spec = {}) {
     settings: { resources: { scheduler: { limits: { memory: '2Gi' } } } },
   };
 }
-const scheduler = (spec) => componentPod(inputs(spec), 'scheduler');
+const scheduler = (spec) => componentPod(inputs(spec), 'scheduler', { scheduler: {}, logins: {} });
 const valuesOf = ({ spec }, name) =>
   spec.containers[0].env.filter((it) => it.name === name).map(({ value }) => value);
 
@@ -59,7 +59,7 @@ test("a component's resources replace the platform's as a whole", () => {
 });
 
 test('a task gets no secret but the token to read its code', () => {
-  const { env } = taskPod(inputs(), undefined).spec.containers[0];
+  const { env } = taskPod(inputs()).spec.containers[0];
   expect(env.flatMap(({ valueFrom }) => valueFrom?.secretKeyRef ?? [])).toEqual([
     { name: 'demo-keys', key: 'dag-read-token' },
     { name: 'demo-keys', key: 'handover-public-key' },

@@ -1,22 +1,17 @@
 import {
-  dagServerPort,
   dagServerPaths,
+  dagServerPort,
   statusPollSeconds,
   type DagServerStatus,
 } from '../../programs/dag-server/protocol.ts';
-import { declareOverHttp, type Declare } from '../declarations/client.ts';
-import { ports } from '../names.ts';
 
 export interface DagServerAddress {
   ip: string;
   token: string;
 }
 
-/** The operator's calls to a cluster's own pods. Each throws if the pod doesn't answer. */
-export interface PodClients {
-  /** Whether Airflow accepts this login. */
-  logIn(host: string, login: { username: string; password: string }): Promise<boolean>;
-  declare: Declare;
+/** Each call throws if the server doesn't answer. */
+export interface DagServerClient {
   /** With `after`, waits for a status that differs from it. */
   dagStatus(
     server: DagServerAddress,
@@ -27,26 +22,13 @@ export interface PodClients {
   syncDags(server: DagServerAddress, request: string, signal: AbortSignal): Promise<DagServerStatus>;
 }
 
-export const httpPodClients: PodClients = {
-  async logIn(host, login) {
-    const response = await fetch(`http://${host}:${ports.apiServer}/auth/token`, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json' },
-      body: JSON.stringify(login),
-      redirect: 'error',
-      signal: AbortSignal.timeout(15_000),
-    });
-    await response.body?.cancel();
-    if (!response.ok && response.status !== 401) throw new Error(`Airflow answered ${response.status}`);
-    return response.ok;
-  },
-  declare: declareOverHttp,
+export const httpDagServerClient: DagServerClient = {
   dagStatus: (server, after, signal) =>
-    ask(server, 'GET', dagServerPaths.status(after), statusPollSeconds + 10, signal),
-  syncDags: (server, request, signal) => ask(server, 'POST', dagServerPaths.sync(request), 290, signal),
+    call(server, 'GET', dagServerPaths.status(after), statusPollSeconds + 10, signal),
+  syncDags: (server, request, signal) => call(server, 'POST', dagServerPaths.sync(request), 290, signal),
 };
 
-async function ask(
+async function call(
   { ip, token }: DagServerAddress,
   method: string,
   path: string,

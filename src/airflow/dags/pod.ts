@@ -1,13 +1,13 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
-import {
-  dagServerPort,
-  dagServerEnv,
-  dagServerPaths,
-  type SourceSettings,
-} from '../../programs/dag-server/protocol.ts';
 import type { PodTemplate, Resources } from '../../kube/objects.ts';
 import { parseQuantity } from '../../kube/quantity.ts';
+import {
+  dagServerEnv,
+  dagServerPaths,
+  dagServerPort,
+  type SourceSettings,
+} from '../../programs/dag-server/protocol.ts';
 import { childName } from '../names.ts';
 import { fromSecret, literal, restrictedPod } from '../pod/base.ts';
 import { databaseCaMounts, databaseUri } from '../pod/database-access.ts';

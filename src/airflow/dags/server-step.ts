@@ -1,40 +1,42 @@
 import { dagSourcesOf, mainSource, type DagSource } from '../../api/airflow/dags.ts';
 import { durationMs } from '../../api/fields.ts';
+import type { PolicyRule } from '../../kube/objects.ts';
+import { isServing } from '../../kube/pod-state.ts';
+import { parseQuantity } from '../../kube/quantity.ts';
+import { networkPolicies, services } from '../../kube/resources.ts';
 import {
   dagServerPort,
   referencedNames,
   type SourceOrigin,
   type SourceSettings,
 } from '../../programs/dag-server/protocol.ts';
-import type { PolicyRule } from '../../kube/objects.ts';
-import { isServing } from '../../kube/pod-state.ts';
-import { parseQuantity } from '../../kube/quantity.ts';
-import { networkPolicies, services } from '../../kube/resources.ts';
-import { outcomeOfError } from '../engine/errors.ts';
-import { applyServiceAccount } from '../children/service-account.ts';
-import { childMetadata, dagBucketPurpose } from '../names.ts';
-import { networkPolicyFor, serviceFor } from '../children/service.ts';
-import { done, type StepOutcome } from '../engine/outcome.ts';
-import type { StepContext } from '../engine/context.ts';
-import { dagServerPod } from './pod.ts';
-import { unfinishedRollout } from '../children/rollout.ts';
 import { provideBucket } from '../buckets/provide.ts';
-import { applyDeployment, finishPod, revisionAnnotation } from '../children/workload.ts';
-import type { Volume } from '../database/step.ts';
+import { revisionOf } from '../children/revision.ts';
+import { unfinishedRollout } from '../children/rollout.ts';
+import { applyServiceAccount } from '../children/service-account.ts';
+import { networkPolicyFor, serviceFor } from '../children/service.ts';
+import { applyDeployment } from '../children/workload.ts';
+import type { Database } from '../database/step.ts';
+import type { StepContext } from '../engine/context.ts';
+import { outcomeOfError } from '../engine/errors.ts';
+import { done, type StepOutcome } from '../engine/outcome.ts';
+import { childMetadata, dagBucketPurpose } from '../names.ts';
+import { dagServerPod } from './pod.ts';
+import { dagReasons } from './reasons.ts';
 
 export interface DagServer {
   /** Of a ready pod that runs the latest spec, if there is one. */
   ip: string | undefined;
-  /** The extra sources that it wasn't given, by name, and why. */
-  withheld: Map<string, StepOutcome>;
+  /** The extra sources that were left out of its settings, by name, and why. */
+  skipped: Map<string, StepOutcome>;
 }
 
 export async function dagServer(
   step: StepContext,
-  { volume }: { volume: Volume },
+  { database }: { database: Database },
 ): Promise<StepOutcome<DagServer>> {
   const { cluster, controller } = step;
-  const { sources, withheld } = await prepareSources(step);
+  const { sources, skipped } = await prepareSources(step);
 
   await Promise.all([
     applyServiceAccount(step, childMetadata(cluster, 'dag-server', 'dag-server'), {
@@ -50,27 +52,24 @@ export async function dagServer(
       }),
     ),
   ]);
-  const template = await finishPod(
-    step,
-    dagServerPod(cluster, controller.settings, { sources, volumeSize: volume.size }),
-  );
+  const template = dagServerPod(cluster, controller.settings, { sources, volumeSize: database.size });
   const deployment = await applyDeployment(step, 'dag-server', { template, replicas: 1 });
 
   const pods = step.pods('dag-server');
-  const revision = template.metadata?.annotations?.[revisionAnnotation];
   const current = pods.find(
-    (pod) => isServing(pod) && pod.metadata.annotations?.[revisionAnnotation] === revision,
+    (pod) => isServing(pod) && revisionOf(pod) === revisionOf(deployment.spec?.template),
   );
   const outcome =
-    unfinishedRollout(deployment, pods, 'the DAG server') ?? done('DagServerReady', 'The DAG server is up.');
-  const requeueAfterMs = [...withheld.values()][0]?.requeueAfterMs ?? outcome.requeueAfterMs;
-  return { ...outcome, requeueAfterMs, value: { ip: current?.status?.podIP, withheld } };
+    unfinishedRollout(deployment, pods, 'the DAG server') ??
+    done(dagReasons.DagServerReady, 'The DAG server is up.');
+  const requeueAfterMs = [...skipped.values()][0]?.requeueAfterMs ?? outcome.requeueAfterMs;
+  return { ...outcome, requeueAfterMs, value: { ip: current?.status?.podIP, skipped } };
 }
 
-/** An extra source whose bucket can't be made is left out, so that it stops no other. */
+/** An extra source whose bucket can't be created is left out, so that the others still sync. */
 async function prepareSources(step: StepContext) {
   const sources: SourceSettings[] = [];
-  const withheld: DagServer['withheld'] = new Map();
+  const skipped: DagServer['skipped'] = new Map();
   for (const source of dagSourcesOf(step.cluster)) {
     const { name, spec } = source;
     try {
@@ -83,10 +82,10 @@ async function prepareSources(step: StepContext) {
     } catch (error) {
       const outcome = outcomeOfError(error);
       if (!outcome || name === mainSource) throw error;
-      withheld.set(name, outcome);
+      skipped.set(name, outcome);
     }
   }
-  return { sources, withheld };
+  return { sources, skipped };
 }
 
 async function originOf(

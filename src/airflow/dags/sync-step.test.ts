@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { DagServerWatches } from './watches.ts';
 import { dagSync } from './sync-step.ts';
 
-/** A DAG server that never has news, followed on a clock that skips every pause. */
+/** A DAG server whose status never changes, followed on a clock that skips every pause. */
 function follow(status) {
   const stopping = new AbortController();
   onTestFinished(() => stopping.abort());
@@ -23,15 +23,13 @@ function follow(status) {
     clock: { sleep: () => setImmediate() },
   };
   const wake = vi.fn<(key: string) => void>();
-  const controller = {
-    dagServers: new DagServerWatches(runtime, podClients, wake),
-    settings: { namespace: 'plenum-system' },
-  };
+  const dagServers = new DagServerWatches(runtime, podClients, wake);
+  const controller = { settings: { namespace: 'plenum-system' } };
   const cluster = { metadata: { namespace: 'team', name: 'demo' }, spec: { dags: {} }, status };
   const step = () =>
     dagSync(
       { cluster, controller },
-      { tokens: { dagControl: 'token' }, server: { ip: '10.1.0.1', withheld: new Map() } },
+      { tokens: { dagControl: 'token' }, server: { ip: '10.1.0.1', skipped: new Map() }, dagServers },
     );
 
   /** The outcome of the reconcile that the change causes. */
@@ -46,13 +44,16 @@ function follow(status) {
 
 test('a DAG server that the operator has never reached is named as the reason for waiting', async () => {
   const withNetwork = follow({});
-  expect(await withNetwork(false)).toMatchObject({ is: 'waiting', reason: 'DagServerUnreachable' });
-  expect(await withNetwork(true)).toMatchObject({ is: 'done', reason: 'Synced' });
+  expect(await withNetwork(false)).toMatchObject({ is: 'waiting', reason: { name: 'DagServerUnreachable' } });
+  expect(await withNetwork(true)).toMatchObject({ is: 'done', reason: { name: 'Synced' } });
 });
 
 test('one that falls silent later is not reported as synced, and holds nothing back', async () => {
   const withNetwork = follow({ dags: { revision: 'first' } });
   expect(await withNetwork(true)).toMatchObject({ is: 'done' });
-  expect(await withNetwork(false)).toMatchObject({ is: 'nonBlocking', reason: 'DagServerUnreachable' });
+  expect(await withNetwork(false)).toMatchObject({
+    is: 'nonBlocking',
+    reason: { name: 'DagServerUnreachable' },
+  });
   expect(await withNetwork(true)).toMatchObject({ is: 'done' });
 });

@@ -1,16 +1,28 @@
 import { dagSourcesOf, type DagSource, type DagsStatus } from '../../api/airflow/dags.ts';
 import { annotations } from '../../api/labels.ts';
-import { dagServerPort, toFault, wasTried, type SourceStatus } from '../../programs/dag-server/protocol.ts';
+import { timestamp } from '../../kube/clock.ts';
 import { keyOf } from '../../kube/objects.ts';
-import { done, nonBlocking, outcomeOfFault, waiting, type StepOutcome } from '../engine/outcome.ts';
+import { dagServerPort, toFault, wasTried, type SourceStatus } from '../../programs/dag-server/protocol.ts';
 import type { StepContext } from '../engine/context.ts';
-import type { DagServer } from './server-step.ts';
+import { done, nonBlocking, outcomeOfFault, waiting, type StepOutcome } from '../engine/outcome.ts';
 import type { Tokens } from '../keys/step.ts';
+import { dagReasons } from './reasons.ts';
+import type { DagServer } from './server-step.ts';
+import { DagServerWatches } from './watches.ts';
 
-const syncing = waiting('Syncing', 'Waiting for the DAG server to read the source.');
+const syncing = {
+  ...waiting(dagReasons.Syncing, 'Waiting for the DAG server to read the source.'),
+  expected: true,
+};
 
-/** How one source stands, as if it were the only one. */
-interface Standing {
+interface Needs {
+  tokens: Tokens;
+  server: DagServer;
+  dagServers: DagServerWatches;
+}
+
+/** One source's status, and the outcome that the step would have if it were the only source. */
+interface SourceState {
   name: string;
   status: DagsStatus | undefined;
   outcome: StepOutcome;
@@ -22,71 +34,79 @@ interface Standing {
  */
 export async function dagSync(
   { cluster, controller }: StepContext,
-  { tokens, server }: { tokens: Tokens; server: DagServer },
+  { tokens, server, dagServers }: Needs,
 ): Promise<StepOutcome> {
   const key = keyOf(cluster.metadata);
   const sources = dagSourcesOf(cluster);
   const request = cluster.metadata.annotations?.[annotations.syncRequest];
-  if (!server.ip) controller.dagServers.forget(key);
-  const news = server.ip
-    ? await controller.dagServers.latest(key, {
+  if (!server.ip) dagServers.forget(key);
+  const statuses = server.ip
+    ? await dagServers.latest(key, {
         server: { ip: server.ip, token: tokens.dagControl },
         syncRequest: sources.some(({ status }) => status?.syncRequest !== request) ? request : undefined,
       })
     : undefined;
 
-  if (controller.dagServers.isSilent(key)) {
+  if (dagServers.isUnreachable(key)) {
     const message = `The operator can't reach the DAG server. Look for a NetworkPolicy or firewall that keeps the namespace ${controller.settings.namespace} from its port ${dagServerPort}.`;
-    return (cluster.status?.dags?.revision ? nonBlocking : waiting)('DagServerUnreachable', message);
+    const outcome = (cluster.status?.dags?.revision ? nonBlocking : waiting)(
+      dagReasons.DagServerUnreachable,
+      message,
+    );
+    return { ...outcome, status: { failures: { databaseOutage: undefined } } };
   }
 
-  const standingOf = (source: DagSource): Standing => {
-    const withheld = server.withheld.get(source.name);
-    const heard = news?.find(({ name }) => name === source.name);
-    return withheld ? withheldSource(source, withheld, request) : servedSource(source, heard);
+  const stateOf = (source: DagSource): SourceState => {
+    const skipped = server.skipped.get(source.name);
+    const reported = statuses?.find(({ name }) => name === source.name);
+    return skipped ? skippedSource(source, skipped, request) : servedSource(source, reported);
   };
-  const [main, extras] = [standingOf(sources[0]), sources.slice(1).map(standingOf)];
+  const [main, extras] = [stateOf(sources[0]), sources.slice(1).map(stateOf)];
   const extraDags = extras.length > 0 ? extras.map(({ name, status }) => ({ name, ...status })) : undefined;
-  return { ...combine(main, extras), status: { dags: main.status, extraDags } };
+  const databaseOutage = statuses?.some(({ problem }) => problem?.reason === 'DatabaseUnavailable')
+    ? (cluster.status?.failures?.databaseOutage ?? { since: timestamp(controller.clock.now()) })
+    : undefined;
+  return { ...combine(main, extras), status: { dags: main.status, extraDags, failures: { databaseOutage } } };
 }
 
-function withheldSource(
+function skippedSource(
   { name, status }: DagSource,
   outcome: StepOutcome,
   syncRequest: string | undefined,
-): Standing {
+): SourceState {
   const { reason, message } = outcome;
-  return { name, status: { ...status, problem: { reason, message }, syncRequest }, outcome };
+  return { name, status: { ...status, problem: { reason: reason.name, message }, syncRequest }, outcome };
 }
 
-function servedSource({ name, status: before }: DagSource, heard: SourceStatus | undefined): Standing {
+function servedSource({ name, status: before }: DagSource, reported: SourceStatus | undefined): SourceState {
   // A new server shows what it had stored until it has tried the source, which may have changed.
-  if (!heard || !wasTried(heard)) return { name, status: before, outcome: syncing };
-  const { revision, syncedAt, count, importErrors, problem: trouble } = heard;
+  if (!reported || !wasTried(reported)) return { name, status: before, outcome: syncing };
+  const { revision, syncedAt, count, importErrors, problem } = reported;
   const status = {
     revision,
     syncedAt,
     count,
     importErrors,
-    problem: trouble && { reason: trouble.reason, message: trouble.message },
-    syncRequest: heard.syncRequest ?? before?.syncRequest,
+    problem: problem && { reason: problem.reason, message: problem.message },
+    syncRequest: reported.syncRequest ?? before?.syncRequest,
   };
-  return { name, status, outcome: outcomeOf(heard) };
+  return { name, status, outcome: outcomeOf(reported) };
 }
 
-function outcomeOf({ revision, problem: trouble }: SourceStatus): StepOutcome {
-  if (!revision) return trouble ? outcomeOfFault(toFault(trouble)) : syncing;
-  if (trouble) return nonBlocking(trouble.reason, `${trouble.message} Revision ${revision} keeps running.`);
-  return done('Synced', `The DAGs are at revision ${revision}.`);
+function outcomeOf({ revision, problem }: SourceStatus): StepOutcome {
+  if (!revision) return problem ? outcomeOfFault(toFault(problem)) : syncing;
+  if (problem)
+    return nonBlocking(toFault(problem).reason, `${problem.message} Revision ${revision} keeps running.`);
+  return done(dagReasons.Synced, `The DAGs are at revision ${revision}.`);
 }
 
 /** An extra source can turn the condition false, but never holds the cluster back. */
-function combine(main: Standing, extras: Standing[]): StepOutcome {
+function combine(main: SourceState, extras: SourceState[]): StepOutcome {
   if (extras.length === 0 || main.outcome.is === 'waiting' || main.outcome.is === 'stalled')
     return main.outcome;
   const unsynced = [main, ...extras].filter(({ outcome }) => outcome.is !== 'done');
-  const worst = unsynced.find(({ outcome }) => outcome !== syncing) ?? unsynced[0];
-  if (!worst) return done('Synced', `All ${extras.length + 1} sources are synced.`);
+  const worst = unsynced.find(({ outcome }) => !outcome.expected) ?? unsynced[0];
+  if (!worst) return done(dagReasons.Synced, `All ${extras.length + 1} sources are synced.`);
   const messages = unsynced.map(({ name, outcome }) => `Source ${name}: ${outcome.message}`);
-  return nonBlocking(worst.outcome.reason, messages.join('\n'));
+  return { ...nonBlocking(worst.outcome.reason, messages.join('\n')), expected: worst.outcome.expected };
 }

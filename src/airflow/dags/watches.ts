@@ -1,8 +1,8 @@
-import type { SourceStatus } from '../../programs/dag-server/protocol.ts';
 import { backoffMs } from '../../kube/clock.ts';
 import { messageOf } from '../../kube/errors.ts';
 import type { Runtime } from '../../kube/runtime.ts';
-import type { DagServerAddress, PodClients } from './client.ts';
+import type { SourceStatus } from '../../programs/dag-server/protocol.ts';
+import type { DagServerAddress, DagServerClient } from './client.ts';
 
 interface Subscription {
   server: DagServerAddress;
@@ -10,81 +10,82 @@ interface Subscription {
   syncRequest: string | undefined;
 }
 
-interface Feed {
+interface Watch {
   server: DagServerAddress;
   stop: AbortController;
-  /** The last request that was passed on. */
-  asked?: string;
-  news?: SourceStatus[];
-  /** From the latest answer, news or not, of this server or the one before it. */
-  heard?: SourceStatus[] | undefined;
-  silent?: boolean;
+  /** The last sync request that was sent to the server. */
+  sentRequest?: string;
+  /** From the last answer with a new etag. */
+  lastChange?: SourceStatus[];
+  /** From the latest answer, changed or not, of this server or the one that it replaced. */
+  lastAnswer?: SourceStatus[] | undefined;
+  unreachable?: boolean;
 }
 
-/** So that a restarted operator reports what is so, and not for a moment that it doesn't know. */
+/** How long a reconcile waits for a new watch's first answer, so that an operator restart doesn't flap the status. */
 const firstAnswerMs = 3000;
 /** At least ten seconds of attempts, which outlasts a restart. */
-const failuresUntilSilent = 10;
+const failuresUntilUnreachable = 10;
 
 /** Follows each cluster's DAG server by long polling, so that reconciles read its state as they read any cache. */
 export class DagServerWatches {
   readonly #runtime: Runtime;
-  readonly #podClients: PodClients;
+  readonly #client: DagServerClient;
   readonly #wake: (key: string) => void;
-  readonly #feeds = new Map<string, Feed>();
+  readonly #watches = new Map<string, Watch>();
 
-  constructor(runtime: Runtime, podClients: PodClients, wake: (key: string) => void) {
+  constructor(runtime: Runtime, client: DagServerClient, wake: (key: string) => void) {
     this.#runtime = runtime;
-    this.#podClients = podClients;
+    this.#client = client;
     this.#wake = wake;
-    runtime.signal.addEventListener('abort', () => this.#feeds.forEach(({ stop }) => stop.abort()), {
+    runtime.signal.addEventListener('abort', () => this.#watches.forEach(({ stop }) => stop.abort()), {
       once: true,
     });
   }
 
   async latest(key: string, { server, syncRequest }: Subscription): Promise<SourceStatus[] | undefined> {
-    const old = this.#feeds.get(key);
+    const old = this.#watches.get(key);
     const sameServer = old?.server.ip === server.ip && old.server.token === server.token;
-    const feed = sameServer ? old : await this.#subscribe(key, server);
-    if (syncRequest && syncRequest !== feed.asked) void this.#requestSync(key, feed, syncRequest);
-    return feed.news;
+    const watch = sameServer ? old : await this.#subscribe(key, server);
+    if (syncRequest && syncRequest !== watch.sentRequest) void this.#requestSync(key, watch, syncRequest);
+    return watch.lastChange;
   }
 
-  /** Whether the server has stopped answering, so that its last news may be out of date. */
-  isSilent(key: string): boolean {
-    return this.#feeds.get(key)?.silent ?? false;
+  /** Whether the server has stopped answering, so that `latest` may be out of date. */
+  isUnreachable(key: string): boolean {
+    return this.#watches.get(key)?.unreachable ?? false;
   }
 
-  /** Unlike the news, it follows syncs that find no change, since every long poll ends in an answer. */
-  lastHeard(key: string, source: string): SourceStatus | undefined {
-    return this.#feeds.get(key)?.heard?.find(({ name }) => name === source);
+  /** Unlike `latest`, this also reflects syncs that found no change. */
+  lastAnswer(key: string, source: string): SourceStatus | undefined {
+    return this.#watches.get(key)?.lastAnswer?.find(({ name }) => name === source);
   }
 
   forget(key: string): void {
-    this.#feeds.get(key)?.stop.abort();
-    this.#feeds.delete(key);
+    this.#watches.get(key)?.stop.abort();
+    this.#watches.delete(key);
   }
 
-  async #subscribe(key: string, server: DagServerAddress): Promise<Feed> {
-    const old = this.#feeds.get(key);
+  async #subscribe(key: string, server: DagServerAddress): Promise<Watch> {
+    const old = this.#watches.get(key);
     old?.stop.abort();
     this.#runtime.signal.throwIfAborted();
-    const feed: Feed = { server, stop: new AbortController(), heard: old?.heard };
-    this.#feeds.set(key, feed);
+    const watch: Watch = { server, stop: new AbortController(), lastAnswer: old?.lastAnswer };
+    this.#watches.set(key, watch);
     const answered = new AbortController();
-    void this.#follow(key, feed, () => answered.abort());
+    void this.#follow(key, watch, () => answered.abort());
     await this.#runtime.clock.sleep(firstAnswerMs, answered.signal);
-    return feed;
+    return watch;
   }
 
   /** The answer comes through the long poll, source by source, so a slow one holds up no other. */
-  async #requestSync(key: string, feed: Feed, request: string): Promise<void> {
+  async #requestSync(key: string, watch: Watch, request: string): Promise<void> {
     const { clock, log } = this.#runtime;
-    const { signal } = feed.stop;
-    feed.asked = request;
-    for (let failures = 1; !signal.aborted && feed.asked === request; failures++) {
+    const { signal } = watch.stop;
+    watch.sentRequest = request;
+    for (let failures = 1; !signal.aborted && watch.sentRequest === request; failures++) {
       try {
-        await this.#podClients.syncDags(feed.server, request, signal);
+        await this.#client.syncDags(watch.server, request, signal);
         return;
       } catch (error) {
         log.debug({ key, error: messageOf(error) }, 'the DAG server did not finish a sync request');
@@ -93,27 +94,27 @@ export class DagServerWatches {
     }
   }
 
-  async #follow(key: string, feed: Feed, onAnswer: () => void): Promise<void> {
+  async #follow(key: string, watch: Watch, onAnswer: () => void): Promise<void> {
     const { clock, log } = this.#runtime;
-    const { signal } = feed.stop;
+    const { signal } = watch.stop;
     let etag: string | undefined;
     let failures = 0;
     while (!signal.aborted) {
       try {
-        const status = await this.#podClients.dagStatus(feed.server, etag, signal);
+        const status = await this.#client.dagStatus(watch.server, etag, signal);
         failures = 0;
-        feed.heard = status.sources;
+        watch.lastAnswer = status.sources;
         if (status.etag === etag) continue;
         etag = status.etag;
-        feed.news = status.sources;
-        feed.silent = false;
+        watch.lastChange = status.sources;
+        watch.unreachable = false;
         this.#wake(key);
         onAnswer();
       } catch (error) {
         log.debug({ key, error: messageOf(error) }, 'the DAG server did not answer');
         onAnswer();
-        if (++failures === failuresUntilSilent) {
-          feed.silent = true;
+        if (++failures === failuresUntilUnreachable) {
+          watch.unreachable = true;
           etag = undefined;
           this.#wake(key);
         }

@@ -1,14 +1,14 @@
 import { defaultCleanup } from '../../api/airflow/database.ts';
-import { findCondition } from '../../kube/conditions.ts';
 import { cronJobs, jobs } from '../../kube/resources.ts';
 import { jobFailure, jobState } from '../children/job.ts';
-import { childMetadata } from '../names.ts';
-import { done, nonBlocking, type StepOutcome } from '../engine/outcome.ts';
+import { finishPod } from '../children/revision.ts';
 import type { StepContext } from '../engine/context.ts';
-import type { AirflowImage } from '../pod/base.ts';
+import { done, nonBlocking, type StepOutcome } from '../engine/outcome.ts';
+import { childMetadata } from '../names.ts';
 import { podInputs } from '../pod/airflow-pod.ts';
-import { jobPod } from '../components/pods.ts';
-import { finishPod } from '../children/workload.ts';
+import { literal, type AirflowImage } from '../pod/base.ts';
+import { jobPod } from '../pod/job-pod.ts';
+import { cleanupReasons } from './reasons.ts';
 
 const day = 24 * 3600;
 
@@ -16,14 +16,15 @@ const day = 24 * 3600;
 export async function cleanup(step: StepContext, { image }: { image: AirflowImage }): Promise<StepOutcome> {
   const { cluster, controller } = step;
   const { cleanup: wanted, external } = cluster.spec.database;
-  if (external && !wanted)
-    return done(
-      'HistoryKept',
-      'Nothing is removed from your own database unless you set spec.database.cleanup.',
-    );
+  const cleared = { failures: { cleanup: undefined } };
+  if (external && !wanted) {
+    const message = 'Nothing is removed from your own database unless you set spec.database.cleanup.';
+    return { ...done(cleanupReasons.HistoryKept, message), status: cleared };
+  }
   const { schedule, retentionDays } = wanted ?? defaultCleanup;
   const metadata = childMetadata(cluster, 'cleanup', 'cleanup');
-  const template = await finishPod(step, jobPod(podInputs(step, image), 'cleanup'));
+  const env = [literal('PLENUM_RETENTION_DAYS', retentionDays)];
+  const template = await finishPod(step, jobPod(podInputs(step, image), 'cleanup', env));
   const cronJob = await step.apply(cronJobs, {
     metadata,
     spec: {
@@ -46,12 +47,14 @@ export async function cleanup(step: StepContext, { image }: { image: AirflowImag
         Date.parse(a.metadata.creationTimestamp ?? '') - Date.parse(b.metadata.creationTimestamp ?? ''),
     )
     .at(-1);
-  if (last && jobState(last) === 'failed')
-    return nonBlocking('CleanupFailed', jobFailure(step, 'cleanup', last));
-  const before = findCondition(cluster, 'HistoryCleaned');
-  if (!last && before?.reason === 'CleanupFailed') return nonBlocking(before.reason, before.message);
-  return done(
-    'CleanupScheduled',
-    `History older than ${retentionDays} days is removed on the schedule "${schedule}".`,
-  );
+  const stored = last ? undefined : cluster.status?.failures?.cleanup;
+  const failure =
+    last && jobState(last) === 'failed' ? { message: jobFailure(step, 'cleanup', last) } : stored;
+  if (failure)
+    return {
+      ...nonBlocking(cleanupReasons.CleanupFailed, failure.message),
+      status: { failures: { cleanup: failure } },
+    };
+  const message = `History older than ${retentionDays} days is removed on the schedule "${schedule}".`;
+  return { ...done(cleanupReasons.CleanupScheduled, message), status: cleared };
 }

@@ -1,16 +1,16 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
+import type { ExternalDatabase } from '../../api/airflow/database.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
 import type { PodTemplate, Resources } from '../../kube/objects.ts';
+import { jobEnv } from '../../programs/database-job/protocol.ts';
 import { childName, ports } from '../names.ts';
 import { fromSecret, literal, restrictedPod } from '../pod/base.ts';
+import { caMounts, databaseName, fernetKey, postgresId } from '../pod/database-access.ts';
+import { databaseJobPod, plenumStage, type DatabaseJobInputs } from '../pod/database-job.ts';
 
-/** Both the database and its user. */
-export const databaseName = 'airflow';
-
-export const postgresId = 999;
 // Over TCP, because the image's first, temporary server listens on the socket alone.
 const isUp = ['pg_isready', '-q', '-h', '127.0.0.1', '-U', databaseName];
-// The image sets the password only on an empty volume. This makes the Secret the truth at every start.
+// The image sets the password only on an empty volume. This sets it from the Secret at every start.
 const setPassword = String.raw`printf '%s\n' '\getenv password POSTGRES_PASSWORD' "ALTER ROLE ${databaseName} PASSWORD :'password'" | psql -q -v ON_ERROR_STOP=1 -U ${databaseName}`;
 
 export function databasePod(cluster: AirflowCluster, settings: PlatformSettings): PodTemplate {
@@ -21,7 +21,7 @@ export function databasePod(cluster: AirflowCluster, settings: PlatformSettings)
     {
       name: 'postgres',
       image: settings.databaseImage,
-      // Each Airflow process opens up to 15. A failed statement is not logged, since it may hold a password.
+      // Each Airflow process opens up to 15 connections. A failed statement is not logged, since it may hold a password.
       args: ['postgres', '-c', 'max_connections=300', '-c', 'log_min_error_statement=panic'],
       env: [
         literal('POSTGRES_USER', databaseName),
@@ -66,4 +66,20 @@ export function databasePod(cluster: AirflowCluster, settings: PlatformSettings)
       ],
     },
   );
+}
+
+/** Tries the user's own URI from the namespace and nodes where Airflow will run. */
+export function checkPod(
+  inputs: DatabaseJobInputs,
+  { secretRef, directSecretRef, caSecretRef }: ExternalDatabase,
+  { firstContact }: { firstContact: boolean },
+): PodTemplate {
+  const env = [
+    fromSecret(jobEnv.uri, secretRef.name, secretRef.key),
+    ...(directSecretRef ? [fromSecret(jobEnv.directUri, directSecretRef.name, directSecretRef.key)] : []),
+    ...(firstContact ? [fernetKey(inputs.cluster, jobEnv.fernetKey)] : []),
+  ];
+  const mounts = caSecretRef ? [caMounts(caSecretRef)] : [];
+  const check = plenumStage(inputs, { verb: 'check', hasCa: !!caSecretRef }, env, mounts);
+  return databaseJobPod(inputs, 'database', [check]);
 }

@@ -37,14 +37,14 @@ export const declareOverHttp: Declare = async ({ host, jwtSecret }, declaration)
   return JSON.parse(body) as Rejection[];
 };
 
-/** So that what someone changed in the UI is put back. */
+/** How often the declaration is sent again, to undo edits made in the UI. */
 const repeatMs = 60_000;
 
-/** Remembers what each API server was last told, so that not every reconcile calls it. */
+/** Remembers what each API server was last sent, so that not every reconcile calls it. */
 export class Declarations {
   readonly #clock: Clock;
   readonly #declare: Declare;
-  readonly #last = new Map<string, { told: string; at: number; rejections: Rejection[] }>();
+  readonly #last = new Map<string, { sent: string; at: number; rejections: Rejection[] }>();
 
   constructor(clock: Clock, declare: Declare) {
     this.#clock = clock;
@@ -56,12 +56,12 @@ export class Declarations {
     server: ApiServerAddress,
     declaration: Declaration,
   ): Promise<{ rejections: Rejection[]; requeueAfterMs: number }> {
-    const told = digest([server, declaration]);
+    const sent = digest([server, declaration]);
     let last = this.#last.get(key);
-    if (last?.told !== told || this.#clock.now() >= last.at + repeatMs) {
+    if (last?.sent !== sent || this.#clock.now() >= last.at + repeatMs) {
       // A call that fails may have taken effect all the same.
       this.forget(key);
-      last = { told, rejections: await this.#declare(server, declaration), at: this.#clock.now() };
+      last = { sent, rejections: await this.#declare(server, declaration), at: this.#clock.now() };
       this.#last.set(key, last);
     }
     return { rejections: last.rejections, requeueAfterMs: last.at + repeatMs - this.#clock.now() };

@@ -1,30 +1,37 @@
 import { findCondition } from '../../kube/conditions.ts';
 import { messageOf } from '../../kube/errors.ts';
 import { keyOf, secretValue } from '../../kube/objects.ts';
-import type { Declaration, Rejection } from './client.ts';
-import { serviceHost } from '../names.ts';
-import { done, nonBlocking, stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
+import { referenceReasons } from '../../storage/reasons.ts';
 import type { StepContext } from '../engine/context.ts';
+import { done, nonBlocking, stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
 import type { Tokens } from '../keys/step.ts';
+import { serviceHost } from '../names.ts';
+import { stepReasons } from '../reasons.ts';
+import { Declarations, type Declaration, type Rejection } from './client.ts';
+import { declarationReasons } from './reasons.ts';
 
 /** Keeps Airflow's connections, variables and pools in step with the spec. */
-export async function declared(
+export async function applyDeclarations(
   step: StepContext,
-  { tokens, serving }: { tokens: Tokens; serving: boolean },
+  { tokens, serving, declarations }: { tokens: Tokens; serving: boolean; declarations: Declarations },
 ): Promise<StepOutcome> {
-  const { cluster, controller } = step;
+  const { cluster } = step;
   const { declaration, absent } = await read(step);
   const any = Object.values(declaration).some((section: object) => Object.keys(section).length > 0);
-  const nothing = done('NothingDeclared', 'The spec has no connections, variables or pools.');
-  // A database that was restored or retained may hold some that this spec no longer has, so each cluster asks once.
+  const nothing = done(
+    declarationReasons.NothingDeclared,
+    'The spec has no connections, variables or pools.',
+  );
+  // A database that was restored or retained may hold some that this spec no longer has, so each cluster sends even an empty declaration once.
   if (!any && cluster.status?.completed?.declared === false) return nothing;
   if (!serving)
-    return waiting('Waiting', 'Waiting for the API server, to give it the connections, variables and pools.');
+    return waiting(
+      stepReasons.Waiting,
+      'Waiting for the API server, to give it the connections, variables and pools.',
+    );
 
   const server = { host: serviceHost(cluster, 'api-server'), jwtSecret: tokens.jwtSecret };
-  const answer = await controller.declarations
-    .deliver(keyOf(cluster.metadata), server, declaration)
-    .catch(messageOf);
+  const answer = await declarations.deliver(keyOf(cluster.metadata), server, declaration).catch(messageOf);
   if (typeof answer === 'string') {
     const before = findCondition(cluster, 'DeclarationsApplied');
     const onlyRepeating =
@@ -32,7 +39,7 @@ export async function declared(
     const message = `The connections, variables and pools could not be set: ${answer}.`;
     const status = { completed: { declared: true } };
     return {
-      ...(onlyRepeating ? nonBlocking : waiting)('ApiServerUnreachable', message),
+      ...(onlyRepeating ? nonBlocking : waiting)(stepReasons.ApiServerUnreachable, message),
       status,
       requeueAfterMs: 2000,
     };
@@ -40,8 +47,8 @@ export async function declared(
   const { rejections, requeueAfterMs } = answer;
   const outcome =
     absent[0] ??
-    objected(rejections) ??
-    done('Applied', 'Airflow has the spec’s connections, variables and pools.');
+    outcomeOfRejections(rejections) ??
+    done(declarationReasons.Applied, 'Airflow has the spec’s connections, variables and pools.');
   return { ...(any ? { ...outcome, requeueAfterMs } : nothing), status: { completed: { declared: any } } };
 }
 
@@ -51,16 +58,16 @@ async function read(step: StepContext): Promise<{ declaration: Declaration; abse
     connections.map(async ({ id, secretRef: { name, key } }) => {
       const secret = await step.secret(name);
       const value = secretValue(secret, key) ?? null;
-      const lack = secret
+      const ifAbsent = secret
         ? waiting(
-            'SecretKeyNotFound',
+            referenceReasons.SecretKeyNotFound,
             `The Secret "${name}" has no key "${key}", for the connection ${id}. Add it.`,
           )
         : waiting(
-            'SecretNotFound',
+            referenceReasons.SecretNotFound,
             `The Secret "${name}", for the connection ${id}, does not exist. Create it in this namespace.`,
           );
-      return { id, value, lack };
+      return { id, value, ifAbsent };
     }),
   );
   return {
@@ -69,11 +76,11 @@ async function read(step: StepContext): Promise<{ declaration: Declaration; abse
       variables: Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, String(value)])),
       pools: Object.fromEntries(pools.map(({ name, ...pool }) => [name, pool])),
     },
-    absent: found.filter(({ value }) => value === null).map(({ lack }) => lack),
+    absent: found.filter(({ value }) => value === null).map(({ ifAbsent }) => ifAbsent),
   };
 }
 
-function objected(rejections: Rejection[]): StepOutcome | undefined {
+function outcomeOfRejections(rejections: Rejection[]): StepOutcome | undefined {
   const listed = (reason: Rejection['reason']): string =>
     rejections
       .filter((rejection) => rejection.reason === reason)
@@ -84,11 +91,14 @@ function objected(rejections: Rejection[]): StepOutcome | undefined {
   if (invalid) {
     const remedy =
       'Write a URI such as postgres://user:password@host/db, with special characters escaped as %XX, or a JSON object with conn_type.';
-    return stalled('InvalidConnection', `Airflow can't read the Secret of ${invalid}. ${remedy}`);
+    return stalled(
+      declarationReasons.InvalidConnection,
+      `Airflow can't read the Secret of ${invalid}. ${remedy}`,
+    );
   }
   if (!byHand) return undefined;
   return nonBlocking(
-    'MadeByHand',
+    declarationReasons.MadeByHand,
     `Airflow already has ${byHand}, which Plenum did not make and leaves alone. Delete it there, and the spec's takes its place within a minute.`,
   );
 }

@@ -7,14 +7,14 @@ import { buildPaths, publishRequestFile, type PublishRequest } from '../../progr
 import type { InstallRequest } from './install-request.ts';
 import type { BuildNodes } from './nodes.ts';
 
-export interface Recipe {
+export interface BuildInputs {
   install: InstallRequest;
   publish: PublishRequest;
   nodes: BuildNodes;
 }
 
-/** The Secrets that a Task of that name mounts. They are two, so that no container can be given the other's part. */
-export function buildSecrets(task: string, { install, publish }: Recipe): Secret[] {
+/** The Secrets that a Task of that name mounts. There are two, so that packages' scripts never see the registry's login. */
+export function buildSecrets(task: string, { install, publish }: BuildInputs): Secret[] {
   const files = Object.entries(install.files);
   return [
     {
@@ -40,7 +40,7 @@ export function buildSecrets(task: string, { install, publish }: Recipe): Secret
  */
 export function buildSpec(
   task: string,
-  { publish, nodes }: Recipe,
+  { publish, nodes }: BuildInputs,
   settings: PlatformSettings,
 ): TaskSpecInput {
   const resources = settings.resources.build;

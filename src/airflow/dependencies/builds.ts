@@ -9,7 +9,7 @@ import type { Informer } from '../../kube/informer.ts';
 import { keyOf, refOf, type KubeObject, type Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
 import type { Runtime } from '../../kube/runtime.ts';
-import { buildSecrets, buildSpec, type Recipe } from './build-pod.ts';
+import { buildSecrets, buildSpec, type BuildInputs } from './build-pod.ts';
 
 /** An owner reference can't cross namespaces, so these stand in for one. */
 const buildLabels = {
@@ -31,16 +31,16 @@ export function startBuilds(
     const cluster = clusters.get(refOf(key));
     return !cluster || cluster.metadata.deletionTimestamp !== undefined;
   };
-  // A queue of its own, so that no paused or stalled cluster keeps copies of Secrets here.
-  const tidying = runtime.queue('build', (key) =>
-    isGone(key) ? builds.keepOnly(key, undefined) : builds.dropSpentSecrets(key),
+  // It has its own work queue, so that copies of Secrets are deleted even while their cluster is paused or stalled.
+  const cleanupQueue = runtime.queue('build', (key) =>
+    isGone(key) ? builds.keepOnly(key, undefined) : builds.deleteFinishedSecrets(key),
   );
   clusters.onChange(({ object }) => {
     const key = keyOf(object.metadata);
-    if (isGone(key)) tidying.add(key);
+    if (isGone(key)) cleanupQueue.add(key);
   });
   builds.onChange((key) => {
-    tidying.add(key);
+    cleanupQueue.add(key);
     wake(key);
   });
   return builds;
@@ -78,24 +78,24 @@ export class Builds {
       );
   }
 
-  /** Finds the latest Task for this recipe. It starts one if there is none, or if `isSpent` says so of that one. */
+  /** Returns the latest Task for these inputs. Starts one if there is none, or if `shouldRetry` accepts the latest. */
   async run(
     cluster: AirflowCluster,
     inputs: string,
-    recipe: Recipe,
-    isSpent: (task: Task) => boolean,
+    buildInputs: BuildInputs,
+    shouldRetry: (task: Task) => boolean,
   ): Promise<Task> {
     const { name, namespace = '', uid } = cluster.metadata;
-    // A Task can't be changed, so its name holds a digest of all that could mend it.
-    const stem = `${name}-${digest([uid, inputs, recipe.publish, buildSpec('', recipe, this.#settings)], 12)}-`;
+    // A Task can't be changed, so its name holds a digest of everything that could fix a failure.
+    const prefix = `${name}-${digest([uid, inputs, buildInputs.publish, buildSpec('', buildInputs, this.#settings)], 12)}-`;
     const latest = this.#tasks
       .indexed(keyOf(cluster.metadata))
-      .filter(({ metadata }) => metadata.name.startsWith(stem))
-      .toSorted((a, b) => tryOf(b) - tryOf(a))[0];
-    if (latest && !isSpent(latest)) return latest;
+      .filter(({ metadata }) => metadata.name.startsWith(prefix))
+      .toSorted((a, b) => attemptOf(b) - attemptOf(a))[0];
+    if (latest && !shouldRetry(latest)) return latest;
 
-    const task = `${stem}${latest ? tryOf(latest) + 1 : 1}`;
-    const filed = {
+    const task = `${prefix}${latest ? attemptOf(latest) + 1 : 1}`;
+    const taskMetadata = {
       namespace: this.#namespace,
       labels: {
         ...standardLabels('plenum-build', task, 'build'),
@@ -104,14 +104,14 @@ export class Builds {
         [buildLabels.inputs]: inputs,
       },
     };
-    for (const secret of buildSecrets(task, recipe)) {
+    for (const secret of buildSecrets(task, buildInputs)) {
       this.#secrets.remember(
-        await this.#client.apply(secrets, { ...secret, metadata: { ...secret.metadata, ...filed } }),
+        await this.#client.apply(secrets, { ...secret, metadata: { ...secret.metadata, ...taskMetadata } }),
       );
     }
-    const spec = tasks.spec.parse(buildSpec(task, recipe, this.#settings));
+    const spec = tasks.spec.parse(buildSpec(task, buildInputs, this.#settings));
     return this.#tasks.remember(
-      await this.#client.create(tasks, { metadata: { name: task, ...filed }, spec }),
+      await this.#client.create(tasks, { metadata: { name: task, ...taskMetadata }, spec }),
     );
   }
 
@@ -125,7 +125,7 @@ export class Builds {
   }
 
   /** A Task that has ended is kept for its log, but its Secrets are not. */
-  dropSpentSecrets(cluster: string): Promise<void> {
+  deleteFinishedSecrets(cluster: string): Promise<void> {
     return this.#remove(this.#secrets, cluster, (name) =>
       isFinished(this.#tasks.get({ namespace: this.#namespace, name })?.status?.state),
     );
@@ -145,8 +145,8 @@ export class Builds {
   }
 }
 
-/** 1 for the first Task of a recipe. */
-export function tryOf({ metadata }: Task): number {
+/** 1 for the first Task with the same inputs. */
+export function attemptOf({ metadata }: Task): number {
   return Number(metadata.name.split('-').at(-1));
 }
 

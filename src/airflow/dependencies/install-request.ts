@@ -15,7 +15,7 @@ import {
 /** What python/plenum_build is given. */
 export interface InstallRequest {
   files: Record<string, string | Buffer>;
-  /** Changes when anything does that the installers would see, and gives no password away. */
+  /** A digest of everything that the installers see. It reveals no password. */
   fingerprint: string;
 }
 

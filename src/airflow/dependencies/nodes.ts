@@ -2,8 +2,9 @@ import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import type { PodSpec, PodTemplate } from '../../kube/objects.ts';
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
 import type { Placement } from '../../placement/placement.ts';
-import { airflowComponents, labelsOf, type Component, type ComponentKey } from '../names.ts';
 import { Halt, stalled } from '../engine/outcome.ts';
+import { airflowComponents, labelsOf, type Component, type ComponentKey } from '../names.ts';
+import { dependencyReasons } from './reasons.ts';
 
 export const architectureLabel = 'kubernetes.io/arch';
 
@@ -15,8 +16,8 @@ export interface BuildNodes {
 }
 
 /**
- * A named architecture leaves the platform free to choose the build's nodes. Without one, only the cluster's own
- * nodes are sure to be of the right kind.
+ * If the cluster's placement names an architecture, the build may run on any node of it. Otherwise it runs on the
+ * cluster's own nodes, because only those are sure to have the right one.
  */
 export function buildNodes(cluster: AirflowCluster, placement: Placement): BuildNodes {
   const pods = outlines(cluster).map((pod) => placement.predict(pod, cluster.metadata.namespace ?? '').spec);
@@ -24,7 +25,7 @@ export function buildNodes(cluster: AirflowCluster, placement: Placement): Build
   if (named.length > 1) {
     throw new Halt(
       stalled(
-        'MixedArchitectures',
+        dependencyReasons.MixedArchitectures,
         `This cluster's pods are placed on ${named.join(' and ')}, but its packages are built for one architecture. Place them all on one.`,
       ),
     );
@@ -49,7 +50,7 @@ export function buildNodes(cluster: AirflowCluster, placement: Placement): Build
   };
 }
 
-/** As much of each kind of Airflow pod as decides where it runs. */
+/** Each kind of Airflow pod, with only the fields that decide its placement. */
 function outlines(cluster: AirflowCluster): PodTemplate[] {
   const { components, executor, podTemplate } = cluster.spec;
   const outline = (component: Component, own: object | undefined): PodTemplate =>

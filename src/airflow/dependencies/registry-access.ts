@@ -1,23 +1,24 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import type { RegistrySettings } from '../../api/platform.ts';
 import { digest } from '../../kube/digest.ts';
+import {
+  dockerAuthsOf,
+  dockerConfigKey,
+  dockerConfigType,
+  type DockerAuths,
+} from '../../kube/docker-config.ts';
 import { secretData, secretValue, type Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
 import { mirrored } from '../../platform/network.ts';
-import { childMetadata } from '../names.ts';
-import { Halt, waiting } from '../engine/outcome.ts';
-import type { StepContext } from '../engine/context.ts';
 import type { PublishRequest } from '../../programs/publisher/protocol.ts';
-import {
-  dockerConfigKey,
-  dockerConfigType,
-  dockerAuthsOf,
-  type DockerAuths,
-} from '../../kube/docker-config.ts';
+import type { StepContext } from '../engine/context.ts';
+import { Halt, waiting } from '../engine/outcome.ts';
+import { childMetadata } from '../names.ts';
+import { dependencyReasons } from './reasons.ts';
 
 /**
- * Only those who can read the cluster know its uid, so no other namespace can guess this name. That matters even with
- * a registry that checks, because a node runs an image that it holds for any pod that names it.
+ * The name has a digest of the cluster's uid, so no other namespace can guess it. That matters even if the registry
+ * requires a login, because a node runs a cached image for any pod that names it.
  */
 export function repositoryOf({ metadata }: AirflowCluster, registry: RegistrySettings): string {
   return `${registry.repository}/${metadata.namespace}/${metadata.name}-${digest(['images', metadata.uid], 32)}`;
@@ -48,7 +49,7 @@ export async function publishRequest(
     baseLogins: Object.assign({}, mirrorLogins, ...own.map(dockerAuthsOf).toReversed()) as DockerAuths,
     repository: repositoryOf(cluster, registry),
     tag,
-    // No namespace's name has a dot.
+    // This can't collide with a cluster's repository, because no namespace's name has a dot.
     pool: offered ? `${registry.repository}/base.layers` : undefined,
     pushLogins: (await platformSecret(step, registry.pushSecretName, dockerConfigKey, dockerAuthsOf)) ?? {},
     endpoints: registry.endpoints,
@@ -79,7 +80,7 @@ async function platformSecret<Value>(
   if (value) return value;
   throw new Halt(
     waiting(
-      'RegistrySecretNotFound',
+      dependencyReasons.RegistrySecretNotFound,
       `The platform's registry can't be used. Ask the platform admin to put a valid ${key} in the Secret ${namespace}/${name}.`,
     ),
   );

@@ -4,43 +4,41 @@ import { isFinished } from '../../api/tasks/fields.ts';
 import type { Task } from '../../api/tasks/task.ts';
 import { digest } from '../../kube/digest.ts';
 import { keyOf } from '../../kube/objects.ts';
+import type { StepContext } from '../engine/context.ts';
+import { outcomeOrThrow } from '../engine/errors.ts';
+import { done, waiting, type StepOutcome } from '../engine/outcome.ts';
+import { childName } from '../names.ts';
+import type { AirflowImage } from '../pod/base.ts';
+import type { Release } from '../upgrade/release.ts';
 import type { Builds } from './builds.ts';
 import { installRequest } from './install-request.ts';
 import { architectureLabel, buildNodes } from './nodes.ts';
 import { progressOf, resultOf, retryAt } from './progress.ts';
+import { dependencyReasons } from './reasons.ts';
 import { applyPullSecret, publishRequest, repositoryOf } from './registry-access.ts';
-import { outcomeOrThrow } from '../engine/errors.ts';
-import { childName } from '../names.ts';
-import { done, waiting, type StepOutcome } from '../engine/outcome.ts';
-import type { StepContext } from '../engine/context.ts';
-import type { AirflowImage } from '../pod/base.ts';
-import type { Release } from '../upgrade/release.ts';
 
 /** Its value is the image that Airflow's pods run. Whatever happens to a build, that stays the last good one. */
 export async function dependencies(
   step: StepContext,
-  { release }: { release: Release },
+  { release, builds }: { release: Release; builds: Builds | undefined },
 ): Promise<StepOutcome<AirflowImage>> {
   const { cluster, controller } = step;
   const base = release.image;
-  const {
-    builds,
-    settings: { registry },
-  } = controller;
+  const { registry } = controller.settings;
   const wanted = cluster.spec.dependencies;
   const plain = { reference: base, base };
   if (!wanted?.pip?.length && !wanted?.deb?.length) {
     await builds?.keepOnly(keyOf(cluster.metadata), undefined);
-    const outcome = done('NoDependencies', 'No extra packages are listed.');
+    const outcome = done(dependencyReasons.NoDependencies, 'No extra packages are listed.');
     return { ...outcome, value: plain, status: { dependencies: undefined } };
   }
 
-  // The runner would explain a failure too, but with no value, and so would hold up every step that needs an image.
+  // Failures are caught here so that the step still gives an image. Otherwise every step that needs one would block.
   const outcome =
     builds && registry
       ? await build(step, { builds, registry, wanted, base }).catch(outcomeOrThrow)
       : waiting(
-          'NoRegistry',
+          dependencyReasons.NoRegistry,
           'Extra packages can’t be built, because the platform has no registry. Ask the platform admin to set registry.repository in the chart’s values.',
         );
   const image = (outcome.status ?? cluster.status)?.dependencies?.image;
@@ -49,14 +47,17 @@ export async function dependencies(
   return cluster.status?.completed?.migration || !registry ? { ...outcome, value: plain } : outcome;
 }
 
-interface Parts {
+interface BuildNeeds {
   builds: Builds;
   registry: RegistrySettings;
   wanted: Dependencies;
   base: string;
 }
 
-async function build(step: StepContext, { builds, registry, wanted, base }: Parts): Promise<StepOutcome> {
+async function build(
+  step: StepContext,
+  { builds, registry, wanted, base }: BuildNeeds,
+): Promise<StepOutcome> {
   const { cluster, controller } = step;
   const now = controller.clock.now();
   await applyPullSecret(step, registry);
@@ -67,7 +68,10 @@ async function build(step: StepContext, { builds, registry, wanted, base }: Part
 
   let image = cluster.status?.dependencies?.image;
   let task = builds.succeeded(cluster, inputs);
-  let outcome = done('Built', 'The extra packages are built into the image that Airflow runs.');
+  let outcome = done(
+    dependencyReasons.Built,
+    'The extra packages are built into the image that Airflow runs.',
+  );
   if (image?.inputs !== inputs || (nodes.architecture ?? image.architecture) !== image.architecture) {
     const publish = await publishRequest(step, registry, { base, tag: inputs });
     task = await builds.run(cluster, inputs, { install, publish, nodes }, (last) => retryAt(last) <= now);

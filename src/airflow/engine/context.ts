@@ -5,23 +5,21 @@ import type { PlatformSettings } from '../../api/platform.ts';
 import type { Children } from '../../kube/children.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { Clock } from '../../kube/clock.ts';
+import { EventRecorder } from '../../kube/events.ts';
 import type { Informer } from '../../kube/informer.ts';
 import { keyOf, type ConfigMap, type KubeObject, type Pod, type Secret } from '../../kube/objects.ts';
 import type { References } from '../../kube/references.ts';
 import { configMaps, secrets, type Resource } from '../../kube/resources.ts';
 import type { Placement } from '../../placement/placement.ts';
 import { secretReader } from '../../storage/secrets.ts';
-import type { DagServerWatches } from '../dags/watches.ts';
-import type { Declarations } from '../declarations/client.ts';
-import type { Builds } from '../dependencies/builds.ts';
 import type { Component } from '../names.ts';
-import type { PodClients } from '../dags/client.ts';
 import type { PythonPackage } from '../pod/python-package.ts';
 
-/** What the controller holds for all clusters. */
+/** The clients and caches that all clusters and features share. */
 export interface ControllerContext {
   client: KubeClient;
   clock: Clock;
+  events: EventRecorder;
   settings: PlatformSettings;
   clusters: Informer<AirflowCluster>;
   catalogs: Informer<AirflowImageCatalog>;
@@ -31,11 +29,6 @@ export interface ControllerContext {
   secrets: References<Secret>;
   configMaps: References<ConfigMap>;
   placement: Placement;
-  podClients: PodClients;
-  dagServers: DagServerWatches;
-  declarations: Declarations;
-  /** Absent if the platform has no registry. */
-  builds: Builds | undefined;
   pythonPackage: PythonPackage;
 }
 
@@ -67,7 +60,7 @@ export class StepContext {
     return this.controller.secrets.read(keyOf(this.cluster.metadata), { namespace, name });
   }
 
-  /** The same, decoded. */
+  /** Like `secret`, but gives the decoded data. */
   readonly readSecret = secretReader((name) => this.secret(name));
 
   configMap(name: string): Promise<ConfigMap | undefined> {
@@ -90,13 +83,13 @@ export class StepContext {
       ...child,
       metadata: { ...child.metadata, annotations },
     });
-    // Pods are stamped with what they read, so they must see this write at once or they would roll twice.
+    // A pod's revision covers what it reads. If later steps read a stale cache, the pod would restart twice.
     if (resource.kind === secrets.kind) this.controller.secrets.remember(live);
     if (resource.kind === configMaps.kind) this.controller.configMaps.remember(live);
     return live;
   }
 
-  /** Spares a child from pruning without applying it. */
+  /** Keeps a child from being pruned, without applying it. */
   keep({ kind }: Resource, name: string): void {
     this.#inventory.add(`${kind}/${name}`);
   }

@@ -1,24 +1,25 @@
+import { isFault } from '../../fault.ts';
 import { NameTakenError } from '../../kube/children.ts';
 import { hasStatus, isApplySchemaError } from '../../kube/errors.ts';
-import { isFault } from '../../fault.ts';
+import { stepReasons } from '../reasons.ts';
 import { Halt, outcomeOfFault, stalled, type StepOutcome } from './outcome.ts';
 
 const retryMs = 10_000;
 
-/** The failures that a person can mend, and that no watch would tell us are mended. */
+/** The outcome for an error that a person can fix. It is retried on a timer, because no watch reports the fix. */
 export function outcomeOfError(error: unknown): StepOutcome | undefined {
   if (error instanceof Halt) return error.outcome;
   if (isFault(error)) return { ...outcomeOfFault(error), requeueAfterMs: retryMs };
   if (error instanceof NameTakenError)
-    return { ...stalled('NameTaken', error.message), requeueAfterMs: retryMs };
+    return { ...stalled(stepReasons.NameTaken, error.message), requeueAfterMs: retryMs };
   if (hasStatus(error, 400, 403, 422) || isApplySchemaError(error)) {
     const message = `Kubernetes refused an object of this cluster. Mend the spec, or the quota or policy named here: ${error.message}`;
-    return { ...stalled('Refused', message), requeueAfterMs: retryMs };
+    return { ...stalled(stepReasons.Refused, message), requeueAfterMs: retryMs };
   }
   return undefined;
 }
 
-/** For `.catch()`: what can't be explained is thrown again. */
+/** For `.catch()`: an unexpected error is thrown again. */
 export function outcomeOrThrow(error: unknown): StepOutcome {
   const outcome = outcomeOfError(error);
   if (!outcome) throw error;

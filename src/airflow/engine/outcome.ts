@@ -1,4 +1,5 @@
 import type { AirflowClusterStatus } from '../../api/airflow/cluster.ts';
+import type { Reason } from '../../api/reason.ts';
 import type { Fault } from '../../fault.ts';
 import { referenceReasons } from '../../storage/reasons.ts';
 
@@ -6,37 +7,51 @@ import { referenceReasons } from '../../storage/reasons.ts';
 export interface StepOutcome<Value = never> {
   is:
     | 'done'
-    | 'nonBlocking' // not so, but the cluster serves all the same
-    | 'waiting' // a watch or a timer will wake us
-    | 'stalled'; // a person must act: the message says how
-  reason: string;
+    | 'nonBlocking' // not done, but the cluster can be Ready without it
+    | 'waiting' // a watch or a timer will cause another reconcile
+    | 'paused' // stopped because the spec asks for it
+    | 'stalled'; // a person must act, and the message says how
+  reason: Reason;
   message: string;
+  /** Not done, but nothing is wrong: the spec asks for it, or it passes in a moment. */
+  expected?: boolean | undefined;
   /** For the steps that need this one. They run as soon as there is a value, done or not. */
   value?: Value | undefined;
+  /** Fields to merge into the cluster's status. */
   status?: AirflowClusterStatus;
   requeueAfterMs?: number | undefined;
 }
 
 const outcome =
   (is: StepOutcome['is']) =>
-  (reason: string, message: string): StepOutcome => ({ is, reason, message });
+  (reason: Reason, message: string): StepOutcome => ({ is, reason, message });
 
 export const done = outcome('done');
 export const nonBlocking = outcome('nonBlocking');
 export const waiting = outcome('waiting');
+export const paused = outcome('paused');
 export const stalled = outcome('stalled');
+
+/** For a reason that arrives as text, from the kubelet or a stored status, and is only passed on. */
+export function foreignReason(name: string): Reason {
+  return { name, meaning: '' };
+}
 
 type Referenced = 'Secret' | 'ConfigMap';
 
 export function missing(kind: Referenced, name: string): StepOutcome {
-  return waiting(`${kind}NotFound`, `The ${kind} "${name}" does not exist. Create it in this namespace.`);
+  const message = `The ${kind} "${name}" does not exist. Create it in this namespace.`;
+  return waiting(referenceReasons[`${kind}NotFound`], message);
 }
 
 export function missingKey(kind: Referenced, name: string, key: string): StepOutcome {
-  return waiting(`${kind}KeyNotFound`, `The ${kind} "${name}" has no key "${key}". Add it.`);
+  return waiting(
+    referenceReasons[`${kind}KeyNotFound`],
+    `The ${kind} "${name}" has no key "${key}". Add it.`,
+  );
 }
 
-/** Ends a step early, from any depth. */
+/** Thrown to end a step early with this outcome. */
 export class Halt extends Error {
   readonly outcome: StepOutcome;
 
@@ -46,8 +61,8 @@ export class Halt extends Error {
   }
 }
 
-/** GitOps tools apply in any order, so what is merely not there yet is waited for. */
+/** A missing Secret or ConfigMap is waited for, because GitOps tools apply objects in any order. */
 export function outcomeOfFault({ reason, message, needsPerson }: Fault): StepOutcome {
   const absent = reason === referenceReasons.SecretNotFound || reason === referenceReasons.ConfigMapNotFound;
-  return (needsPerson && !absent ? stalled : waiting)(reason.name, message);
+  return (needsPerson && !absent ? stalled : waiting)(reason, message);
 }

@@ -1,13 +1,14 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { findCondition } from '../../kube/conditions.ts';
 import { messageOf } from '../../kube/errors.ts';
-import { outcomeOfError } from './errors.ts';
-import { done, nonBlocking, waiting, type StepOutcome } from './outcome.ts';
+import { stepReasons } from '../reasons.ts';
 import { StepContext, type ControllerContext } from './context.ts';
+import { outcomeOfError } from './errors.ts';
+import { done, foreignReason, nonBlocking, paused, waiting, type StepOutcome } from './outcome.ts';
 
 export interface StepResult<Value = unknown> extends StepOutcome<Value> {
   condition: string;
-  /** It did not run, for want of another step's value. */
+  /** It did not run, because a step that it needs gave no value. */
   blocked?: true;
   /** An unexpected failure, to be retried with backoff. */
   error?: unknown;
@@ -15,7 +16,15 @@ export interface StepResult<Value = unknown> extends StepOutcome<Value> {
 
 type Running<Value> = Promise<StepResult<Value>>;
 
-/** Runs steps side by side, each as soon as those that it needs have given their values. */
+/** What a step receives: the value of each running step that it was given, and anything else as it is. */
+type Needs<Given> = { [Name in keyof Given]: Given[Name] extends Running<infer Value> ? Value : Given[Name] };
+
+type Step<Given, Value> = (
+  step: StepContext,
+  needs: NoInfer<Needs<Given>>,
+) => StepOutcome<Value> | Promise<StepOutcome<Value>>;
+
+/** Runs steps concurrently, each as soon as those that it needs have given their values. */
 export class StepRunner {
   readonly #controller: ControllerContext;
   readonly #cluster: AirflowCluster;
@@ -26,37 +35,12 @@ export class StepRunner {
     this.#cluster = cluster;
   }
 
-  run<Needs extends object, Value = never>(
+  run<Given extends object, Value = never>(
     condition: string,
-    run: (step: StepContext, needs: NoInfer<Needs>) => StepOutcome<Value> | Promise<StepOutcome<Value>>,
-    needs: { [Name in keyof Needs]: Running<Needs[Name]> },
+    step: Step<Given, Value>,
+    given: Given,
   ): Running<Value> {
-    const result = (async (): Running<Value> => {
-      const values: Record<string, unknown> = {};
-      for (const [name, running] of Object.entries<Running<unknown>>(needs)) {
-        const need = await running;
-        if (need.value === undefined) {
-          const outcome = need.error === undefined ? undefined : this.#asBefore(condition);
-          return {
-            condition,
-            blocked: true,
-            error: need.error,
-            ...(outcome ?? waiting('Waiting', `Waiting for ${need.condition}.`)),
-          };
-        }
-        values[name] = need.value;
-      }
-      try {
-        const step = new StepContext(this.#controller, this.#cluster, condition);
-        const outcome = await run(step, values as Needs);
-        if (outcome.is === 'done' || outcome.is === 'nonBlocking') await step.prune();
-        return { condition, ...outcome };
-      } catch (error) {
-        const outcome = outcomeOfError(error);
-        if (outcome) return { condition, ...outcome };
-        return { condition, error, ...(this.#asBefore(condition) ?? waiting('Retrying', messageOf(error))) };
-      }
-    })();
+    const result = this.#run(condition, step, given);
     this.#results.push(result);
     return result;
   }
@@ -65,12 +49,52 @@ export class StepRunner {
     return Promise.all(this.#results);
   }
 
-  /** A hiccup of the API server is no reason to call a serving cluster unready. */
-  #asBefore(type: string): StepOutcome | undefined {
-    const before = findCondition(this.#cluster, type);
-    if (!before || before.observedGeneration !== this.#cluster.metadata.generation) return undefined;
-    if (before.status === 'True') return done(before.reason, before.message);
-    const phase = this.#cluster.status?.phase;
-    return phase === 'Ready' || phase === 'Paused' ? nonBlocking(before.reason, before.message) : undefined;
+  async #run<Given extends object, Value>(
+    condition: string,
+    step: Step<Given, Value>,
+    given: Given,
+  ): Running<Value> {
+    const needs: Record<string, unknown> = {};
+    for (const [name, need] of Object.entries(given)) {
+      const earlier = need instanceof Promise ? await (need as Running<unknown>) : undefined;
+      if (earlier && earlier.value === undefined) return this.#blocked(condition, earlier);
+      needs[name] = earlier ? earlier.value : need;
+    }
+    try {
+      const context = new StepContext(this.#controller, this.#cluster, condition);
+      const outcome = await step(context, needs as Needs<Given>);
+      // A step that ended early has not applied all of its children, so its inventory is incomplete.
+      if (outcome.is !== 'waiting' && outcome.is !== 'stalled') await context.prune();
+      return { condition, ...outcome };
+    } catch (error) {
+      const outcome = outcomeOfError(error);
+      if (outcome) return { condition, ...outcome };
+      const retrying = waiting(stepReasons.Retrying, messageOf(error));
+      return { condition, error, ...(this.#lastOutcome(condition) ?? retrying) };
+    }
+  }
+
+  #blocked(condition: string, { condition: cause, error }: StepResult): StepResult<never> {
+    const last = error === undefined ? undefined : this.#lastOutcome(condition);
+    return {
+      condition,
+      blocked: true,
+      error,
+      ...(last ?? waiting(stepReasons.Waiting, `Waiting for ${cause}.`)),
+    };
+  }
+
+  /** The stored condition as an outcome, so that a transient API error doesn't make a serving cluster unready. */
+  #lastOutcome(type: string): StepOutcome | undefined {
+    const cluster = this.#cluster;
+    const stored = findCondition(cluster, type);
+    if (!stored || stored.observedGeneration !== cluster.metadata.generation) return undefined;
+    const reason = foreignReason(stored.reason);
+    if (stored.status === 'True') return done(reason, stored.message);
+    const phase = cluster.status?.phase;
+    // `Ready` repeats the condition that decided the phase.
+    if (phase === 'Paused' && findCondition(cluster, 'Ready')?.reason === stored.reason)
+      return paused(reason, stored.message);
+    return phase === 'Ready' || phase === 'Paused' ? nonBlocking(reason, stored.message) : undefined;
   }
 }

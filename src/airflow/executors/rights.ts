@@ -1,24 +1,26 @@
+import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import type { PolicyRule } from '../../kube/objects.ts';
-import { coreRule } from '../children/service-account.ts';
-
-const onTasks = (...verbs: string[]): PolicyRule => ({
-  apiGroups: ['plenum.dev'],
-  resources: ['tasks'],
-  verbs,
-});
+import { coreRule, taskRule } from '../children/service-account.ts';
+import { childName, type ComponentKey } from '../names.ts';
 
 /** What a task's code may do, in a pod of its own or on a Celery worker: TaskOperator's and KubernetesPodOperator's calls. */
 export const taskRules: PolicyRule[] = [
-  onTasks('create', 'get', 'list', 'watch', 'patch'),
+  taskRule('create', 'get', 'list', 'watch', 'patch'),
   coreRule('pods', 'create', 'get', 'list', 'patch', 'delete'),
   coreRule('pods/log', 'get'),
   coreRule('events', 'list'),
 ];
 
-/** It follows what tasks have started and cancels abandoned Tasks, but creates nothing. */
-export const triggererRules: PolicyRule[] = [
-  onTasks('get', 'list', 'watch', 'patch'),
-  coreRule('pods', 'get'),
-  coreRule('pods/log', 'get'),
-  coreRule('events', 'list', 'watch'),
-];
+export type ComponentRules = Partial<Record<ComponentKey, PolicyRule[]>>;
+
+/** The scheduler runs task pods, and the API server reads their logs. */
+export function kubernetesExecutorRules(cluster: AirflowCluster): ComponentRules {
+  return {
+    scheduler: [
+      coreRule('pods', 'create', 'get', 'list', 'watch', 'patch', 'delete'),
+      coreRule('events', 'create'),
+      { ...coreRule('configmaps', 'get'), resourceNames: [childName(cluster, 'task-template')] },
+    ],
+    apiServer: [coreRule('pods', 'list'), coreRule('pods/log', 'get')],
+  };
+}

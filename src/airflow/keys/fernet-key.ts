@@ -1,14 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import { parseFernetKeys } from '../../metadata-db/fernet.ts';
+import { labels } from '../../api/labels.ts';
 import { secretValue } from '../../kube/objects.ts';
-import { inheritsVolume } from '../lifecycle/retention.ts';
+import { volumeClaims } from '../../kube/resources.ts';
+import { parseFernetKeys } from '../../metadata-db/fernet.ts';
 import { createSecret } from '../children/generated-secret.ts';
-import { childMetadata } from '../names.ts';
-import { missing, missingKey, stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
 import type { StepContext } from '../engine/context.ts';
+import { missing, missingKey, stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
+import { childMetadata, childName } from '../names.ts';
 import { fernetKeyRef } from '../pod/database-access.ts';
+import { stepReasons } from '../reasons.ts';
+import { keyReasons } from './reasons.ts';
 
-/** Returns nothing if the key exists, and otherwise why not. */
+/** Generates the key for a new cluster. Returns undefined if a valid key exists, and otherwise the outcome to report. */
 export async function ensureFernetKey(step: StepContext): Promise<StepOutcome | undefined> {
   const { metadata, spec, status } = step.cluster;
   const { name, key } = fernetKeyRef(step.cluster);
@@ -23,19 +26,31 @@ export async function ensureFernetKey(step: StepContext): Promise<StepOutcome | 
   const value = secretValue(secret, key);
   if (value) {
     const message = `The key "${key}" of the Secret "${name}" is not a fernet key: 32 bytes in base64, or several with commas between. It may have been encoded once too often, or too seldom.`;
-    return parseFernetKeys(value) ? undefined : stalled('InvalidFernetKey', message);
+    return parseFernetKeys(value) ? undefined : stalled(keyReasons.InvalidFernetKey, message);
   }
   if (isNew && spec.fernetKeySecretRef)
     return secret ? missingKey('Secret', name, key) : missing('Secret', name);
   if (isNew && secret && spec.database.restoreFrom)
     return waiting(
-      'Restoring',
+      stepReasons.Restoring,
       'Waiting for the restore, which brings the fernet key. DatabaseReady says how it goes.',
     );
   const create = `kubectl -n ${metadata.namespace} create secret generic ${name} --from-file=${key}=FILE`;
   return stalled(
-    'FernetKeyLost',
+    keyReasons.FernetKeyLost,
     `The Secret "${name}" or its key "${key}" is gone. Stored connections and variables can't be read without it, so Plenum won't make another. ` +
       `Restore it with \`${create}\`; a running scheduler still has it in AIRFLOW__CORE__FERNET_KEY, and each backup has a copy.`,
+  );
+}
+
+/** Whether an earlier cluster has left its database, which only that cluster's fernet key can decrypt. */
+async function inheritsVolume({ cluster, controller }: StepContext): Promise<boolean> {
+  if (cluster.spec.database.external) return false;
+  const ref = { namespace: cluster.metadata.namespace, name: childName(cluster, 'database') };
+  const claim = (await controller.client.get(volumeClaims, ref))?.metadata;
+  return (
+    claim?.labels?.[labels.managedBy] === 'plenum' &&
+    !claim.deletionTimestamp &&
+    (claim.creationTimestamp ?? '') < (cluster.metadata.creationTimestamp ?? '')
   );
 }

@@ -3,7 +3,7 @@ import { createPrivateKey, createPublicKey, randomBytes } from 'node:crypto';
 /** What precedes the 32 bytes of an Ed25519 key in PKCS #8 (RFC 8410). */
 const pkcs8Prefix = '302e020100300506032b657004220420';
 
-/** The scheduler signs each handover with the first, and warm pods check it with the second. Both are raw, in hex. */
+/** The key pair with which the scheduler signs the tasks that it hands to warm pods. Both keys are raw, in hex. */
 export function handoverKeys(
   present: string | undefined,
 ): Record<'handover-key' | 'handover-public-key', string> {

@@ -1,16 +1,17 @@
-import { ensureFernetKey } from './fernet-key.ts';
 import { completeSecret, randomToken } from '../children/generated-secret.ts';
-import { childMetadata } from '../names.ts';
-import { done, type StepOutcome } from '../engine/outcome.ts';
 import type { StepContext } from '../engine/context.ts';
+import { done, type StepOutcome } from '../engine/outcome.ts';
+import { childMetadata } from '../names.ts';
+import { ensureFernetKey } from './fernet-key.ts';
 import { handoverKeys } from './handover-keys.ts';
+import { keyReasons } from './reasons.ts';
 
 export interface Tokens {
   dagControl: string;
   jwtSecret: string;
 }
 
-/** The keys that Airflow's parts share. Signing keys can be made anew at the cost of a restart; the fernet key can't. */
+/** The keys that Airflow's parts share. A lost signing key is generated again, which restarts pods. A lost fernet key is not. */
 export async function keys(step: StepContext): Promise<StepOutcome<Tokens>> {
   const { cluster } = step;
   const signing = await completeSecret(step, childMetadata(cluster, 'keys', 'config'), (present) => ({
@@ -21,10 +22,10 @@ export async function keys(step: StepContext): Promise<StepOutcome<Tokens>> {
     ...handoverKeys(present('handover-key')),
   }));
 
-  const lost = await ensureFernetKey(step);
-  if (lost) return lost;
+  const problem = await ensureFernetKey(step);
+  if (problem) return problem;
   return {
-    ...done('KeysReady', 'The signing keys and the fernet key exist.'),
+    ...done(keyReasons.KeysReady, 'The signing keys and the fernet key exist.'),
     value: { dagControl: signing['dag-control-token'], jwtSecret: signing['jwt-secret'] },
     status: { completed: { fernetKey: true } },
   };

@@ -1,55 +1,71 @@
+import { timestamp } from '../../kube/clock.ts';
 import type { Pod } from '../../kube/objects.ts';
 import { hasFinished } from '../../kube/pod-state.ts';
 import { pods } from '../../kube/resources.ts';
+import type { ControllerContext, StepContext } from '../engine/context.ts';
+import { paused, waiting, type StepOutcome } from '../engine/outcome.ts';
 import { airflowComponents, type Component, type ComponentKey } from '../names.ts';
-import { waiting, type StepOutcome } from '../engine/outcome.ts';
-import type { StepContext, ControllerContext } from '../engine/context.ts';
+import { phaseReasons, stepReasons } from '../reasons.ts';
+import { drainReasons } from './reasons.ts';
 
 const drainMs = 10 * 60_000;
 
-/** A time in which no new task may start. */
+/** The state of a drain, during which no new task may start. */
 export interface DrainState {
   stops(part: ComponentKey | 'workers' | 'broker'): boolean;
   outcome: StepOutcome;
-  /** No pod of Airflow's is left. */
-  stopped?: boolean;
-  /** Pods whose tasks' time is up. */
+  /** Pods whose tasks have run out of time. */
   overdue: Pod[];
+  /** When the pause began, if the drain is for one. */
+  pausedAt?: string;
 }
 
-/** An evicted pod stays on record long after its Deployment has replaced it. */
+/** Drains Airflow if the spec pauses it or leaves Celery. The caller scales down what `stops` names. */
+export async function drainIfNeeded(step: StepContext): Promise<DrainState | undefined> {
+  const { cluster, controller } = step;
+  const pausedAt = cluster.status?.pausedAt ?? timestamp(controller.clock.now());
+  const drain = cluster.spec.pause
+    ? { ...drainAll(step, Date.parse(pausedAt)), pausedAt }
+    : drainCelery(step);
+  await Promise.all((drain?.overdue ?? []).map((pod) => shortenGracePeriod(controller, pod)));
+  return drain;
+}
+
+/** Leaves out finished pods: an evicted pod's object stays long after its Deployment has replaced it. */
 function alive(step: StepContext, component: Component): Pod[] {
   return step.pods(component).filter((pod) => !hasFinished(pod));
 }
 
 /** The scheduler stops first, so that no task starts. The rest stay for as long as running tasks need them. */
-export function pauseStage(step: StepContext, since: number): DrainState {
+export function drainAll(step: StepContext, since: number): DrainState {
   const leftMs = since + drainMs - step.controller.clock.now();
   const running = [...alive(step, 'task'), ...alive(step, 'worker')];
 
   // A scheduler that is shutting down may still start one.
   if ((running.length > 0 || alive(step, 'scheduler').length > 0) && leftMs > 0) {
     const message = `No new task starts. Waiting up to 10 minutes for those in ${running.length} pods to end.`;
-    const outcome = { ...waiting('Draining', message), requeueAfterMs: leftMs };
+    const outcome = { ...waiting(stepReasons.Draining, message), requeueAfterMs: leftMs };
     return { stops: (part) => part === 'scheduler' || part === 'workers', outcome, overdue: [] };
   }
   const stopping =
     running.length > 0 ||
     Object.values(airflowComponents).some((component) => alive(step, component).length > 0);
   const outcome = stopping
-    ? waiting('Stopping', 'Airflow is stopping.')
-    : waiting('Paused', 'Airflow is stopped, and its data is kept. Clear spec.pause to start it again.');
+    ? waiting(drainReasons.Stopping, 'Airflow is stopping.')
+    : paused(
+        phaseReasons.Paused,
+        'Airflow is stopped, and its data is kept. Clear spec.pause to start it again.',
+      );
   return {
-    // After a short pause, queued tasks go on from the broker. After a long one their tokens have expired.
+    // The broker stays for 10 minutes, so that queued tasks survive a short pause. Later their tokens have expired.
     stops: (part) => (part === 'broker' ? leftMs <= 0 : part !== 'apiServer' || running.length === 0),
     outcome: { ...outcome, requeueAfterMs: leftMs > 0 ? leftMs : undefined },
     overdue: running,
-    stopped: !stopping,
   };
 }
 
 /** The Kubernetes executor would find no pod for a task that a Celery worker still runs, and start it again. */
-export function leavingCelery(step: StepContext): DrainState | undefined {
+function drainCelery(step: StepContext): DrainState | undefined {
   const workers = step.cluster.spec.executor?.celery ? [] : alive(step, 'worker');
   if (workers.length === 0) return undefined;
   const now = step.controller.clock.now();
@@ -57,7 +73,7 @@ export function leavingCelery(step: StepContext): DrainState | undefined {
   const message = `The executor changes once ${workers.length} Celery workers have finished their tasks, in at most 10 minutes.`;
   return {
     stops: (part) => part === 'scheduler',
-    outcome: { ...waiting('Draining', message), requeueAfterMs: leftMs > 0 ? leftMs : undefined },
+    outcome: { ...waiting(stepReasons.Draining, message), requeueAfterMs: leftMs > 0 ? leftMs : undefined },
     overdue: leftMs > 0 ? [] : workers,
   };
 }
@@ -66,7 +82,7 @@ function stoppingSince({ metadata: { deletionTimestamp, deletionGracePeriodSecon
   return deletionTimestamp ? Date.parse(deletionTimestamp) - deletionGracePeriodSeconds * 1000 : Infinity;
 }
 
-/** Ends a pod's tasks now, however long it was allowed for them. */
+/** Deletes a pod with a grace period of at most 30 s, even if it is already terminating with a longer one. */
 export async function shortenGracePeriod(
   { client }: ControllerContext,
   { metadata, spec }: Pod,

@@ -1,13 +1,13 @@
-// What outlives a cluster has a second owner, the ConfigMap NAME-retained. That is set ahead of the deletion, because a
-// foreground deletion, Argo CD's default, collects children without waiting for our finalizer.
+// An object that outlives its cluster has a second owner: the anchor, a ConfigMap named NAME-retained. It is set before
+// the deletion, because a foreground deletion, Argo CD's default, collects children without waiting for our finalizer.
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { labels } from '../../api/labels.ts';
 import { NameTakenError } from '../../kube/children.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import { controlledBy, type KubeObject, type OwnerReference } from '../../kube/objects.ts';
 import { configMaps, secrets, volumeClaims, type Resource } from '../../kube/resources.ts';
-import { childMetadata, childName } from '../names.ts';
 import type { StepContext } from '../engine/context.ts';
+import { childMetadata, childName } from '../names.ts';
 
 interface RetainedObject {
   resource: Resource;
@@ -36,65 +36,52 @@ function retainedObjects(cluster: AirflowCluster): RetainedObject[] {
   ];
 }
 
-/** Takes over what an earlier cluster of this name left, and marks what this one will leave. */
-export async function settleRetention(step: StepContext): Promise<void> {
+/** Adopts what an earlier cluster of this name retained, and gives the anchor what this one will retain. */
+export async function applyRetention(step: StepContext): Promise<void> {
   const { cluster, controller } = step;
-  const keeper = await findKeeper(step);
+  const anchor = await findAnchor(step);
   const all = retainedObjects(cluster);
   for (const { resource, name, kept } of all.filter(({ used }) => used)) {
-    const object = step.child(resource, name) ?? (keeper && (await heldBy(step, keeper, resource, name)));
+    const object = step.child(resource, name) ?? (anchor && (await ownedBy(step, anchor, resource, name)));
     if (!object) continue;
-    const owners = [controlledBy(cluster), ...(kept ? [ownerOf(await ensureKeeper(step))] : [])];
+    const owners = [controlledBy(cluster), ...(kept ? [ownerOf(await ensureAnchor(step))] : [])];
     await setOwners(step, resource, object, owners);
   }
 
-  if (!keeper || all.some(({ used, kept }) => used && kept)) return;
-  // What this cluster has no use for is still the earlier one's, and would go with the keeper.
+  if (!anchor || all.some(({ used, kept }) => used && kept)) return;
+  // Keep the anchor while it owns an earlier cluster's object that this one doesn't use, or that would be collected.
   for (const { resource, name } of all.filter(({ used }) => !used))
-    if (await heldBy(step, keeper, resource, name)) return;
-  await controller.client.delete(configMaps, keeper.metadata);
+    if (await ownedBy(step, anchor, resource, name)) return;
+  await controller.client.delete(configMaps, anchor.metadata);
 }
 
-/** Lets go of what is to outlive the cluster. Returns whether none of it is still listed as the cluster's. */
+/** Removes the cluster from the owners of what it retains. Returns true once the cache shows that for all of them. */
 export async function releaseRetained(step: StepContext): Promise<boolean> {
   let released = true;
   for (const { resource, name, used, kept } of retainedObjects(step.cluster)) {
     const child = used && kept && step.child(resource, name);
     if (!child) continue;
     try {
-      await setOwners(step, resource, child, [ownerOf(await ensureKeeper(step))]);
+      await setOwners(step, resource, child, [ownerOf(await ensureAnchor(step))]);
       released = false;
     } catch (error) {
-      // Nothing outlives its namespace.
+      // The anchor can't be created in a terminating namespace, where nothing is retained anyway.
       if (!(hasStatus(error, 403) && error.message.includes('being terminated'))) throw error;
     }
   }
   return released;
 }
 
-/** Whether an earlier cluster has left its database, which only that cluster's fernet key can read. */
-export async function inheritsVolume(step: StepContext): Promise<boolean> {
-  const { cluster, controller } = step;
-  if (cluster.spec.database.external) return false;
-  const ref = { namespace: cluster.metadata.namespace, name: childName(cluster, 'database') };
-  const made = (await controller.client.get(volumeClaims, ref))?.metadata;
-  return (
-    made?.labels?.[labels.managedBy] === 'plenum' &&
-    !made.deletionTimestamp &&
-    (made.creationTimestamp ?? '') < (cluster.metadata.creationTimestamp ?? '')
-  );
-}
-
-async function findKeeper(step: StepContext): Promise<KubeObject | undefined> {
+async function findAnchor(step: StepContext): Promise<KubeObject | undefined> {
   const found = await step.configMap(childName(step.cluster, 'retained'));
   return found?.metadata.labels?.[labels.managedBy] === 'plenum' ? found : undefined;
 }
 
-async function ensureKeeper(step: StepContext): Promise<KubeObject> {
+async function ensureAnchor(step: StepContext): Promise<KubeObject> {
   const { cluster, controller } = step;
   const { name, namespace } = cluster.metadata;
   const metadata = { ...childMetadata(cluster, 'retained', 'config'), namespace };
-  const found = await findKeeper(step);
+  const found = await findAnchor(step);
   if (found) return found;
   if (await step.configMap(metadata.name))
     throw new NameTakenError(
@@ -106,14 +93,14 @@ async function ensureKeeper(step: StepContext): Promise<KubeObject> {
   );
 }
 
-async function heldBy(
+async function ownedBy(
   { cluster, controller }: StepContext,
-  keeper: KubeObject,
+  anchor: KubeObject,
   resource: Resource,
   name: string,
 ): Promise<KubeObject | undefined> {
   const object = await controller.client.get(resource, { namespace: cluster.metadata.namespace, name });
-  return object?.metadata.ownerReferences?.some(({ uid }) => uid === keeper.metadata.uid)
+  return object?.metadata.ownerReferences?.some(({ uid }) => uid === anchor.metadata.uid)
     ? object
     : undefined;
 }

@@ -1,16 +1,15 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { keyOf } from '../../kube/objects.ts';
 import { pods, volumeClaims } from '../../kube/resources.ts';
-import { releaseRetained } from './retention.ts';
-import { isForTask } from '../names.ts';
-import { StepContext, type ControllerContext } from '../engine/context.ts';
-import { shortenGracePeriod } from './drain.ts';
 import { releaseBuckets } from '../buckets/records.ts';
+import { StepContext, type ControllerContext } from '../engine/context.ts';
+import { isForTask } from '../names.ts';
+import { shortenGracePeriod } from './drain.ts';
+import { releaseRetained } from './retention.ts';
 
-/** Removes all that a cluster doesn't retain, and says whether it is gone, so that its name is free the moment it disappears. */
+/** Deletes all that a cluster doesn't retain. Returns true only once that is gone, so that the name can be reused at once. */
 export async function tearDown(controller: ControllerContext, cluster: AirflowCluster): Promise<boolean> {
   const key = keyOf(cluster.metadata);
-  controller.dagServers.forget(key);
   const step = new StepContext(controller, cluster, 'Deleting');
   if (!(await releaseRetained(step))) return false;
   await controller.children.prune(cluster, () => true);

@@ -2,59 +2,61 @@ import { digest } from '../../kube/digest.ts';
 import { messageOf } from '../../kube/errors.ts';
 import { jobs } from '../../kube/resources.ts';
 import { jobName, runJob, type JobRequest } from '../children/job.ts';
-import { childName, serviceHost } from '../names.ts';
-import { done, stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
+import { finishPod } from '../children/revision.ts';
 import type { StepContext } from '../engine/context.ts';
-import type { AirflowImage } from '../pod/base.ts';
+import { done, stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
+import { childName, serviceHost } from '../names.ts';
 import { podInputs } from '../pod/airflow-pod.ts';
-import { jobPod } from '../components/pods.ts';
-import { finishPod } from '../children/workload.ts';
+import type { AirflowImage } from '../pod/base.ts';
+import { jobPod } from '../pod/job-pod.ts';
+import { stepReasons } from '../reasons.ts';
 import type { Admin } from './admin-secret-step.ts';
+import type { LogIn } from './client.ts';
+import { loginReasons } from './reasons.ts';
 
 interface Needs {
   image: AirflowImage;
   admin: Admin;
   schema: string;
   serving: boolean;
+  logIn: LogIn;
 }
 
-/** Done only after a real login with what the Secret holds now. A login that Airflow refuses gets a Job to set it. */
+/** Logs in with the Secret's current password. If Airflow refuses it, a Job sets that password first. */
 export async function adminLogin(
   step: StepContext,
-  { image, admin, schema, serving }: Needs,
+  { image, admin, schema, serving, logIn }: Needs,
 ): Promise<StepOutcome> {
-  const { cluster, controller } = step;
+  const { cluster } = step;
   const revision = digest([admin.revision, schema]);
   const verified = {
-    ...done('LoginVerified', `The login in the Secret "${childName(cluster, 'admin')}" works.`),
+    ...done(loginReasons.LoginVerified, `The login in the Secret "${childName(cluster, 'admin')}" works.`),
     status: { completed: { adminLogin: revision } },
   };
   if (cluster.status?.completed?.adminLogin === revision) return verified;
-  if (!serving) return waiting('Waiting', 'Waiting for the API server, to try the admin’s login.');
+  if (!serving) return waiting(stepReasons.Waiting, 'Waiting for the API server, to try the admin’s login.');
 
-  const order: JobRequest = {
+  const request: JobRequest = {
     role: 'admin',
     cause: revision,
-    template: await finishPod(step, jobPod(podInputs(step, image), 'admin')),
-    whileRunning: waiting('SettingPassword', 'Setting the admin’s new password.'),
+    template: await finishPod(step, jobPod(podInputs(step, image), 'admin', admin.env)),
+    whileRunning: waiting(loginReasons.SettingPassword, 'Setting the admin’s new password.'),
   };
-  const ordered = step.child(jobs, jobName(step, order)) !== undefined;
-  const unfinished = ordered ? await runJob(step, order) : undefined;
+  const jobExists = step.child(jobs, jobName(step, request)) !== undefined;
+  const unfinished = jobExists ? await runJob(step, request) : undefined;
   if (unfinished) return unfinished;
 
   const { username, password } = admin;
-  const accepted = await controller.podClients
-    .logIn(serviceHost(cluster, 'api-server'), { username, password })
-    .catch(messageOf);
+  const accepted = await logIn(serviceHost(cluster, 'api-server'), { username, password }).catch(messageOf);
   if (typeof accepted === 'string') {
     return {
-      ...waiting('ApiServerUnreachable', `The admin’s login could not be tried: ${accepted}.`),
+      ...waiting(stepReasons.ApiServerUnreachable, `The admin’s login could not be tried: ${accepted}.`),
       requeueAfterMs: 1000,
     };
   }
   if (accepted) return verified;
-  if (!ordered) return (await runJob(step, order)) ?? order.whileRunning;
+  if (!jobExists) return (await runJob(step, request)) ?? request.whileRunning;
   const message =
     'The admin’s password was set, yet Airflow refuses it. Look for authentication settings in spec.config and spec.env.';
-  return { ...stalled('LoginRefused', message), requeueAfterMs: 30_000 };
+  return { ...stalled(loginReasons.LoginRefused, message), requeueAfterMs: 30_000 };
 }

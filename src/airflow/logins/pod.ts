@@ -3,7 +3,7 @@ import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { fromSecret, literal, type PodPart } from '../pod/base.ts';
 
 export interface LoginSecrets {
-  /** What Airflow shows to the directory or provider, by the variable that carries it. */
+  /** Airflow's own login to the directory or provider, and the variables that carry it. */
   credentials: { variable: string; name: string; key: string }[];
   ca: { name: string; key: string } | undefined;
 }
@@ -22,8 +22,8 @@ export function loginSecrets({ ldap, oidc }: Authentication = {}): LoginSecrets 
   };
 }
 
-/** Hands the settings to plenum_airflow.logins.settings, as data. */
-export function authentication({ spec }: AirflowCluster): PodPart {
+/** Passes `spec.authentication` to plenum_airflow.logins.settings as JSON, so that no user's text becomes code. */
+export function loginPart({ spec }: AirflowCluster): PodPart {
   if (!spec.authentication?.ldap && !spec.authentication?.oidc) return {};
   const { credentials, ca } = loginSecrets(spec.authentication);
   const env = [

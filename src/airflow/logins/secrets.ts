@@ -1,7 +1,7 @@
 import { isFault } from '../../fault.ts';
 import { readCertificateAuthority, requireKey, requireSecret } from '../../storage/secrets.ts';
-import { outcomeOfFault, type StepOutcome } from '../engine/outcome.ts';
 import type { StepContext } from '../engine/context.ts';
+import { outcomeOfFault, type StepOutcome } from '../engine/outcome.ts';
 import { loginSecrets } from './pod.ts';
 
 /** What is wrong with the Secrets that `spec.authentication` names, if anything. */

@@ -1,16 +1,17 @@
 import type { Storage } from '../../api/airflow/storage.ts';
+import { isFault } from '../../fault.ts';
 import { sameJson } from '../../kube/json.ts';
 import { secretData, secretValue, type Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
 import { withBucket } from '../../storage/bucket.ts';
-import { isFault } from '../../fault.ts';
 import { keyPrefix, resolveLocation, type BucketAccess } from '../../storage/location.ts';
-import { childMetadata, childName } from '../names.ts';
-import { done, outcomeOfFault, type StepOutcome } from '../engine/outcome.ts';
-import type { StepContext } from '../engine/context.ts';
-import { configEnv } from '../pod/env.ts';
-import { fromSecret, type PodPart } from '../pod/base.ts';
 import { provideBucket } from '../buckets/provide.ts';
+import type { StepContext } from '../engine/context.ts';
+import { done, outcomeOfFault, type StepOutcome } from '../engine/outcome.ts';
+import { childMetadata, childName } from '../names.ts';
+import { fromSecret, type PodPart } from '../pod/base.ts';
+import { configEnv } from '../pod/env.ts';
+import { logReasons } from './reasons.ts';
 
 const caFolder = '/etc/plenum/log-store';
 
@@ -19,14 +20,17 @@ export async function taskLogs(step: StepContext): Promise<StepOutcome<PodPart>>
   const storage = step.cluster.spec.taskLogs;
   if (!storage)
     return {
-      ...done('LogsNotKept', 'Task logs go with their pods. Set spec.taskLogs to keep them.'),
+      ...done(logReasons.LogsNotKept, 'Task logs go with their pods. Set spec.taskLogs to keep them.'),
       value: {},
     };
 
   const lastGood = step.child(secrets, childName(step.cluster, 'log-connection'));
   try {
     const connection = await applyConnection(step, storage, lastGood);
-    return { ...done('LogStorageReady', 'Task logs are kept in S3.'), value: remoteLogging(connection) };
+    return {
+      ...done(logReasons.LogStorageReady, 'Task logs are kept in S3.'),
+      value: remoteLogging(connection),
+    };
   } catch (error) {
     if (!isFault(error)) throw error;
     return { ...outcomeOfFault(error), value: lastGood ? remoteLogging(lastGood) : {}, requeueAfterMs: 5000 };
@@ -44,7 +48,7 @@ async function applyConnection(
     folder: `s3://${access.bucket}/${keyPrefix(access.subPath)}`,
     ...(access.ca && { 'ca.crt': access.ca }),
   });
-  // With no key of its own the pods' identity applies, which the operator doesn't have.
+  // Without a key, pods use their workload identity, which the operator can't test.
   if (access.credentials && !sameJson(data, lastGood?.data ?? {})) {
     await withBucket(access, AbortSignal.timeout(20_000), (bucket) => bucket.check('write'));
   }

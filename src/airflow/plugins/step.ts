@@ -2,31 +2,32 @@ import { parsePaths, pathsAnnotation } from '../../dag-files/folder-config-map.t
 import { dagFileReasons } from '../../dag-files/reasons.ts';
 import { Fault } from '../../fault.ts';
 import type { ConfigMap } from '../../kube/objects.ts';
-import { done, Halt, missing, stalled, type StepOutcome } from '../engine/outcome.ts';
 import type { StepContext } from '../engine/context.ts';
-import { configEnv } from '../pod/env.ts';
+import { done, Halt, missing, stalled, type StepOutcome } from '../engine/outcome.ts';
 import type { AirflowImage, PodPart } from '../pod/base.ts';
+import { configEnv } from '../pod/env.ts';
+import { pluginReasons } from './reasons.ts';
 
 /** Airflow puts this folder on Python's path before it looks for airflow_local_settings.py. */
 const folder = '/opt/airflow/plugins';
 
-/** Its value is the image with the plugins laid over it. */
+/** Its value is the image, together with the mounts for the plugins. */
 export async function plugins(
   step: StepContext,
   { image }: { image: AirflowImage },
 ): Promise<StepOutcome<AirflowImage>> {
   const name = step.cluster.spec.plugins?.configMapRef.name;
-  if (!name) return { ...done('NoPlugins', 'No plugins are named.'), value: image };
+  if (!name) return { ...done(pluginReasons.NoPlugins, 'No plugins are named.'), value: image };
   const configMap = await step.configMap(name);
   if (!configMap) return missing('ConfigMap', name);
   return {
-    ...done('PluginsReady', `The files of the ConfigMap "${name}" are in ${folder}.`),
-    value: { ...image, plugins: mounted(configMap) },
+    ...done(pluginReasons.PluginsReady, `The files of the ConfigMap "${name}" are in ${folder}.`),
+    value: { ...image, plugins: pluginMounts(configMap) },
   };
 }
 
-/** File by file, because Airflow takes the links in a mounted folder for a loop. The image's own plugins stay, too. */
-function mounted(configMap: ConfigMap): PodPart {
+/** Mounts each file by itself: Airflow mistakes the symlinks in a mounted folder for a loop. The image's own plugins stay. */
+function pluginMounts(configMap: ConfigMap): PodPart {
   const volume = { name: 'plenum-plugins', configMap: { name: configMap.metadata.name } };
   const volumeMounts = filesOf(configMap).map(({ key, path }) => ({
     name: volume.name,
@@ -47,17 +48,17 @@ function filesOf({ metadata, data, binaryData }: ConfigMap): { key: string; path
       key,
       path: paths.get(key) ?? key,
     }));
-    const unfit = files.find(
+    const misplaced = files.find(
       ({ key, path }) =>
         path.split('/').some((part) => ['', '.', '..'].includes(part)) ||
         files.some((other) => other.key !== key && `${other.path}/`.startsWith(`${path}/`)),
     );
-    if (!unfit) return files;
+    if (!misplaced) return files;
     throw new Fault(
       dagFileReasons.InvalidSource,
-      `The annotation ${pathsAnnotation} of the ConfigMap "${metadata.name}" puts ${unfit.key} at "${unfit.path}". Give it a relative path of its own.`,
+      `The annotation ${pathsAnnotation} of the ConfigMap "${metadata.name}" puts ${misplaced.key} at "${misplaced.path}". Give it a relative path of its own.`,
     );
   } catch (error) {
-    throw error instanceof Fault ? new Halt(stalled('InvalidPlugins', error.message)) : error;
+    throw error instanceof Fault ? new Halt(stalled(pluginReasons.InvalidPlugins, error.message)) : error;
   }
 }

@@ -4,14 +4,15 @@ import { isOwnedVariable } from '../../api/airflow/owned-config.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
 import type { Container, EnvVar, PodTemplate, Resources } from '../../kube/objects.ts';
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
-import { labelsOf, runsTasks, type AirflowRole } from '../names.ts';
+import type { StepContext } from '../engine/context.ts';
 import { Halt, stalled } from '../engine/outcome.ts';
-import { configEnv, defaultEnv, ownedEnv } from './env.ts';
+import { labelsOf, runsTasks, type AirflowRole } from '../names.ts';
+import { stepReasons } from '../reasons.ts';
 import { restrictedPod, type AirflowImage, type PodPart } from './base.ts';
 import { databaseAccess } from './database-access.ts';
+import { configEnv, defaultEnv, ownedEnv } from './env.ts';
 import { logLevel, logShipper } from './logging.ts';
 import { pythonVolume, pythonVolumeName, type PythonPackage } from './python-package.ts';
-import type { StepContext } from '../engine/context.ts';
 
 export interface PodInputs {
   cluster: AirflowCluster;
@@ -20,6 +21,8 @@ export interface PodInputs {
   pythonPackage: PythonPackage;
   /** What pods need in order to read and write task logs in S3. */
   logs?: PodPart | undefined;
+  /** Where the links in tasks' mails and alerts lead. */
+  publicUrl?: string | undefined;
 }
 
 export function podInputs({ cluster, controller }: StepContext, image: AirflowImage): PodInputs {
@@ -36,7 +39,10 @@ export interface AirflowPodOptions {
 
 const pythonFolder = '/opt/plenum/python';
 
-/** Layers, each over the last: Plenum's defaults, the role's parts, the cluster's settings, the role's, and what Plenum owns. */
+/**
+ * Merges these, each overriding those before it: Plenum's defaults, the role's parts, the user's settings for the
+ * cluster, those for the role, and the settings that Plenum owns.
+ */
 export function airflowPod(
   { cluster, settings, image, pythonPackage }: PodInputs,
   { role, defaultResources, parts, workload = {} }: AirflowPodOptions,
@@ -97,7 +103,7 @@ function pythonPath({ spec }: PodTemplate): EnvVar[] {
   return [{ ...theirs, name: 'PLENUM_USER_PYTHONPATH' }, ours('$(PLENUM_USER_PYTHONPATH)')];
 }
 
-/** CEL refuses these everywhere else, but can't see into a pod template. */
+/** The CRD's CEL rules refuse these in other fields, but can't inspect a schemaless pod template. */
 function refuseOwnedVariables(template: Workload['podTemplate']): void {
   const containers = template?.spec?.containers;
   const base = Array.isArray(containers)
@@ -108,6 +114,9 @@ function refuseOwnedVariables(template: Workload['podTemplate']): void {
     : undefined;
   if (owned)
     throw new Halt(
-      stalled('OwnedSetting', `A podTemplate sets ${owned.name}, which Plenum sets itself. Remove it.`),
+      stalled(
+        stepReasons.OwnedSetting,
+        `A podTemplate sets ${owned.name}, which Plenum sets itself. Remove it.`,
+      ),
     );
 }

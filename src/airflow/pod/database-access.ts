@@ -1,11 +1,16 @@
 import { basename, dirname } from 'node:path/posix';
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
-import { jobPaths } from '../../programs/database-job/protocol.ts';
 import type { EnvVar, Volume, VolumeMount } from '../../kube/objects.ts';
+import { jobPaths } from '../../programs/database-job/protocol.ts';
 import { childName } from '../names.ts';
 import { fromSecret, literal, type PodPart } from './base.ts';
 
-/** What every Airflow pod that runs no task needs in order to read the database. */
+/** The name of the managed database, and of its user. */
+export const databaseName = 'airflow';
+/** The uid and gid of the `postgres` user in the PostgreSQL image. */
+export const postgresId = 999;
+
+/** Gives a pod the database's login and the fernet key. Pods that run tasks don't get these. */
 export function databaseAccess(cluster: AirflowCluster): PodPart {
   const { volumes, volumeMounts } = databaseCaMounts(cluster);
   const env = [
@@ -24,7 +29,7 @@ export function databaseAccess(cluster: AirflowCluster): PodPart {
   return { container: { env: [...env, ...asyncEngine], volumeMounts }, spec: { volumes } };
 }
 
-/** Pods never read the user's own URI, only the copy that has been tried and respelled. */
+/** Pods never read the user's own URI, only the copy that has been checked and normalised. */
 export function databaseUri(cluster: AirflowCluster, variable: string): EnvVar {
   return fromSecret(
     variable,
@@ -47,7 +52,7 @@ export interface Mounts {
   volumeMounts: VolumeMount[];
 }
 
-/** The CA's file, which a URI names. It is mounted even while empty, since the URI in use may lag behind the spec. */
+/** Mounts the CA file even if the spec names none, because the last working URI may still refer to it. */
 export function databaseCaMounts(cluster: AirflowCluster): Mounts {
   if (!cluster.spec.database.external) return { volumes: [], volumeMounts: [] };
   return caMounts({ name: childName(cluster, 'database-login'), key: 'ca.crt' });

@@ -1,14 +1,14 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { dagSourcesOf } from '../../api/airflow/dags.ts';
-import { dagServerPort } from '../../programs/dag-server/protocol.ts';
 import { digest } from '../../kube/digest.ts';
 import type { EnvVar } from '../../kube/objects.ts';
+import { dagServerPort } from '../../programs/dag-server/protocol.ts';
 import { childName, ports, serviceHost, type AirflowRole } from '../names.ts';
 import { fromSecret, literal } from './base.ts';
 
 export type Config = Record<string, Record<string, string | number>>;
 
-export const heartbeatFile = '/tmp/plenum-pulse';
+export const heartbeatFile = '/tmp/plenum-heartbeat';
 
 /** The user's `config` overrides any of these. */
 const tuning: Config = {
@@ -42,7 +42,7 @@ export function defaultEnv(role: AirflowRole): EnvVar[] {
     ...(role === 'triggerer' || role === 'worker' ? configEnv(servingLogs) : []),
     // The image's entrypoint would start Airflow once more, only to check the database.
     literal('CONNECTION_CHECK_MAX_COUNT', 0),
-    // Signals go to the main process alone, which knows the order in which to stop the rest.
+    // Signal only the main process, which stops its children in the right order.
     literal('DUMB_INIT_SETSID', 0),
     literal('PYTHONPYCACHEPREFIX', '/tmp/plenum-bytecode'),
   ];
@@ -76,7 +76,7 @@ export function ownedEnv(cluster: AirflowCluster, role: AirflowRole, image: stri
   ];
 }
 
-/** Each role gets only the keys that it uses. A task gets none but the one to read its code. */
+/** Each role gets only the keys that it uses. A task gets only the token to download its DAGs. */
 function secretEnv(cluster: AirflowCluster, role: AirflowRole): EnvVar[] {
   const keys = childName(cluster, 'keys');
   const dagToken = fromSecret(

@@ -8,6 +8,10 @@ export interface Input {
   optional?: boolean | undefined;
 }
 
+export function inputId({ kind, name, key }: Input): string {
+  return [kind, name, ...(key ? [key] : [])].join('/');
+}
+
 export function inputsOf({ containers, initContainers = [], volumes = [] }: PodSpec): Input[] {
   const all = [...initContainers, ...containers];
   const variables = all.flatMap(({ env = [] }) => env.map(({ valueFrom }) => valueFrom));

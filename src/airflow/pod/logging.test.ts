@@ -17,6 +17,7 @@ function scheduler(spec, settings = {}) {
       settings: { resources: {}, ...settings },
     },
     'scheduler',
+    { scheduler: {}, logins: {} },
   ).spec;
 }
 const shipper = (sidecar, settings?) => scheduler({ logging: { sidecar } }, settings).initContainers[0];

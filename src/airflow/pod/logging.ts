@@ -4,8 +4,8 @@ import { durationMs } from '../../api/fields.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
 import type { Container, EnvVar } from '../../kube/objects.ts';
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
-import { configEnv } from './env.ts';
 import { literal, type PodPart } from './base.ts';
+import { configEnv } from './env.ts';
 
 const mount = { name: 'plenum-logs', mountPath: '/logs' };
 const airflowUserId = 50_000;
@@ -14,7 +14,7 @@ export function logLevel({ logging }: Workload): EnvVar[] {
   return logging?.level ? configEnv({ logging: { logging_level: logging.level } }) : [];
 }
 
-/** The user's shipper as a native sidecar, and what makes `plenum_airflow.logs.relay` write files for it. */
+/** The user's log shipper as a native sidecar. The variables make `plenum_airflow.logs.relay` write files for it. */
 export function logShipper(cluster: AirflowCluster, settings: PlatformSettings): PodPart {
   const { logging } = cluster.spec;
   if (!logging?.sidecar) return {};

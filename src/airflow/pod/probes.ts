@@ -1,21 +1,21 @@
 import type { Probe } from '../../kube/objects.ts';
-import { heartbeatFile } from './env.ts';
 import type { PodPart } from './base.ts';
+import { heartbeatFile } from './env.ts';
 
 export const startup = { periodSeconds: 2, timeoutSeconds: 10, failureThreshold: 300 };
 
-/** Passes while the component's main loop has turned within that time. */
-function pulse(seconds: number): Probe {
+/** Passes if the component's main loop has touched the heartbeat file within that time. */
+function heartbeatProbe(seconds: number): Probe {
   const script = `[ $(($(date +%s) - $(stat -c %Y ${heartbeatFile}))) -lt ${seconds} ]`;
   return { exec: { command: ['sh', '-c', script] }, periodSeconds: 10, timeoutSeconds: 10 };
 }
 
-export function heartbeatProbes(patienceSeconds: number): PodPart {
+export function heartbeatProbes(maxAgeSeconds: number): PodPart {
   return {
     container: {
-      startupProbe: { ...pulse(patienceSeconds), ...startup },
-      readinessProbe: { ...pulse(patienceSeconds), failureThreshold: 1 },
-      livenessProbe: { ...pulse(patienceSeconds * 2), failureThreshold: 2 },
+      startupProbe: { ...heartbeatProbe(maxAgeSeconds), ...startup },
+      readinessProbe: { ...heartbeatProbe(maxAgeSeconds), failureThreshold: 1 },
+      livenessProbe: { ...heartbeatProbe(maxAgeSeconds * 2), failureThreshold: 2 },
     },
   };
 }

@@ -4,7 +4,7 @@ import { addonEnv } from '../../api/tasks/addon-pod.ts';
 import { apiUrl } from '../../tasks/addon-contract.ts';
 import { literal, type PodPart } from './base.ts';
 
-/** What TaskOperator needs beside its rights: who owns its Tasks, and where their stored logs are. */
+/** The variables that TaskOperator needs: the owner of its Tasks, and the API that serves their stored logs. */
 export function queueAccess(cluster: AirflowCluster, settings: PlatformSettings): PodPart {
   const env = [
     literal('PLENUM_CLUSTER_UID', cluster.metadata.uid ?? ''),

@@ -1,6 +1,6 @@
 import type { PodPart } from './base.ts';
 
-/** Keeps replicas on different nodes where there is room. It never keeps one from starting, so a drain can always finish. */
+/** Prefers different nodes for replicas. It is not a requirement, so that a node drain can always finish. */
 export function spreadOverNodes(matchLabels: Record<string, string>): PodPart {
   const overNodes = {
     topologyKey: 'kubernetes.io/hostname',

@@ -6,6 +6,7 @@ import { digest } from '../../kube/digest.ts';
 import type { Informer } from '../../kube/informer.ts';
 import type { Runtime } from '../../kube/runtime.ts';
 import { updateStatus } from '../../kube/status.ts';
+import { catalogReasons } from './reasons.ts';
 
 const valuesAnnotation = 'plenum.dev/chart-values';
 
@@ -25,12 +26,12 @@ export function startCatalog(
       const metadata = { name, labels, annotations: { [valuesAnnotation]: digest(spec) } };
       catalogs.remember(await client.apply(airflowImageCatalogs, { metadata, spec }));
     } else if (catalog) {
-      const finding = inUse
-        ? { reason: 'InUse', message: 'Clusters choose their versions from this catalog.' }
-        : { reason: 'Ignored', message: `Only the catalog named ${catalogName} is used.` };
+      const condition = inUse
+        ? { reason: catalogReasons.InUse.name, message: 'Clusters choose their versions from this catalog.' }
+        : { reason: catalogReasons.Ignored.name, message: `Only the catalog named ${catalogName} is used.` };
       await updateStatus(client, catalogs, catalog, {
         observedGeneration: catalog.metadata.generation,
-        conditions: conditionsFrom([{ type: 'Ready', holds: inUse, ...finding }], catalog, clock.now()),
+        conditions: conditionsFrom([{ type: 'Ready', holds: inUse, ...condition }], catalog, clock.now()),
       });
     }
   });

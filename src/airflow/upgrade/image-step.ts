@@ -1,17 +1,18 @@
 import { catalogName } from '../../api/airflow/catalog.ts';
-import { done, stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
 import type { StepContext } from '../engine/context.ts';
+import { done, stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
+import { imageReasons } from './reasons.ts';
 import { isOlder, migratedVersion, type Release } from './release.ts';
 
 export function resolveImage({ cluster, controller }: StepContext): StepOutcome<Release> {
   const catalog = controller.catalogs.get({ name: catalogName })?.spec;
-  // Kept in status, so that a new default in the catalog upgrades nobody unasked.
+  // The status pins the version, so that a new default in the catalog upgrades no cluster by itself.
   const version = cluster.spec.version ?? cluster.status?.version ?? catalog?.default;
   const migrated = migratedVersion(cluster);
   if (version && migrated && isOlder(version, migrated)) {
     const remedy = `Set spec.version back to ${migrated}. To return to ${version}, restore a backup that it made into a new cluster.`;
     return stalled(
-      'DowngradeRefused',
+      imageReasons.DowngradeRefused,
       `Airflow ${version} can't use the database of ${migrated}, so nothing was changed. ${remedy}`,
     );
   }
@@ -19,18 +20,21 @@ export function resolveImage({ cluster, controller }: StepContext): StepOutcome<
   const image = cluster.spec.image ?? catalog?.images.find((entry) => entry.version === version)?.image;
   if (version && image) {
     return {
-      ...done('ImageResolved', `Airflow ${version} runs from ${image}.`),
+      ...done(imageReasons.ImageResolved, `Airflow ${version} runs from ${image}.`),
       value: { version, image },
       status: { version: migrated ?? version },
     };
   }
   if (!catalog) {
     const remedy = 'Ask the platform admin to create it, or set both spec.version and spec.image.';
-    return waiting('CatalogNotFound', `The AirflowImageCatalog "${catalogName}" does not exist. ${remedy}`);
+    return waiting(
+      imageReasons.CatalogNotFound,
+      `The AirflowImageCatalog "${catalogName}" does not exist. ${remedy}`,
+    );
   }
   const offered = catalog.images.map((entry) => entry.version).join(', ');
   return stalled(
-    'UnknownVersion',
+    imageReasons.UnknownVersion,
     `The catalog has no Airflow ${version}. Set spec.version to one of ${offered}, or name your own build in spec.image.`,
   );
 }

@@ -11,7 +11,7 @@ export function migratedVersion({ status }: AirflowCluster): string | undefined 
   return status?.completed?.migration ? status.version : undefined;
 }
 
-/** Only the three numbers count: a suffix names a build. */
+/** Compares major, minor and patch. A suffix only names a build, and is ignored. */
 export function isOlder(version: string, other: string): boolean {
   const numbers = (text: string): string => /^\d+\.\d+\.\d+/.exec(text)?.[0] ?? text;
   return numbers(version).localeCompare(numbers(other), 'en', { numeric: true }) < 0;

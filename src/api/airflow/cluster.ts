@@ -10,6 +10,7 @@ import { dags, dagsStatus, extraDags, extraDagsStatus } from './dags.ts';
 import { database } from './database.ts';
 import { connections, pools, variables } from './declared.ts';
 import { dependencies, dependenciesStatus } from './dependencies.ts';
+import { failuresStatus } from './failures.ts';
 import { ingress } from './ingress.ts';
 import { clusterLogging } from './logging.ts';
 import { configRules } from './owned-config.ts';
@@ -94,6 +95,9 @@ const status = z.strictObject({
   dependencies: dependenciesStatus.optional().describe('The image that was last built.'),
   backups: backupsStatus.optional().describe('The backups that exist.'),
   pausedAt: time.optional().describe('When the pause began. Running tasks have 10 minutes from then.'),
+  failures: failuresStatus
+    .optional()
+    .describe('Failures that still hold, recorded so that they outlast their Jobs.'),
   completed: z
     .strictObject({
       fernetKey: z.boolean().optional().describe('A fernet key was issued, so none will be made again.'),

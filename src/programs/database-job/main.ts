@@ -93,12 +93,13 @@ function keySecret({ fernetKey: { key, ...ref } }: FetchRequest): FetchOptions['
   };
 }
 
+const jobRequest = JSON.parse(variable(jobEnv.request)) as JobRequest;
 let terminationMessage: string;
 try {
-  terminationMessage = JSON.stringify((await run(JSON.parse(variable(jobEnv.request)) as JobRequest)) ?? {});
+  terminationMessage = JSON.stringify((await run(jobRequest)) ?? {});
 } catch (error) {
   if (!isFault(error)) console.error(error);
-  terminationMessage = formatFailure(error);
+  terminationMessage = formatFailure(jobRequest, error);
   process.exitCode = 1;
 }
 console.log(terminationMessage);

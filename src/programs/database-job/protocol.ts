@@ -1,8 +1,7 @@
 // What the operator and `database-job` agree on.
 import type { BackupSummary } from '../../api/airflow/backups.ts';
-import { defineFaultReasons, Fault, isFault, type FaultReason } from '../../fault.ts';
+import { defineFaultReasons, isFault } from '../../fault.ts';
 import { messageOf } from '../../kube/errors.ts';
-import { own } from '../../kube/json.ts';
 import { databaseReasons } from '../../metadata-db/reasons.ts';
 import { connectionReasons } from '../../net/reasons.ts';
 import type { BucketLocation } from '../../storage/location.ts';
@@ -53,11 +52,17 @@ export interface FetchRequest {
 
 export type JobRequest = CheckRequest | UploadRequest | FetchRequest;
 
-// A container that succeeds leaves its report as JSON in its termination message; one that fails, `Reason: message`.
+// A container leaves its report as JSON in its termination message. For a failure, see `formatFailure`.
 
 export interface CheckReport {
   /** Whether the connection goes through a pooler such as PgBouncer. */
   pooled: boolean;
+}
+
+export interface CheckFailure {
+  /** A name from `checkReasons`. */
+  reason: string;
+  message: string;
 }
 
 export interface UploadReport {
@@ -112,14 +117,12 @@ export const checkReasons = {
   WrongFernetKey: databaseJobReasons.WrongFernetKey,
 };
 
-/** A failed container's termination message. Users read it too, in the status of a backup or a restore. */
-export function formatFailure(error: unknown): string {
-  return `${isFault(error) ? error.reason.name : 'JobFailed'}: ${messageOf(error)}`;
-}
-
-/** The fault in a failed check's termination message. Undefined if it crashed instead. */
-export function parseCheckFailure(terminationMessage: string): Fault | undefined {
-  const [, name = '', message = ''] = /^(\w+): (.*)/s.exec(terminationMessage) ?? [];
-  const reason = own<FaultReason>(checkReasons, name);
-  return reason && new Fault(reason, message);
+/**
+ * A failed container's termination message. A check's fault is a `CheckFailure` in JSON, because the operator acts on
+ * its reason. Any other is `Reason: message`, which only people read.
+ */
+export function formatFailure({ verb }: JobRequest, error: unknown): string {
+  if (!isFault(error)) return `JobFailed: ${messageOf(error)}`;
+  const failure: CheckFailure = { reason: error.reason.name, message: error.message };
+  return verb === 'check' ? JSON.stringify(failure) : `${failure.reason}: ${failure.message}`;
 }

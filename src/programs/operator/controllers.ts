@@ -1,5 +1,5 @@
 import { startAirflow } from '../../airflow/controller.ts';
-import type { PodClients } from '../../airflow/dags/client.ts';
+import type { PodClients } from '../../airflow/services.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
 import { taskGroups } from '../../api/tasks/group.ts';
 import type { Runtime } from '../../kube/runtime.ts';

@@ -4,16 +4,16 @@ import { secretData, secretValue, type Deployment } from '../../../kube/objects.
 import { deployments, networkPolicies, secrets, services } from '../../../kube/resources.ts';
 import { applyDisruptionBudget } from '../../children/disruption-budget.ts';
 import { randomToken } from '../../children/generated-secret.ts';
+import { unfinishedRollout, type Rollout } from '../../children/rollout.ts';
 import { applyServiceAccount } from '../../children/service-account.ts';
-import { childMetadata, childName, labelsOf, ports } from '../../names.ts';
 import { networkPolicyFor, serviceFor } from '../../children/service.ts';
+import { applyDeployment, applyWorkload, deploymentOf } from '../../children/workload.ts';
 import type { StepContext } from '../../engine/context.ts';
+import { childMetadata, childName, labelsOf, ports } from '../../names.ts';
 import type { PodInputs } from '../../pod/airflow-pod.ts';
+import { taskRules } from '../rights.ts';
 import { brokerPod, brokerSettings } from './broker-pod.ts';
 import { workerPod, workerSelector } from './worker-pod.ts';
-import { taskRules } from '../rights.ts';
-import { unfinishedRollout, type Rollout } from '../../children/rollout.ts';
-import { applyDeployment, deploymentOf, finishPod } from '../../children/workload.ts';
 
 export async function applyBroker(step: StepContext, { stopped }: { stopped: boolean }): Promise<Rollout> {
   const { cluster, controller } = step;
@@ -32,7 +32,7 @@ export async function applyBroker(step: StepContext, { stopped }: { stopped: boo
     ),
   ]);
   const deployment = await applyDeployment(step, 'broker', {
-    template: await finishPod(step, brokerPod(cluster, controller.settings)),
+    template: brokerPod(cluster, controller.settings),
     replicas: stopped ? 0 : 1,
     // Two brokers behind one Service would each hold half the queue.
     strategy: { type: 'Recreate' },
@@ -40,18 +40,20 @@ export async function applyBroker(step: StepContext, { stopped }: { stopped: boo
   return { unfinished: unfinishedRollout(deployment, step.pods('broker'), 'the broker') };
 }
 
-/** Runs these groups, and at once removes any other: its workers finish their tasks as they go. */
+/** Deletes the Deployments of all other groups. Their workers finish their tasks before they exit. */
+export function removeWorkersExcept(step: StepContext, groups: Record<string, WorkerGroup>): Promise<void> {
+  return step.controller.children.prune(step.cluster, ({ metadata }) => {
+    const group = metadata.labels?.[labels.workerGroup];
+    return group !== undefined && !Object.hasOwn(groups, group);
+  });
+}
+
 export async function applyWorkers(
   step: StepContext,
   inputs: PodInputs,
   groups: Record<string, WorkerGroup>,
 ): Promise<Rollout[]> {
-  await step.controller.children.prune(step.cluster, ({ metadata }) => {
-    const group = metadata.labels?.[labels.workerGroup];
-    return group !== undefined && !Object.hasOwn(groups, group);
-  });
   const { cluster } = step;
-  if (!cluster.spec.executor?.celery) return [];
   await applyServiceAccount(step, childMetadata(cluster, 'worker', 'worker'), {
     annotations: cluster.spec.serviceAccountAnnotations?.worker,
     rules: taskRules,
@@ -71,12 +73,14 @@ async function applyGroup(
     name: `${childName(cluster, 'worker')}-${name}`,
     labels: { ...labelsOf(cluster, 'worker'), ...selector },
   };
-  const template = await finishPod(step, workerPod(inputs, name, group));
-  const deployment = await step.apply(
+  const template = workerPod(inputs, name, group);
+  const deployment = await applyWorkload(
+    step,
     deployments,
     deploymentOf(metadata, selector, { template, replicas: group.replicas }),
   );
   const pods = step.pods('worker').filter((pod) => pod.metadata.labels?.[labels.workerGroup] === name);
+  // Otherwise the cluster would turn unready whenever an autoscaler adds a worker.
   const onlyScaling = group.replicas === undefined && servesLatest(deployment);
   return {
     unfinished: onlyScaling ? undefined : unfinishedRollout(deployment, pods, `the worker group ${name}`),
@@ -84,7 +88,6 @@ async function applyGroup(
   };
 }
 
-/** An autoscaler's every move would otherwise make the cluster unready. */
 function servesLatest({ metadata, status }: Deployment): boolean {
   if (status?.observedGeneration !== metadata.generation) return false;
   return status?.updatedReplicas === status?.replicas && Boolean(status?.readyReplicas);

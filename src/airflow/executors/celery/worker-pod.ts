@@ -3,11 +3,10 @@ import type { WorkerGroup } from '../../../api/airflow/components.ts';
 import { labels } from '../../../api/labels.ts';
 import type { EnvVar, PodTemplate } from '../../../kube/objects.ts';
 import { mergePodTemplate } from '../../../kube/strategic-merge.ts';
-import { publicUrl } from '../../access/address.ts';
 import { childName, ports, selectorOf } from '../../names.ts';
-import { configEnv } from '../../pod/env.ts';
 import { airflowPod, type PodInputs } from '../../pod/airflow-pod.ts';
 import { fromSecret, type PodPart } from '../../pod/base.ts';
+import { configEnv } from '../../pod/env.ts';
 import { heartbeatProbes } from '../../pod/probes.ts';
 import { queueAccess } from '../../pod/queue-access.ts';
 import { spreadOverNodes } from '../../pod/spread.ts';
@@ -15,7 +14,7 @@ import { spreadOverNodes } from '../../pod/spread.ts';
 /** How long a worker that is told to stop may take to finish its tasks. */
 const drainSeconds = 3600;
 
-/** Results go to the broker too, so that workers, which run users' code, need no way into the database. */
+/** Results go to the broker too, so that workers, which run users' code, need no access to the database. */
 function brokerEnv(cluster: AirflowCluster): EnvVar[] {
   const secret = childName(cluster, 'broker');
   return [
@@ -32,7 +31,7 @@ export function celerySchedulerPart(cluster: AirflowCluster): PodPart {
       // Each try lasts a second, and a task fails after the last. This outlasts a restart of the broker.
       task_publish_max_retries: 600,
     },
-    // A token is minted at queueing. It must outlast the 10 minutes after which Airflow queues a task anew.
+    // A task's token is issued when it is queued, and must outlast the 10 minutes after which Airflow requeues it.
     execution_api: { jwt_expiration_time: 1800 },
   });
   return { container: { env: [...brokerEnv(cluster), ...tuning] } };
@@ -43,13 +42,12 @@ export function workerSelector(cluster: AirflowCluster, group: string): Record<s
 }
 
 export function workerPod(inputs: PodInputs, name: string, group: WorkerGroup): PodTemplate {
-  const { cluster, settings, logs } = inputs;
-  const url = publicUrl(cluster, settings);
+  const { cluster, settings, logs, publicUrl } = inputs;
   const options = [`--queues=${group.queues.join(',')}`, `--concurrency=${group.concurrency}`];
   const worker: PodPart = {
     container: {
       args: ['python', '-m', 'plenum_airflow', 'worker', ...options],
-      env: [...brokerEnv(cluster), ...configEnv(url ? { api: { base_url: url } } : {})],
+      env: [...brokerEnv(cluster), ...configEnv(publicUrl ? { api: { base_url: publicUrl } } : {})],
       ports: [{ name: 'logs', containerPort: ports.workerLogs }],
     },
     spec: { serviceAccountName: childName(cluster, 'worker'), terminationGracePeriodSeconds: drainSeconds },
@@ -59,7 +57,7 @@ export function workerPod(inputs: PodInputs, name: string, group: WorkerGroup): 
     role: 'worker',
     defaultResources: settings.resources.worker,
     workload: group,
-    // Its pulse stops while the broker is away, so the probes are patient.
+    // A worker's heartbeat stops while the broker is down, so the probes allow a long gap.
     parts: [worker, heartbeatProbes(150), spreadOverNodes(selector), logs, queueAccess(cluster, settings)],
   });
   return mergePodTemplate(pod, { metadata: { labels: selector } });

@@ -1,26 +1,16 @@
-import type { AirflowCluster } from '../../../api/airflow/cluster.ts';
 import { hasStatus } from '../../../kube/errors.ts';
-import { controlledBy, type PodTemplate, type PolicyRule } from '../../../kube/objects.ts';
+import { controlledBy, type PodTemplate } from '../../../kube/objects.ts';
 import { configMaps, pods } from '../../../kube/resources.ts';
-import { publicUrl } from '../../access/address.ts';
-import { applyServiceAccount, coreRule } from '../../children/service-account.ts';
-import { childMetadata, childName } from '../../names.ts';
+import { finishPod } from '../../children/revision.ts';
+import { applyServiceAccount } from '../../children/service-account.ts';
 import type { StepContext } from '../../engine/context.ts';
+import { childMetadata, childName } from '../../names.ts';
 import type { PodInputs } from '../../pod/airflow-pod.ts';
-import { taskPod } from './task-pod.ts';
 import { taskRules } from '../rights.ts';
 import { poolFiles } from '../warm/pool-files.ts';
-import { finishPod } from '../../children/workload.ts';
+import { taskPod } from './task-pod.ts';
 
-export function kubernetesSchedulerRules(cluster: AirflowCluster): PolicyRule[] {
-  return [
-    coreRule('pods', 'create', 'get', 'list', 'watch', 'patch', 'delete'),
-    coreRule('events', 'create'),
-    { ...coreRule('configmaps', 'get'), resourceNames: [childName(cluster, 'task-template')] },
-  ];
-}
-
-/** Publishes the templates that the scheduler makes task pods from, and the operator warm ones. */
+/** Publishes the pod templates in a ConfigMap: the scheduler creates task pods from it, and the operator warm pods. */
 export async function applyKubernetesExecutor(step: StepContext, inputs: PodInputs): Promise<void> {
   const { cluster, controller } = step;
   await applyServiceAccount(step, childMetadata(cluster, 'task', 'task'), {
@@ -28,7 +18,7 @@ export async function applyKubernetesExecutor(step: StepContext, inputs: PodInpu
     rules: taskRules,
   });
 
-  const { metadata, spec } = await finishPod(step, taskPod(inputs, publicUrl(cluster, controller.settings)));
+  const { metadata, spec } = await finishPod(step, taskPod(inputs));
   const pod = {
     apiVersion: 'v1',
     kind: 'Pod',
@@ -43,13 +33,13 @@ export async function applyKubernetesExecutor(step: StepContext, inputs: PodInpu
     },
   };
   if (step.child(configMaps, template.metadata.name)?.data?.['pod.json'] !== template.data['pod.json']) {
-    await tryOut(step, { metadata, spec });
+    await dryRun(step, { metadata, spec });
   }
   await step.apply(configMaps, template);
 }
 
 /** Otherwise a mistake in the template would show only when the first task fails. A full quota (403) is no mistake. */
-async function tryOut({ cluster, controller }: StepContext, { metadata, spec }: PodTemplate): Promise<void> {
+async function dryRun({ cluster, controller }: StepContext, { metadata, spec }: PodTemplate): Promise<void> {
   const named = {
     ...metadata,
     namespace: cluster.metadata.namespace,

@@ -7,7 +7,10 @@ import { podsOf, type ControllerContext } from '../../engine/context.ts';
 /** Long enough for the scheduler to see the result, and for a person to look at a failure. */
 const keptMs = ({ status }: Pod): number => (status?.phase === 'Failed' ? 10 : 1) * 60_000;
 
-/** Airflow keeps failed pods for good, and forgets others when it restarts. Returns the time until the next is due. */
+/**
+ * Airflow never deletes failed pods, and misses others when it restarts, so the operator deletes both.
+ * Returns the time until the next is due.
+ */
 export async function removeFinishedTaskPods(
   controller: ControllerContext,
   cluster: AirflowCluster,

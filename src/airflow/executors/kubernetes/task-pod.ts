@@ -1,9 +1,9 @@
 import type { AirflowCluster } from '../../../api/airflow/cluster.ts';
 import type { PodTemplate } from '../../../kube/objects.ts';
 import { childName } from '../../names.ts';
-import { configEnv } from '../../pod/env.ts';
 import { airflowPod, type PodInputs } from '../../pod/airflow-pod.ts';
 import { fromSecret, literal, type PodPart } from '../../pod/base.ts';
+import { configEnv } from '../../pod/env.ts';
 import { queueAccess } from '../../pod/queue-access.ts';
 
 export const safeToEvict = 'cluster-autoscaler.kubernetes.io/safe-to-evict';
@@ -11,9 +11,8 @@ export const doNotDisrupt = 'karpenter.sh/do-not-disrupt';
 
 const notToBeEvicted = { [safeToEvict]: 'false', [doNotDisrupt]: 'true' };
 
-/** With `publicUrl`, the links that tasks put in mails and alerts lead to the UI. */
-export function taskPod(inputs: PodInputs, publicUrl: string | undefined): PodTemplate {
-  const { cluster, settings, logs } = inputs;
+export function taskPod(inputs: PodInputs): PodTemplate {
+  const { cluster, settings, logs, publicUrl } = inputs;
   const pod = airflowPod(inputs, {
     role: 'task',
     defaultResources: settings.resources.task,
@@ -21,7 +20,7 @@ export function taskPod(inputs: PodInputs, publicUrl: string | undefined): PodTe
     parts: [
       { spec: { serviceAccountName: childName(cluster, 'task'), restartPolicy: 'Never' } },
       publicUrl ? { container: { env: configEnv({ api: { base_url: publicUrl } }) } } : undefined,
-      // Only a warm pod reads it. Here it is part of the revision, so that a new key replaces the pool.
+      // Only warm pods read this. It is in the task template so that a new key changes the revision and replaces them.
       {
         container: {
           env: [fromSecret('PLENUM_HANDOVER_PUBLIC_KEY', childName(cluster, 'keys'), 'handover-public-key')],
@@ -40,7 +39,7 @@ export function kubernetesSchedulerPart(cluster: AirflowCluster): PodPart {
   const env = [
     literal('PLENUM_TASK_TEMPLATE', childName(cluster, 'task-template')),
     fromSecret('PLENUM_HANDOVER_KEY', childName(cluster, 'keys'), 'handover-key'),
-    // In a rollout the new scheduler starts before the old one stops, whose tasks would then wait five minutes.
+    // In a rollout the new scheduler starts before the old one stops. By default it would adopt its tasks 5 minutes later.
     ...configEnv({ scheduler: { orphaned_tasks_check_interval: 15 } }),
   ];
   return { container: { env } };

@@ -3,14 +3,14 @@ import { tasks } from '../../../api/tasks/task.ts';
 import { keyOf, refOf, type KubeObject } from '../../../kube/objects.ts';
 import { configMaps, events, limitRanges, resourceQuotas } from '../../../kube/resources.ts';
 import type { Runtime } from '../../../kube/runtime.ts';
-import { clusterKeyOf } from '../../names.ts';
 import type { ControllerContext } from '../../engine/context.ts';
-import { Pool, type Demand } from './pool.ts';
+import { clusterKeyOf } from '../../names.ts';
+import { Pool, type QuotaDemand } from './pool.ts';
 import { waitsForQuota, yieldUntil } from './quota.ts';
 
-/** Keeps each cluster's warm pods in stock. It has a queue of its own, so that a refill waits for no slow step. */
+/** Keeps each cluster's warm pool full. It has its own work queue, so that a refill never waits for a slow step. */
 export function startWarmPools(runtime: Runtime, controller: ControllerContext): void {
-  const demand: Demand = {
+  const demand: QuotaDemand = {
     quotas: runtime.informer(resourceQuotas),
     limitRanges: runtime.informer(limitRanges),
     tasks: runtime.informer(tasks),
@@ -21,7 +21,7 @@ export function startWarmPools(runtime: Runtime, controller: ControllerContext):
     const cluster = controller.clusters.get(refOf(key));
     if (!cluster || cluster.metadata.deletionTimestamp) return void pools.delete(key);
     if (cluster.spec.reconciliationPaused) return;
-    const pool = pools.get(key) ?? new Pool(runtime, controller, demand);
+    const pool = pools.get(key) ?? new Pool(controller, demand);
     pools.set(key, pool);
     return pool.reconcile(cluster);
   });

@@ -18,7 +18,7 @@ export interface PoolPlan {
   crashed: Pod[];
 }
 
-/** The pool never takes, or keeps, the last room for a pod: a KubernetesPodOperator would fail rather than wait for it. */
+/** Always leaves quota for one more pod, because a KubernetesPodOperator fails rather than waits if there is none. */
 export function planPool({ pods, wanted, revision, room }: PoolState): PoolPlan {
   const present = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
   const current = present.filter(({ metadata }) => metadata.labels?.[revisionLabel] === revision);
@@ -33,6 +33,6 @@ export function planPool({ pods, wanted, revision, room }: PoolState): PoolPlan 
 }
 
 function warmestFirst(a: Pod, b: Pod): number {
-  const born = ({ metadata }: Pod): number => Date.parse(metadata.creationTimestamp ?? '');
-  return Number(isServing(b)) - Number(isServing(a)) || born(a) - born(b);
+  const createdAt = ({ metadata }: Pod): number => Date.parse(metadata.creationTimestamp ?? '');
+  return Number(isServing(b)) - Number(isServing(a)) || createdAt(a) - createdAt(b);
 }

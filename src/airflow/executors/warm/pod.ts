@@ -50,7 +50,7 @@ export function warmPod(task: PodTemplate): PodTemplate {
   return mergePodTemplate(task, {
     metadata: {
       labels: { [labels.component]: 'warm' },
-      // No autoscaler knows this pod's owner, so unless told it would keep the node for it.
+      // Autoscalers don't know this pod's owner kind, and would otherwise keep its node for it.
       annotations: { [safeToEvict]: 'true', [doNotDisrupt]: null },
     },
     spec: {
@@ -60,7 +60,7 @@ export function warmPod(task: PodTemplate): PodTemplate {
   });
 }
 
-/** Why a pod of this template would not be the same if it started before its task, if so. */
+/** Why a pod of this template can't be started before its task. Undefined if it can. */
 export function warmPodObstacle({ spec }: PodTemplate): string | undefined {
   if (spec.activeDeadlineSeconds) return 'sets activeDeadlineSeconds, which would run while a pod waits';
   const late = Object.entries(taskMetadata).flatMap(([field, keys]) =>

@@ -15,7 +15,7 @@ type Match = Record<keyof typeof taskMetadata, Record<string, string>>;
 
 /** What the scheduler reads; see python/plenum_airflow/executor/task_template.py. */
 interface Pool {
-  /** It claims no pod of another. */
+  /** The scheduler claims only pods of this revision. */
   revision: string;
   /** The patch of a warm pod's metadata that makes it a task pod's. */
   claim: Record<keyof Match, Record<string, string | null>>;
@@ -23,7 +23,7 @@ interface Pool {
   placedApart: Match[];
 }
 
-/** The files that a pool adds to the task template's ConfigMap. One write thus tells the operator and every scheduler. */
+/** The pool's files in the task template's ConfigMap, where one write reaches the operator and every scheduler. */
 export function poolFiles(
   cluster: AirflowCluster,
   task: PodTemplate,
@@ -35,7 +35,7 @@ export function poolFiles(
     return { 'no-pool.txt': `No pod is started ahead, because the task pods' template ${obstacle}.` };
 
   const namespace = cluster.metadata.namespace ?? '';
-  // Admission will see a pod labelled `warm`, which must land where one labelled `task` would.
+  // Admission will see the label `warm`, but the pod must be placed as one labelled `task` would be.
   const pod = applyRules(admissionRules, warmPod(applyRules(admissionRules, task, namespace)), namespace);
   const revision = digest(pod);
   const annotations = task.metadata?.annotations ?? {};
@@ -48,7 +48,7 @@ export function poolFiles(
       ),
     },
     placedApart: admissionRules.flatMap(({ match }) =>
-      coversNamespace(match, namespace) ? latePartOf(match) : [],
+      coversNamespace(match, namespace) ? taskSpecificPartOf(match) : [],
     ),
   };
   const labelled = mergePodTemplate(pod, { metadata: { labels: { [revisionLabel]: revision } } });
@@ -66,7 +66,7 @@ export function readPoolFiles(published: ConfigMap | undefined): {
   };
 }
 
-function latePartOf(match: PlacementRule['match']): Match[] {
+function taskSpecificPartOf(match: PlacementRule['match']): Match[] {
   const part = (field: keyof Match): Record<string, string> =>
     Object.fromEntries(
       Object.entries(match[field] ?? {}).filter(([key]) => taskMetadata[field].includes(key)),

@@ -6,19 +6,19 @@ import { hasStatus, tolerate } from '../../../kube/errors.ts';
 import type { EventInput } from '../../../kube/events.ts';
 import type { Informer } from '../../../kube/informer.ts';
 import type { Event, LimitRange, Pod, PodTemplate, ResourceQuota } from '../../../kube/objects.ts';
-import { isServing } from '../../../kube/pod-state.ts';
 import { podProblem } from '../../../kube/pod-problem.ts';
+import { isServing } from '../../../kube/pod-state.ts';
 import { rereadQuotas } from '../../../kube/reread-quotas.ts';
 import { configMaps, pods } from '../../../kube/resources.ts';
-import type { Runtime } from '../../../kube/runtime.ts';
-import { childName } from '../../names.ts';
 import { podsOf, type ControllerContext } from '../../engine/context.ts';
+import { childName } from '../../names.ts';
+import { warmPoolReasons } from '../reasons.ts';
+import { planPool } from './plan.ts';
 import { readPoolFiles, revisionLabel } from './pool-files.ts';
 import { roomFor, waitsForQuota, yieldUntil } from './quota.ts';
-import { planPool } from './plan.ts';
 
-/** What tells that others need a namespace's quota. All are indexed by namespace. */
-export interface Demand {
+/** The caches that show whether others need a namespace's quota. All are indexed by namespace. */
+export interface QuotaDemand {
   quotas: Informer<ResourceQuota>;
   limitRanges: Informer<LimitRange>;
   tasks: Informer<Task>;
@@ -29,17 +29,15 @@ export interface Demand {
 const headStartMs = 250;
 const longestBackoffMs = 5 * 60_000;
 
-/** One cluster's warm pods. All that it remembers is when not to hurry, and what it has said. */
+/** One cluster's warm pods. It keeps only its timers and its last Event in memory, so a restart loses nothing else. */
 export class Pool {
-  readonly #runtime: Runtime;
   readonly #controller: ControllerContext;
-  readonly #demand: Demand;
-  #setbacks = { revision: '', count: 0, until: 0 };
+  readonly #demand: QuotaDemand;
+  #backoff = { revision: '', count: 0, until: 0 };
   #headStartUntil = 0;
-  #said: string | undefined;
+  #lastEventMessage: string | undefined;
 
-  constructor(runtime: Runtime, controller: ControllerContext, demand: Demand) {
-    this.#runtime = runtime;
+  constructor(controller: ControllerContext, demand: QuotaDemand) {
     this.#controller = controller;
     this.#demand = demand;
   }
@@ -58,7 +56,7 @@ export class Pool {
       children.get(cluster, configMaps, childName(cluster, 'task-template')),
     );
     const revision = template?.metadata?.labels?.[revisionLabel] ?? '';
-    if (revision !== this.#setbacks.revision) this.#setbacks = { revision, count: 0, until: 0 };
+    if (revision !== this.#backoff.revision) this.#backoff = { revision, count: 0, until: 0 };
 
     const yieldMs = Math.max(0, ...failedCreates.indexed(namespace).map(yieldUntil)) - clock.now();
     const givesWay =
@@ -70,21 +68,26 @@ export class Pool {
       room: template ? roomFor(template.spec, quotas.indexed(namespace), limitRanges.indexed(namespace)) : 0,
     });
 
-    if (obstacle) this.#say(cluster, { type: 'Warning', reason: 'NoWarmPods', message: obstacle });
+    if (obstacle)
+      this.#recordOnce(cluster, {
+        type: 'Warning',
+        reason: warmPoolReasons.NoWarmPods.name,
+        message: obstacle,
+      });
     if (givesWay && remove.length > 0) {
       const message = 'The warm pods give way to work that waits for quota.';
-      this.#say(cluster, { type: 'Normal', reason: 'WarmPodsGaveWay', message });
+      this.#recordOnce(cluster, { type: 'Normal', reason: warmPoolReasons.WarmPodsGaveWay.name, message });
     }
-    if (crashed[0]) this.#setBack(cluster, endOf(crashed[0]));
+    if (crashed[0]) this.#recordFailure(cluster, exitMessage(crashed[0]));
     await Promise.all(remove.map((pod) => this.#remove(pod)));
 
     if (givesWay) return yieldMs > 0 ? { requeueAfterMs: yieldMs } : {};
     if (!template || add === 0 || !this.#runsTasks(cluster)) return {};
-    const waitMs = Math.max(this.#setbacks.until, this.#headStartUntil) - clock.now();
+    const waitMs = Math.max(this.#backoff.until, this.#headStartUntil) - clock.now();
     return waitMs > 0 ? { requeueAfterMs: waitMs } : this.#add(cluster, template, add);
   }
 
-  /** Until then, warm pods would only take CPU from the components that are starting. */
+  /** Before the cluster can run tasks, warm pods would only take CPU from the components that are starting. */
   #runsTasks(cluster: AirflowCluster): boolean {
     return (['scheduler', 'api-server'] as const).every((component) =>
       podsOf(this.#controller, cluster, component).some(isServing),
@@ -105,12 +108,12 @@ export class Pool {
       return {};
     } catch (error) {
       if (!hasStatus(error, 400, 403, 422)) throw error;
-      this.#setBack(cluster, `Kubernetes refuses a warm pod: ${error.message}`);
-      return { requeueAfterMs: this.#setbacks.until - clock.now() };
+      this.#recordFailure(cluster, `Kubernetes refuses a warm pod: ${error.message}`);
+      return { requeueAfterMs: this.#backoff.until - clock.now() };
     }
   }
 
-  /** A conflict means that the pod has changed, perhaps by a claim. That change wakes us again. */
+  /** A conflict means that the pod has changed, perhaps by a claim. That change causes another reconcile. */
   async #remove({ metadata }: Pod): Promise<void> {
     const { uid, resourceVersion } = metadata;
     await this.#controller.client
@@ -118,31 +121,31 @@ export class Pool {
       .catch(tolerate(409));
   }
 
-  #setBack(cluster: AirflowCluster, cause: string): void {
+  #recordFailure(cluster: AirflowCluster, cause: string): void {
     const now = this.#controller.clock.now();
-    const { revision, count: before, until } = this.#setbacks;
+    const { revision, count: before, until } = this.#backoff;
     // Pods that were made together and fail together count once.
     if (now < until) return;
     const count = now > until + longestBackoffMs ? 1 : before + 1;
-    this.#setbacks = {
+    this.#backoff = {
       revision,
       count,
       until: now + backoffMs(count, { firstMs: 1000, longestMs: longestBackoffMs }),
     };
-    this.#say(cluster, {
+    this.#recordOnce(cluster, {
       type: 'Warning',
-      reason: 'WarmPodFailed',
+      reason: warmPoolReasons.WarmPodFailed.name,
       message: `${cause} Tasks get new pods meanwhile.`,
     });
   }
 
-  #say(cluster: AirflowCluster, occurrence: EventInput): void {
-    if (occurrence.message !== this.#said) this.#runtime.events.record(cluster, occurrence);
-    this.#said = occurrence.message;
+  #recordOnce(cluster: AirflowCluster, event: EventInput): void {
+    if (event.message !== this.#lastEventMessage) this.#controller.events.record(cluster, event);
+    this.#lastEventMessage = event.message;
   }
 }
 
-function endOf(pod: Pod): string {
+function exitMessage(pod: Pod): string {
   return (
     podProblem(pod)?.message ?? `Pod ${pod.metadata.name} ended while it waited. ${pod.status?.message ?? ''}`
   );

@@ -1,6 +1,7 @@
 import type { Task } from '../../../api/tasks/task.ts';
 import type { Event, LimitRange, PodSpec, ResourceQuota } from '../../../kube/objects.ts';
 import { amountOf, enforcedLimit, needsOf } from '../../../tasks/capacity/needs.ts';
+import { taskReasons } from '../../../tasks/reasons.ts';
 
 const shortestYieldMs = 60_000;
 /** Kubernetes' controllers wait at most 1,000 s between tries. */
@@ -20,12 +21,12 @@ export function roomFor(spec: PodSpec, quotas: ResourceQuota[], limitRanges: Lim
 }
 
 export function waitsForQuota(task: Task | undefined): boolean {
-  return task?.status?.state === 'QuotaBlocked' && task.status.reason !== 'ExceedsQuota';
+  return task?.status?.state === 'QuotaBlocked' && task.status.reason !== taskReasons.ExceedsQuota.name;
 }
 
 /**
- * Until when to leave the quota to whoever this FailedCreate is about. Controllers double their pause with each try,
- * so the next comes after about as long as they have been trying.
+ * Until when to leave the quota free for the controller behind this FailedCreate Event. Controllers double their
+ * backoff, so the next try comes after about as long as they have been trying.
  */
 export function yieldUntil({ message, metadata, firstTimestamp, lastTimestamp }: Event): number {
   if (!/pods "[^"]*" is forbidden: exceeded quota/.test(message ?? '')) return 0;

@@ -1,0 +1,21 @@
+import { defineReasons } from '../../api/reason.ts';
+
+/** Of the condition `PublicAccessReady`. */
+export const accessReasons = defineReasons({
+  Published: { meaning: 'Airflow is at `status.apiServerURL`' },
+  Private: { meaning: '`publicAccess` is false', remedy: 'Use `plenum open`' },
+  NoPublicDomain: {
+    meaning: 'The platform has no domain',
+    remedy: 'Use `plenum open`, or ask the admin to set `publicAccess.domain`',
+  },
+  IngressNotAllowed: {
+    meaning: "The platform doesn't allow that field of `ingress`",
+    remedy: 'Remove it, or ask the admin',
+  },
+  HostTaken: { meaning: 'Another cluster has the host', remedy: 'Choose another `ingress.host`' },
+  CertificatePending: {
+    meaning: 'cert-manager has not issued the certificate',
+    remedy: 'Describe the Certificate `NAME-tls`',
+  },
+  RouteNotAccepted: { meaning: 'The Gateway has not accepted the HTTPRoute', remedy: 'Ask the admin' },
+});

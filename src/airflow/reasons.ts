@@ -1,0 +1,73 @@
+// The reasons that belong to no one feature. Each feature declares its own in its reasons.ts.
+import { defineReasons } from '../api/reason.ts';
+
+/** Any condition of an AirflowCluster can have these. */
+export const stepReasons = defineReasons({
+  Waiting: { meaning: 'Another condition comes first', remedy: 'Look at the one that the message names' },
+  Restoring: { meaning: '[A backup](backups.md#restoring) is being loaded' },
+  Draining: {
+    meaning:
+      'No new task starts, and running ones have 10 minutes: in a pause, an upgrade or a switch of executor',
+  },
+  JobFailed: {
+    meaning: 'A Job failed, and has no tries left',
+    remedy: 'Fix the cause. Then delete the Job, or wait 10 minutes',
+  },
+  Refused: {
+    meaning: 'Kubernetes refused an object',
+    remedy: 'Fix the `podTemplate`, quota or policy that the message names',
+  },
+  OwnedSetting: {
+    meaning: "A `podTemplate` sets [one of Plenum's keys](airflow-clusters.md#settings)",
+    remedy: 'Remove it',
+  },
+  NameTaken: {
+    meaning: "An object that is not Plenum's has a name that the cluster needs",
+    remedy: 'Delete or rename either',
+  },
+  ApiServerUnreachable: {
+    meaning: "The operator got no answer from Airflow's API server",
+    remedy: 'If it lasts, look for a NetworkPolicy that blocks the operator',
+  },
+  Retrying: { meaning: 'An unexpected error', remedy: "Read the operator's log" },
+});
+
+/** Why a step's pods are not running. The kubelet's other reasons are copied as they are. */
+export const podReasons = defineReasons({
+  Starting: { meaning: 'A pod is not ready yet' },
+  PodRefused: {
+    meaning: 'Kubernetes refused a pod',
+    remedy: 'Fix the `podTemplate`, quota or policy that the message names',
+  },
+  Unschedulable: {
+    meaning: 'No node fits the pod',
+    remedy: 'Lower `resources`, or check [placement](placement.md)',
+  },
+  ImagePullFailed: {
+    meaning: "The image's name or login is wrong",
+    remedy: 'Check `image` and `imagePullSecrets`',
+  },
+  OOMKilled: { meaning: 'A container ran out of memory', remedy: 'Raise its limit' },
+  ContainerFailed: {
+    meaning: 'A container exited. The message has its last line',
+    remedy: 'See `plenum logs NAME COMPONENT --previous`',
+  },
+});
+
+/** The Event for a change of phase is named after the new phase. */
+export const phaseReasons = defineReasons({
+  Provisioning: { meaning: 'The cluster is being created or updated' },
+  Ready: { meaning: 'Airflow is serving' },
+  Paused: { meaning: '`spec.pause` has stopped Airflow', remedy: 'Clear it to start Airflow again' },
+  Failed: { meaning: 'A person must act', remedy: 'See the `Ready` condition' },
+  Deleting: { meaning: 'Its pods and volume are being removed' },
+});
+
+export const clusterReasons = defineReasons({
+  ReconciliationPaused: {
+    meaning: 'Plenum changes nothing, and the status is not kept current',
+    remedy: 'Clear `spec.reconciliationPaused`',
+  },
+  NewRevision: { meaning: 'A DAG source is at a new revision' },
+  Restarting: { meaning: "Plenum replaces a component's pods. The message names the inputs that changed" },
+});
