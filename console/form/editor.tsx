@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { toYaml } from '../../src/cli/yaml.ts';
+import { toYaml } from '../../src/yaml/write.ts';
 import type { ClusterDraft, FormSetup, Spec } from '../../src/server/console/protocol.ts';
 import { fieldName, type Violation } from '../../src/validation/finding.ts';
 import { goTo, linkTo } from '../shell/route.ts';

@@ -1,8 +1,8 @@
 // The controls for single values. They keep their own text, so that typing is never rewritten.
 import type { VNode } from 'preact';
 import { useContext, useState } from 'preact/hooks';
-import { parse, type Tags } from 'yaml';
-import { toYaml } from '../../src/cli/yaml.ts';
+import { parseYaml } from '../../src/yaml/read.ts';
+import { toYaml } from '../../src/yaml/write.ts';
 import { fieldName, type FieldPath } from '../../src/validation/finding.ts';
 import { Choice } from '../ui/choice.tsx';
 import { Form, idOf, useViolations, type FieldProps } from './context.ts';
@@ -87,21 +87,17 @@ export function EnumInput(props: FieldProps): VNode {
   );
 }
 
-/** kubectl leaves dates as text. */
-const withoutDates = (tags: Tags) =>
-  tags.filter((tag) => typeof tag === 'string' || !tag.tag.endsWith(':timestamp'));
-
 /** For what the schema leaves open, such as a pod's spec. */
 export function YamlInput(props: FieldProps): VNode {
   const [initial] = useState(() => (props.value === undefined ? '' : toYaml(props.value)));
   const [fault, setFault] = useState('');
   const onInput = ({ currentTarget: area }: { currentTarget: HTMLTextAreaElement }) => {
     try {
-      props.onChange(parse(area.value, { version: '1.1', customTags: withoutDates }) ?? undefined);
+      props.onChange(parseYaml(area.value) ?? undefined);
       area.setCustomValidity('');
     } catch (error) {
       area.setCustomValidity(
-        error instanceof Error ? error.message.replace(/:\n.*/s, '') : 'This is not YAML',
+        `This is not valid YAML: ${(error as Error).message}`,
       );
     }
     setFault(area.validationMessage);

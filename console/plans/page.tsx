@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Plan } from '../../src/api/plans/plan.ts';
-import { toYaml } from '../../src/cli/yaml.ts';
+import { toYaml } from '../../src/yaml/write.ts';
 import { useLive } from '../data/live.ts';
 import { linkTo } from '../shell/route.ts';
 import { Events } from '../ui/events.tsx';

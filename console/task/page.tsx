@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Task, TaskReport } from '../../src/api/tasks/task.ts';
-import { toYaml } from '../../src/cli/yaml.ts';
+import { toYaml } from '../../src/yaml/write.ts';
 import type { TaskReason } from '../../src/tasks/reasons.ts';
 import { useLive } from '../data/live.ts';
 import { StateBadge, states, unseen } from '../queue/states.tsx';

@@ -21,7 +21,7 @@ export class Output {
 
   async data(data: unknown, format = this.format ?? 'json'): Promise<void> {
     if (format === 'json') return this.text(JSON.stringify(data, undefined, 2));
-    this.text((await import('./yaml.ts')).toYaml(data));
+    this.text((await import('../yaml/write.ts')).toYaml(data));
   }
 
   /** One of a stream of results: a line of JSON, or a YAML document. */

@@ -2,9 +2,10 @@ import type { MiddlewareHandler } from 'hono';
 import type { z } from 'zod';
 import { ApiError } from '../client/error.ts';
 import { messageOf } from '../kube/errors.ts';
+import { YamlError } from '../yaml/problem.ts';
+import { parseYaml } from '../yaml/read.ts';
 import { tooLarge } from './errors.ts';
-import { checkExtent, kibibytes } from './extent.ts';
-import { parseYaml } from './yaml.ts';
+import { checkJsonLimits, kibibytes } from './json-limits.ts';
 
 export const bodyLimit = { bytes: 2 ** 20, depth: 64 };
 
@@ -37,9 +38,11 @@ export const readDocument: MiddlewareHandler = async (c, next) => {
   try {
     document = format.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   } catch (error) {
+    if (error instanceof YamlError && error.kind === 'tooLarge')
+      throw tooLarge(`The body is too large: ${error.message}.`);
     throw new ApiError(400, 'BadRequest', `The body is not valid ${format.name}: ${messageOf(error)}.`);
   }
-  checkExtent('The body', document, bodyLimit);
+  checkJsonLimits('The body', document, bodyLimit);
 
   const json = { 'content-type': 'application/json' };
   c.req.raw = new Request(url, { method, signal, headers: json, body: JSON.stringify(document) });

@@ -2,7 +2,7 @@ import { apiVersion, group, version } from '../api/kind.ts';
 import { kinds } from '../api/kinds.ts';
 import { plans } from '../api/plans/plan.ts';
 import { isRecord } from '../kube/json.ts';
-import { readDocuments } from './documents.ts';
+import { readManifestFile } from './documents.ts';
 import { fieldName, type FieldPath, type Finding, type Remark } from './finding.ts';
 import { checkObject } from './object.ts';
 import { reviewPlan } from './plan.ts';
@@ -18,11 +18,11 @@ const stacklandGroup = 'airflow.stackland.yandex.cloud';
 
 /** Checks a file of manifests as kubectl and the API server would, with no cluster. */
 export function checkManifests(bytes: Buffer): Report {
-  const { documents, findings } = readDocuments(bytes);
+  const { documents, findings } = readManifestFile(bytes);
   const checked: string[] = [];
   for (const document of documents) {
     for (const { value, at } of unwrapLists(document.value)) {
-      const { name, remarks } = judge(value);
+      const { name, remarks } = checkManifest(value);
       if (name) checked.push(name);
       for (const { severity, path, message } of remarks) {
         const line = document.lineOf([...at, ...path]);
@@ -40,7 +40,7 @@ function unwrapLists(value: unknown, at: FieldPath = []): { value: unknown; at: 
   return items.flatMap((item, index) => unwrapLists(item, [...at, 'items', index]));
 }
 
-function judge(value: unknown): { name?: string; remarks: Remark[] } {
+function checkManifest(value: unknown): { name?: string; remarks: Remark[] } {
   const error = (path: FieldPath, message: string): Remark => ({ severity: 'error', path, message });
   if (!isRecord(value)) {
     return { remarks: [error([], 'a manifest must be a mapping with apiVersion, kind and metadata')] };

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { codePoint } from './encoding.ts';
+import { codePoint } from '../yaml/read.ts';
 import type { FieldPath, Violation } from './finding.ts';
 import { closest } from './spelling.ts';
 

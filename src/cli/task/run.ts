@@ -4,8 +4,8 @@ import type { NewTask } from '../../client/index.ts';
 import { messageOf } from '../../kube/errors.ts';
 import { isRecord } from '../../kube/json.ts';
 import { bodyLimit } from '../../server/body.ts';
-import { checkExtent } from '../../server/extent.ts';
-import { parseYaml } from '../../server/yaml.ts';
+import { checkJsonLimits } from '../../server/json-limits.ts';
+import { parseYaml } from '../../yaml/read.ts';
 import { Failure } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { plain } from '../terminal.ts';
@@ -90,7 +90,7 @@ async function readData(argument: string): Promise<Record<string, unknown>> {
   let data: unknown;
   try {
     data = parseYaml(argument.startsWith('@') ? await readFile(argument.slice(1), 'utf8') : argument);
-    checkExtent('It', data, bodyLimit);
+    checkJsonLimits('It', data, bodyLimit);
   } catch (error) {
     throw new Failure(`Can't read --data: ${messageOf(error)}`);
   }

@@ -1,15 +1,15 @@
 import { ApiError } from '../client/error.ts';
 import { tooLarge } from './errors.ts';
 
-export interface Extent {
+export interface JsonLimits {
   /** As compact JSON. */
   bytes: number;
   /** Of objects and arrays inside each other. */
   depth: number;
 }
 
-/** Refuses a value beyond `limit`. It stops at the limit, so a cycle or a billion laughs costs no more than that. */
-export function checkExtent(what: string, value: unknown, limit: Extent): void {
+/** Refuses a value beyond `limit`. It stops at the limit, so a huge value costs no more than that. */
+export function checkJsonLimits(what: string, value: unknown, limit: JsonLimits): void {
   let bytes = 0;
   const spend = (count: number) => {
     bytes += count;
