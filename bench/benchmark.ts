@@ -5,17 +5,17 @@ import { namespaces } from '../src/kube/resources.ts';
 import { describe, type LocalCluster } from '../src/local/index.ts';
 import type { Figure } from './figures.ts';
 
-export interface Basics {
+export interface BenchContext {
   /** Replaces the benchmark's own size, for a quick run. */
   size: number | undefined;
   /** Aborts on a timeout or an interrupt, and when the benchmark is over. */
   signal: AbortSignal;
   progress(text: string): void;
-  /** Figures that are still growing. They are reported if the benchmark ends before it yields them. */
+  /** Records partial figures, which are reported if the benchmark ends early. */
   draft(figures: Figure[]): void;
 }
 
-export interface Bench extends Basics {
+export interface Bench extends BenchContext {
   cluster: LocalCluster;
   /** An admin's, on the local cluster. */
   client: KubeClient;
@@ -25,7 +25,7 @@ export interface Bench extends Basics {
 
 export type Benchmark<Given = Bench> = (bench: Given) => AsyncIterable<Figure>;
 
-export function onLocalCluster(benchmark: Benchmark): Benchmark<Basics> {
+export function onLocalCluster(benchmark: Benchmark): Benchmark<BenchContext> {
   return async function* (basics) {
     const cluster = await describe();
     if (!cluster) throw new Error('The local cluster is not running. Start it with `bin/plenum local up`.');

@@ -5,7 +5,7 @@ import { amount, type Figure, type Report } from './figures.ts';
 
 const [width, margin, labelWidth, longestBar, rowHeight] = [760, 20, 180, 380, 22];
 
-// It has a ground of its own, because a page's theme need not be the one that the system prefers.
+// The chart has its own background, because a page's theme may differ from the system's.
 const style = `
   svg { --ground: #fff; --ink: #1f2328; --faint: #59636e; --stock: #9aa4af; --plenum: #0969da }
   @media (prefers-color-scheme: dark) {

@@ -5,7 +5,7 @@ import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
 import { messageOf } from '../src/kube/errors.ts';
 import { airflow } from './airflow/index.ts';
 import { comparisons, measures } from './airflow/samples.ts';
-import { onLocalCluster, type Basics, type Benchmark } from './benchmark.ts';
+import { onLocalCluster, type BenchContext, type Benchmark } from './benchmark.ts';
 import { render, type Figure, type Report } from './figures.ts';
 import { dependencies } from './dependencies.ts';
 import { failover } from './failover.ts';
@@ -14,7 +14,7 @@ import { scale } from './scale/index.ts';
 import { soak } from './scale/soak.ts';
 import { within } from './waiting.ts';
 
-const standalone: Record<string, Benchmark<Basics>> = {
+const standalone: Record<string, Benchmark<BenchContext>> = {
   queue: onLocalCluster(queue),
   dependencies: onLocalCluster(dependencies),
   failover: onLocalCluster(failover),
@@ -32,14 +32,14 @@ interface Options {
 }
 
 /** Airflow's measures run as one benchmark, so that each system is brought up once for all of them. */
-function select(chosen: string[], { rounds }: Options): [string, Benchmark<Basics>][] {
+function select(chosen: string[], { rounds }: Options): [string, Benchmark<BenchContext>][] {
   const wanted = chosen.flatMap((name) => (name === 'airflow' ? comparisons : name));
   const ofAirflow = measures.filter((measure) => wanted.includes(measure));
   const others = Object.entries(standalone).filter(([name]) => wanted.includes(name));
   return ofAirflow.length > 0 ? [['airflow', onLocalCluster(airflow(ofAirflow, rounds))], ...others] : others;
 }
 
-function run(benchmark: Benchmark<Basics>, bench: Basics, minutes: number): Promise<void> {
+function run(benchmark: Benchmark<BenchContext>, bench: BenchContext, minutes: number): Promise<void> {
   return within(bench, minutes * 60, async (limited) => {
     const figures: Figure[] = [];
     for await (const figure of benchmark(limited)) {

@@ -1,6 +1,6 @@
 import { systemClock } from '../src/kube/clock.ts';
 import { messageOf } from '../src/kube/errors.ts';
-import type { Basics } from './benchmark.ts';
+import type { BenchContext } from './benchmark.ts';
 
 export function stopwatch(): () => number {
   const began = performance.now();
@@ -8,7 +8,7 @@ export function stopwatch(): () => number {
 }
 
 /** Runs `work` with a signal that also aborts after that time, and when the work is over. */
-export async function within<Given extends Basics, T>(
+export async function within<Given extends BenchContext, T>(
   bench: Given,
   seconds: number,
   work: (bench: Given) => Promise<T>,
@@ -25,20 +25,20 @@ export async function within<Given extends Basics, T>(
 
 /** Repeats `look` until it finds something. A busy server's errors don't end the wait; only the signal does. */
 export async function poll<T>(
-  { signal }: Basics,
+  { signal }: BenchContext,
   everyMs: number,
   look: () => Promise<T | undefined | false>,
 ): Promise<T> {
-  let trouble = '';
+  let lastError = '';
   while (!signal.aborted) {
     try {
       const found = await look();
       if (found) return found;
-      trouble = '';
+      lastError = '';
     } catch (error) {
-      if (!signal.aborted) trouble = ` The last error: ${messageOf(error)}`;
+      if (!signal.aborted) lastError = ` The last error: ${messageOf(error)}`;
     }
     await systemClock.sleep(everyMs, signal);
   }
-  throw new Error(messageOf(signal.reason) + trouble);
+  throw new Error(messageOf(signal.reason) + lastError);
 }

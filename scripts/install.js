@@ -5,7 +5,7 @@ import { statSync } from 'node:fs';
 const root = new URL('..', import.meta.url);
 const modified = (file) => statSync(new URL(file, root), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-// npm writes this file last, so an interrupted installation is never taken for whole.
+// npm writes this file last, so an interrupted installation never looks complete.
 if (modified('node_modules/.package-lock.json') < modified('package-lock.json')) {
   console.error('Installing npm packages');
   const args = ['ci', '--include=dev', '--no-audit', '--no-fund'];

@@ -11,7 +11,7 @@ import { bringUpPlenum, type PlenumSystem } from './plenum.ts';
 import { columns, comparisons, Samples, type Measure } from './samples.ts';
 import { Session } from './session.ts';
 import { bringUpStock, type StockSystem } from './stock.ts';
-import { readEquipment, type System } from './system.ts';
+import { readPodSettings, type System } from './system.ts';
 
 /** Plenum, then stock Airflow: each is brought up, measured and removed before the other starts. */
 export function airflow(wanted: readonly Measure[], rounds: number): Benchmark {
@@ -82,7 +82,7 @@ async function measureStock(session: Session, system: StockSystem, bench: Bench)
 }
 
 async function refuseOtherAirflows(bench: Bench): Promise<void> {
-  const { airflowImage } = await readEquipment(bench);
+  const { airflowImage } = await readPodSettings(bench);
   const other = (await bench.client.list(pods)).find(
     (pod) => !hasFinished(pod) && pod.spec?.containers.some(({ image }) => image === airflowImage),
   );

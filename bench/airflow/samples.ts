@@ -18,7 +18,7 @@ export const columns = {
 type Table = Exclude<Measure, 'idle'> | 'idle-cpu' | 'idle-memory';
 type Median = (column: string) => number;
 
-/** It is judged only if the figure that it turns on was measured. */
+/** An aim is checked only if its figure was measured. */
 type Aim = Figure['aims'][number] & { figure: number };
 
 interface Layout {

@@ -86,7 +86,7 @@ export class Session {
     if (!this.wants(measure)) return false;
     try {
       await within(this.#bench, 90, (bench) => this.#system.settle(bench));
-      // A random rest, or samples would fall in step with the scheduler's loop.
+      // Pause for a random time, or samples would synchronise with the scheduler's loop.
       await systemClock.sleep(500 + Math.random() * 1000, this.#bench.signal);
       await within(this.#bench, 360, work);
       return true;

@@ -1,8 +1,8 @@
 // Airflow as it comes, with nothing of Plenum's. Only what it can't run without is set, unless a comment says why.
 import { randomBytes } from 'node:crypto';
-import type { Equipment } from './system.ts';
+import type { PodSettings } from './system.ts';
 
-export interface Stock extends Equipment {
+export interface Stock extends PodSettings {
   namespace: string;
   repository: string;
 }

@@ -9,7 +9,7 @@ import { poll, stopwatch, within } from '../waiting.ts';
 import { watched } from '../watched.ts';
 import { connect } from './api.ts';
 import { airflowComponents, database, migration } from './stock-manifests.ts';
-import { readEquipment, runsTask, type System } from './system.ts';
+import { readPodSettings, runsTask, type System } from './system.ts';
 
 export interface StockSystem extends System {
   /** Restarts the scheduler with the one setting that Airflow's own documentation says to raise. */
@@ -23,7 +23,7 @@ const is = (component: string) => (pod: Pod) => componentOf(pod) === component;
 
 /** The bare sequence: the database, the migration, then the components, each as soon as the last is done. */
 export async function bringUpStock(bench: Bench, namespace: string): Promise<StockSystem> {
-  const stock = { ...(await readEquipment(bench)), namespace, repository: publicUrl(namespace) };
+  const stock = { ...(await readPodSettings(bench)), namespace, repository: publicUrl(namespace) };
   const create = (items: object[]): Promise<string> =>
     kubectl(
       bench.cluster,

@@ -32,14 +32,14 @@ const chartValues = z.object({
   resources: z.record(z.string(), resources),
 });
 
-/** What Plenum gives its pods on this cluster, and so what the baseline gets. */
-export interface Equipment {
+/** The images and resources of Plenum's pods on this cluster. The baseline gets the same. */
+export interface PodSettings {
   airflowImage: string;
   databaseImage: string;
   resources: z.output<typeof chartValues>['resources'];
 }
 
-export async function readEquipment({ cluster }: Bench): Promise<Equipment> {
+export async function readPodSettings({ cluster }: Bench): Promise<PodSettings> {
   const command = ['helm', 'get', 'values', 'plenum', '--all', '--output=json', '-n', plenumNamespace];
   const printed = await run([...command, `--kubeconfig=${cluster.kubeconfig}`], { path: cluster.path });
   const { catalog, database, resources } = chartValues.parse(JSON.parse(printed));

@@ -10,7 +10,7 @@ interface Timings {
   pass: Series;
 }
 
-/** Times the operator's own pass, from cached Tasks to verdicts, beside the least that any must do: sort the line. */
+/** Times one scheduling pass over cached Tasks. The baseline only sorts them. */
 export async function* schedulingPass(bench: Bench, few: number, many: number): AsyncIterable<Figure> {
   bench.progress(`Timing scheduling passes with ${few} and ${many} waiting`);
   // The larger goes first, so that the smaller runs on warm code too.

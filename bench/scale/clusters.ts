@@ -1,7 +1,7 @@
 import { airflowClusters, type AirflowCluster } from '../../src/api/airflow/cluster.ts';
 import { inParallel } from '../../src/storage/in-parallel.ts';
 import type { ControlPlane } from '../../test/support/control-plane.ts';
-import type { Basics } from '../benchmark.ts';
+import type { BenchContext } from '../benchmark.ts';
 import { against, series, type Figure } from '../figures.ts';
 import { stopwatch } from '../waiting.ts';
 import { watched } from '../watched.ts';
@@ -12,7 +12,7 @@ export function createCluster({ client }: ControlPlane, namespace: string): Prom
   return client.create(airflowClusters, { metadata: { namespace, name: 'team' }, spec });
 }
 
-function provision(bench: Basics, count: number) {
+function provision(bench: BenchContext, count: number) {
   bench.progress(`Creating ${count} clusters`);
   return withOperator(async (plane, operator) => {
     const clusters = await watched({ ...bench, client: plane.client }, airflowClusters);
@@ -28,7 +28,7 @@ function provision(bench: Basics, count: number) {
   });
 }
 
-export async function* manyClusters(bench: Basics, count: number): AsyncIterable<Figure> {
+export async function* manyClusters(bench: BenchContext, count: number): AsyncIterable<Figure> {
   const [few, many] = [await provision(bench, Math.ceil(count / 10)), await provision(bench, count)];
   const load = many.count / few.count;
   yield {

@@ -8,7 +8,7 @@ import { KubeClient } from '../../src/kube/client.ts';
 import { systemClock } from '../../src/kube/clock.ts';
 import { Runtime } from '../../src/kube/runtime.ts';
 import type { Request } from '../../src/kube/transport.ts';
-import { Inside, podClientsOf } from '../../test/support/simulated-inside.ts';
+import { SimulatedPrograms, podClientsOf } from '../../test/support/simulated-programs.ts';
 
 export interface Launch {
   server: string;
@@ -24,7 +24,7 @@ export interface Usage {
   heapMB: number;
   /** Of all its threads. */
   cpuMs: number;
-  /** Events apart. */
+  /** Excluding Events. */
   writes: number;
   events: number;
 }
@@ -47,7 +47,7 @@ const runtime = new Runtime({
   metrics: new Registry(),
   signal: new AbortController().signal,
 });
-const inside = new Inside();
+const inside = new SimulatedPrograms();
 await startControllers(runtime, settings, { ...podClientsOf(() => inside), logIn: async () => true });
 await runtime.start();
 

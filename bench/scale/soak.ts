@@ -1,6 +1,6 @@
 import { airflowClusters } from '../../src/api/airflow/cluster.ts';
 import { systemClock } from '../../src/kube/clock.ts';
-import type { Basics } from '../benchmark.ts';
+import type { BenchContext } from '../benchmark.ts';
 import { against, series, type Figure } from '../figures.ts';
 import { createCluster } from './clusters.ts';
 import type { Usage } from './operator-main.ts';
@@ -12,7 +12,7 @@ const secondsPerCluster = 10;
 const standingClusters = 5;
 
 /** Tasks and clusters come and go at a steady rate, so whatever grows is a leak. */
-export async function* soak(bench: Basics): AsyncIterable<Figure> {
+export async function* soak(bench: BenchContext): AsyncIterable<Figure> {
   const minutes = bench.size ?? 20;
   const samples: Usage[] = [];
   await withOperator(async (plane, operator) => {

@@ -4,7 +4,7 @@ import type { Ref } from '../../src/kube/objects.ts';
 import { pods } from '../../src/kube/resources.ts';
 import { inParallel } from '../../src/storage/in-parallel.ts';
 import type { ControlPlane } from '../../test/support/control-plane.ts';
-import type { Basics } from '../benchmark.ts';
+import type { BenchContext } from '../benchmark.ts';
 import { against, series, type Figure } from '../figures.ts';
 import { poll, stopwatch } from '../waiting.ts';
 import { watched } from '../watched.ts';
@@ -23,7 +23,7 @@ export function createTask(client: KubeClient, metadata: Ref, spec: TaskSpecInpu
 
 /** Milliseconds from creation to success, of tasks that come one by one to a namespace of their own. */
 async function neighbour(
-  bench: Basics,
+  bench: BenchContext,
   plane: ControlPlane,
   goOn: (done: number) => boolean,
 ): Promise<number[]> {
@@ -40,7 +40,7 @@ async function neighbour(
   return samples;
 }
 
-function drain(bench: Basics, count: number) {
+function drain(bench: BenchContext, count: number) {
   bench.progress(`Queueing ${count} tasks`);
   return withOperator(async (plane, operator) => {
     const { client } = plane;
@@ -79,7 +79,7 @@ function drain(bench: Basics, count: number) {
   });
 }
 
-export async function* manyTasks(bench: Basics, count: number): AsyncIterable<Figure> {
+export async function* manyTasks(bench: BenchContext, count: number): AsyncIterable<Figure> {
   const [few, many] = [await drain(bench, Math.ceil(count / 10)), await drain(bench, count)];
   bench.progress('Sending the same writes with no operator');
   const replays: number[] = [];

@@ -7,7 +7,7 @@ import { Action } from '../ui/buttons.tsx';
 import { ConfirmedAction } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { announce } from '../ui/toasts.tsx';
-import { linkToAirflow } from './standing.ts';
+import { linkToAirflow } from './health.ts';
 
 export const ask = (
   { metadata: { namespace = '', name } }: AirflowCluster,
@@ -53,7 +53,7 @@ export function ClusterActions({ cluster }: { cluster: AirflowCluster }): VNode 
         icon="trash"
         question={`Delete ${name}?`}
         consequence="This deletes its pods, the DAG and log buckets that were made for it, and its managed database unless that is set to be retained. Backups stay. It can’t be undone."
-        deed="Delete the cluster"
+        confirmLabel="Delete the cluster"
         typed={name}
         run={remove}
       >

@@ -13,7 +13,7 @@ import { Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Badge, type Tone } from '../ui/tone.tsx';
 
-/** A busy cluster has a pod for each task, and those have Airflow's own UI. */
+/** A busy cluster has a pod for each task. Airflow's own UI shows those, so the list is capped. */
 const podsShown = 40;
 
 const rank = ({ trouble, component }: PodRow) => (component === 'task' ? 2 : 0) + (trouble ? 0 : 1);

@@ -3,7 +3,7 @@ import type { AirflowCluster } from '../../src/api/airflow/cluster.ts';
 import { Facts, Panel } from '../ui/layout.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Mark } from '../ui/tone.tsx';
-import { shortRevision, sourceOf } from './standing.ts';
+import { shortRevision, sourceOf } from './health.ts';
 
 export function DagSources({ cluster: { spec, status } }: { cluster: AirflowCluster }): VNode {
   return (

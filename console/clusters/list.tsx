@@ -11,7 +11,7 @@ import { Prose } from '../ui/prose.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Badge } from '../ui/tone.tsx';
-import { linkToAirflow, concernOf, phaseOf, shortRevision, sourceOf } from './standing.ts';
+import { linkToAirflow, concernOf, phaseOf, shortRevision, sourceOf } from './health.ts';
 
 const showAll = signal(false);
 

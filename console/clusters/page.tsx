@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { stepReasons } from '../../src/airflow/reasons.ts';
 import type { AirflowCluster } from '../../src/api/airflow/cluster.ts';
 import { useLive } from '../data/live.ts';
 import { linkTo } from '../shell/route.ts';
@@ -15,20 +16,20 @@ import { ClusterActions } from './actions.tsx';
 import { Backups } from './backups.tsx';
 import { Components } from './components.tsx';
 import { DagSources } from './dag-sources.tsx';
-import { addressOf, concernOf, conditionTone, phaseOf } from './standing.ts';
+import { addressOf, concernOf, conditionTone, phaseOf } from './health.ts';
 
 type Props = { cluster: AirflowCluster };
 
 export function ClusterPage({ namespace, name }: { namespace: string; name: string }): VNode {
   const remote = useLive({ topic: 'cluster', namespace, of: name });
   const [cluster] = remote.value ?? [];
-  const standing = cluster && phaseOf(cluster);
+  const statusBadge = cluster && phaseOf(cluster);
   return (
     <>
       <PageHeader
         title={name}
         trail={[['Clusters', linkTo(namespace, 'clusters')]]}
-        beside={standing && <Badge tone={standing.tone}>{standing.phase}</Badge>}
+        beside={statusBadge && <Badge tone={statusBadge.tone}>{statusBadge.phase}</Badge>}
       >
         {cluster && !cluster.metadata.deletionTimestamp && <ClusterActions cluster={cluster} />}
       </PageHeader>
@@ -122,7 +123,7 @@ function Conditions({ cluster }: Props): VNode {
         {conditions
           .toSorted((a, b) => urgency(b) - urgency(a))
           .map(({ type, status, reason, message, tone, lastTransitionTime }) => (
-            <details key={type} open={status !== 'True' && reason !== 'Waiting'}>
+            <details key={type} open={status !== 'True' && reason !== stepReasons.Waiting.name}>
               <summary>
                 <Mark tone={tone} label={status} />
                 <span title={type}>{words(type)}</span>

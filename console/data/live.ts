@@ -15,7 +15,7 @@ interface Mirror {
 }
 
 /** A topic outlives its last reader by this long, so that going back to a page shows it at once. */
-const lingerMs = 30_000;
+const keepUnusedMs = 30_000;
 
 export const connection = signal<'opening' | 'open' | 'lost'>('opening');
 
@@ -28,13 +28,13 @@ export function connect(failures = 0): void {
   socket.onopen = () => {
     failures = 0;
     connection.value = 'open';
-    for (const { id, subscription } of mirrors.values()) say({ id, follow: subscription });
+    for (const { id, subscription } of mirrors.values()) sendMessage({ id, follow: subscription });
   };
   socket.onmessage = ({ data }: MessageEvent<string>) => receive(JSON.parse(data) as ServerMessage);
   socket.onclose = () => {
     connection.value = 'lost';
     const again = async () => {
-      // A socket is never told why it was refused, but a request is.
+      // A browser hides why a WebSocket was refused, so an HTTP request finds out.
       await request('/identity').catch(() => undefined);
       if (!lockedOut.value) connect(failures + 1);
     };
@@ -42,7 +42,7 @@ export function connect(failures = 0): void {
   };
 }
 
-function say(message: PageMessage): void {
+function sendMessage(message: PageMessage): void {
   if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
 }
 
@@ -68,7 +68,7 @@ function mirrorOf(subscription: Subscription): Mirror {
   if (known) return known;
   const mirror: Mirror = { id: ++lastId, subscription, items: new Map(), remote: signal({}), readers: 0 };
   mirrors.set(key, mirror);
-  say({ id: mirror.id, follow: subscription });
+  sendMessage({ id: mirror.id, follow: subscription });
   return mirror;
 }
 
@@ -79,8 +79,8 @@ function retain(mirror: Mirror): () => void {
     if (--mirror.readers > 0) return;
     mirror.expiry = window.setTimeout(() => {
       mirrors.delete(JSON.stringify(mirror.subscription));
-      say({ id: mirror.id });
-    }, lingerMs);
+      sendMessage({ id: mirror.id });
+    }, keepUnusedMs);
   };
 }
 

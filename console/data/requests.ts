@@ -27,7 +27,7 @@ export function refusalFrom(error: unknown): Refusal {
   return { status: 0, reason: 'Offline', message: 'Can’t reach `plenum console`. Check that it still runs.' };
 }
 
-/** Something that is on its way, has come, or has failed. It may have come, and failed since. */
+/** Data that is loading, loaded or failed. After a later failure it has both a value and a problem. */
 export interface Remote<T> {
   value?: T | undefined;
   problem?: Refusal | undefined;

@@ -15,7 +15,7 @@ interface Entry {
 let lastId = 0;
 const entry = (key: string, value: unknown): Entry => ({ id: ++lastId, key, value });
 
-/** A list or a map. Its entries have identities of their own, since an index or a key changes under the cursor. */
+/** A list or a map. Entries get stable ids, because an index or a key changes while the user types. */
 export function Collection(props: FieldProps & { children: (item: FieldProps) => ComponentChildren }): VNode {
   const { label, schema, path, value = schema.default, onChange, children } = props;
   const isMap = shapeOf(schema) === 'map';

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { ClusterDraft } from '../../src/server/console/protocol.ts';
 
-/** What was typed and neither saved nor canceled. It is there again after a look at another page. */
+/** Drafts that were neither saved nor canceled. They survive a visit to another page. */
 const unsaved = new Map<string, ClusterDraft>();
 
 addEventListener('beforeunload', (event) => unsaved.size > 0 && event.preventDefault());

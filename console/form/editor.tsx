@@ -16,13 +16,13 @@ import { useDraft } from './draft.ts';
 import { Field, memberOf, Members } from './field.tsx';
 import { Fold } from './fold.tsx';
 import { sectionsFor } from './layout.ts';
-import { isDefault, tidied } from './schema.ts';
-import { useVerdict, type Judgement } from './verdict.ts';
+import { isDefault, withoutDefaults } from './schema.ts';
+import { useValidation, type Validation } from './validation.ts';
 
 interface Props {
   namespace: string;
   setup: FormSetup;
-  /** Only its first value counts: what happens to the cluster meanwhile is merged when the form is saved. */
+  /** Read only once. Later changes to the cluster are merged when the form is saved. */
   initial: ClusterDraft;
 }
 
@@ -35,10 +35,10 @@ export function Editor({ namespace, setup: { apiVersion, kind, schema, versions 
   const { draft, setDraft, discard } = useDraft(namespace, initial);
   const [progress, setProgress] = useState<'typing' | 'saving' | 'refused'>('typing');
   const { name, spec, base } = draft;
-  const judgement = useVerdict(namespace, draft);
+  const validation = useValidation(namespace, draft);
 
-  const violations = judgement.value?.violations ?? [];
-  // A field that the user has yet to reach is not at fault.
+  const violations = validation.value?.violations ?? [];
+  // Don't flag a required field until the user has tried to save.
   const flagged = violations.filter(({ message }) => progress !== 'typing' || message !== 'is required');
   const root: FieldProps = {
     label: 'Spec',
@@ -48,13 +48,18 @@ export function Editor({ namespace, setup: { apiVersion, kind, schema, versions 
     stored: base?.spec,
     onChange: (changed) => setDraft({ ...draft, spec: changed as Spec }),
   };
-  const yaml = toYaml({ apiVersion, kind, metadata: { name, namespace }, spec: tidied(spec, schema) });
+  const yaml = toYaml({
+    apiVersion,
+    kind,
+    metadata: { name, namespace },
+    spec: withoutDefaults(spec, schema),
+  });
 
   async function submit(event: Event): Promise<void> {
     event.preventDefault();
     if (progress === 'saving') return;
     setProgress('saving');
-    if (!(await judgement.save())) return setProgress('refused');
+    if (!(await validation.save())) return setProgress('refused');
     discard();
     announce(base ? `Saved ${name}` : `Created ${name}`);
     goTo(namespace, 'clusters', name);
@@ -77,7 +82,7 @@ export function Editor({ namespace, setup: { apiVersion, kind, schema, versions 
         <div class="stack">
           {sectionsFor(Object.keys(schema.properties ?? {})).map(({ title, summary, fields }, index) => {
             const members = fields.map((field) => memberOf(root, field));
-            // A section is a fold already, so a group that is always there needs none of its own.
+            // A section can already be collapsed, so a group that is always present is shown without its own toggle.
             const content = members.map((member) =>
               member.schema.properties && member.schema.default ? (
                 <Members key={member.label} {...member} />
@@ -121,7 +126,7 @@ export function Editor({ namespace, setup: { apiVersion, kind, schema, versions 
           >
             <YamlView label="YAML">{yaml}</YamlView>
           </Panel>
-          <Outcome judgement={judgement} blamed={flagged.length > 0} />
+          <SaveSummary validation={validation} blamed={flagged.length > 0} />
           <div class="actions">
             <a class="button" href={linkTo(namespace, 'clusters', base && name)} onClick={discard}>
               Cancel
@@ -136,11 +141,11 @@ export function Editor({ namespace, setup: { apiVersion, kind, schema, versions 
   );
 }
 
-function Outcome({
-  judgement: { value, problem, stale },
+function SaveSummary({
+  validation: { value, problem, stale },
   blamed,
 }: {
-  judgement: Judgement;
+  validation: Validation;
   blamed: boolean;
 }): VNode {
   if (problem) {

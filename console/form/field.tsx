@@ -5,11 +5,11 @@ import { Prose } from '../ui/prose.tsx';
 import { Collection } from './collections.tsx';
 import { idOf, type FieldProps } from './context.ts';
 import { Fold } from './fold.tsx';
-import { EnumInput, Faults, Switch, TextInput, YamlInput } from './inputs.tsx';
-import { labelOf, seldomSet } from './layout.ts';
+import { EnumInput, FieldErrors, Switch, TextInput, YamlInput } from './inputs.tsx';
+import { labelOf, advancedFields } from './layout.ts';
 import { blank, blocksOf, isDefault, isImmutable, shapeOf, withField } from './schema.ts';
 
-/** One field of a group, with the way to change it there. */
+/** The props for one field of a group. */
 export function memberOf(group: FieldProps, name: string): FieldProps & { locked: boolean } {
   const { schema, path, stored } = group;
   const values = isRecord(group.value) ? group.value : {};
@@ -63,7 +63,7 @@ export function Field(props: FieldProps & { locked?: boolean }): VNode {
       <div class="control">
         {shape === 'group' ? <Presence {...props} /> : <Control {...props} />}
         <div id={`${idOf(path)}-notes`} class="notes">
-          {shape !== 'group' && <Faults path={path} deep={shape === 'reference' || shape === 'yaml'} />}
+          {shape !== 'group' && <FieldErrors path={path} deep={shape === 'reference' || shape === 'yaml'} />}
           <small>
             <Prose>{schema.description ?? ''}</Prose>
           </small>
@@ -78,7 +78,7 @@ export function Field(props: FieldProps & { locked?: boolean }): VNode {
   );
 }
 
-/** Adds or removes a group that means something by being there. */
+/** Adds or removes a group whose mere presence turns a feature on. */
 function Presence({ label, schema, path, value, stored, onChange }: FieldProps): VNode {
   const present = value !== undefined;
   return (
@@ -123,12 +123,14 @@ function Item(props: FieldProps): VNode {
   return (
     <>
       <Control {...props} />
-      {shape !== 'group' && <Faults path={props.path} deep={shape === 'reference' || shape === 'yaml'} />}
+      {shape !== 'group' && (
+        <FieldErrors path={props.path} deep={shape === 'reference' || shape === 'yaml'} />
+      )}
     </>
   );
 }
 
-/** A name and a word or two more, on one line. Emptying them removes it. */
+/** A reference, such as a Secret's name and key, on one line. Emptying its inputs removes it. */
 function Reference(props: FieldProps): VNode {
   const { label, schema, required, onChange } = props;
   const reference = {
@@ -157,20 +159,20 @@ export function Members(group: FieldProps): VNode {
   const members = Object.keys(schema.properties ?? {})
     .filter((name) => !unchosen.some((block) => block.name === name))
     .map((name) => ({ name, ...memberOf(group, name) }));
-  const seldom = members.filter(({ name, required }) => seldomSet.has(name) && !required);
+  const advanced = members.filter(({ name, required }) => advancedFields.has(name) && !required);
   const field = ({ name, ...member }: (typeof members)[number]) => <Field key={name} {...member} />;
   return (
     <>
-      {members.filter((member) => !seldom.includes(member)).map(field)}
-      <Faults path={path} />
-      {seldom.length > 0 && (
+      {members.filter((member) => !advanced.includes(member)).map(field)}
+      <FieldErrors path={path} />
+      {advanced.length > 0 && (
         <Fold
           class="more"
-          summary={seldom.map(({ label }) => label).join(' · ')}
-          paths={seldom.map((member) => member.path)}
-          startsOpen={seldom.some((member) => !isDefault(member.value, member.schema))}
+          summary={advanced.map(({ label }) => label).join(' · ')}
+          paths={advanced.map((member) => member.path)}
+          startsOpen={advanced.some((member) => !isDefault(member.value, member.schema))}
         >
-          {seldom.map(field)}
+          {advanced.map(field)}
         </Fold>
       )}
     </>

@@ -31,7 +31,7 @@ export function Fold({ summary, paths, startsOpen, id, class: look = '', childre
       class={`fold ${look}`}
       open={open}
       onToggle={({ currentTarget }) => show(currentTarget.open)}
-      // The browser can point at a field that it refuses only if that is in sight.
+      // Open on an invalid input, because the browser can focus only a visible one.
       onInvalidCapture={({ currentTarget }) => (currentTarget.open = true)}
     >
       <summary>{summary}</summary>

@@ -96,9 +96,7 @@ export function YamlInput(props: FieldProps): VNode {
       props.onChange(parseYaml(area.value) ?? undefined);
       area.setCustomValidity('');
     } catch (error) {
-      area.setCustomValidity(
-        `This is not valid YAML: ${(error as Error).message}`,
-      );
+      area.setCustomValidity(`This is not valid YAML: ${(error as Error).message}`);
     }
     setFault(area.validationMessage);
   };
@@ -121,7 +119,7 @@ export function YamlInput(props: FieldProps): VNode {
 export const sentence = (text: string): string => (/^(is|must|has|was) /.test(text) ? `This ${text}` : text);
 
 /** A field's violations. With `deep`, also those within it, for a field whose parts have no room for them. */
-export function Faults({ path, deep }: { path: FieldPath; deep?: boolean }): VNode {
+export function FieldErrors({ path, deep }: { path: FieldPath; deep?: boolean }): VNode {
   const violations = useViolations(path).filter((violation) => deep || violation.path.length === path.length);
   return (
     <>

@@ -38,7 +38,7 @@ export function sectionsFor(fields: string[]): Section[] {
 }
 
 /** Wherever these occur within a field, they are folded away until they are set. */
-export const seldomSet = new Set([
+export const advancedFields = new Set([
   'caSecretRef',
   'forcePathStyle',
   'include',

@@ -5,7 +5,7 @@ import { airflowClusters } from '../../src/api/airflow/cluster.ts';
 import { schemaOf } from '../../src/api/crd.ts';
 import { packagePath } from '../../src/package-root.ts';
 import { withDefaults } from '../../src/validation/structure.ts';
-import { blank, isImmutable, tidied, withField } from './schema.ts';
+import { blank, isImmutable, withoutDefaults, withField } from './schema.ts';
 
 const schema = schemaOf(airflowClusters).properties.spec;
 const { dags } = schema.properties;
@@ -29,7 +29,7 @@ test('the YAML leaves out defaults, but not a block that counts by being there, 
     executor: { kubernetes: {} },
     later: { a: false },
   };
-  expect(tidied(withDefaults(spec, schema), schema)).toEqual(spec);
+  expect(withoutDefaults(withDefaults(spec, schema), schema)).toEqual(spec);
 });
 
 test('the YAML of each example means what is stored', () => {
@@ -42,5 +42,5 @@ test('the YAML of each example means what is stored', () => {
     .filter((manifest) => manifest?.kind === airflowClusters.kind)
     .map(({ spec }) => withDefaults(spec, schema));
   expect(specs.length).toBeGreaterThan(3);
-  for (const spec of specs) expect(withDefaults(tidied(spec, schema), schema)).toEqual(spec);
+  for (const spec of specs) expect(withDefaults(withoutDefaults(spec, schema), schema)).toEqual(spec);
 });

@@ -80,10 +80,10 @@ export const isDefault = (value: unknown, schema: Schema): boolean =>
   value === undefined || sameJson(withDefaults(value, schema), withDefaults(schema.default, schema));
 
 /** As a person would write it: in the schema's order, and without what the API server fills in. */
-export function tidied(value: unknown, schema: Schema | undefined): unknown {
-  if (Array.isArray(value)) return value.map((item) => tidied(item, schema?.items));
+export function withoutDefaults(value: unknown, schema: Schema | undefined): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutDefaults(item, schema?.items));
   if (!schema || !isRecord(value)) return value;
-  // A choice reads better stated.
+  // Keep a field that chooses between blocks, even at its default, because that reads better.
   const stated = new Set(blocksOf(schema).map(({ chooser }) => chooser));
   const keys = Object.keys({ ...schema.properties, ...value }).filter((key) => {
     const field = schemaOfKey(schema, key);
@@ -92,5 +92,5 @@ export function tidied(value: unknown, schema: Schema | undefined): unknown {
       (!schema.properties || !field || stated.has(key) || !isDefault(value[key], field))
     );
   });
-  return Object.fromEntries(keys.map((key) => [key, tidied(value[key], schemaOfKey(schema, key))]));
+  return Object.fromEntries(keys.map((key) => [key, withoutDefaults(value[key], schemaOfKey(schema, key))]));
 }

@@ -14,7 +14,7 @@ function describe({ resources = [], pipe, outputVars, delete: deletes, multi }: 
   return `${deletes ? 'Deletes' : 'Applies'} ${named}`;
 }
 
-/** A task that several others name runs once, so it unfolds once. That also ends a cycle. */
+/** A task that several others name runs once, so it is expanded once. That also breaks cycles. */
 export function treeOf({ tasks, run }: PlanSpec): Branch {
   const unseen = new Map(Object.entries(tasks));
   const grow = (name: string): Branch => {

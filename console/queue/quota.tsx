@@ -8,7 +8,7 @@ export function Quota({ namespace }: { namespace: string }): VNode {
   const { value: quotas, problem } = useLive({ topic: 'quotas', namespace });
   const none =
     quotas?.length === 0 && 'This namespace has no ResourceQuota, so only the nodes limit what runs.';
-  // The queue is of use without it, so a refusal takes one line.
+  // The page is useful without the quota, so an error here takes only one line.
   const note = problem?.message ?? (quotas ? none : 'Loading…');
   return (
     <section class="panel quota" aria-label="Quota in use">

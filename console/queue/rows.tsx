@@ -108,7 +108,7 @@ export function TaskTimeline(props: Props): VNode {
               <Mark tone={states[task.state].tone} label={words(task.state)} />
               <span class="clipped">{task.name}</span>
             </span>
-            <Bar life={task} from={now.value - spanMs} to={now.value} />
+            <Bar times={task} from={now.value - spanMs} to={now.value} />
           </>
         )}
       </VirtualList>

@@ -26,13 +26,13 @@ export function StateBadge({ state }: { state: TaskState }): VNode {
 export const unseen = 'The operator has not seen it yet. If this lasts, check that the operator runs.';
 
 /** Higher priority first, then older. */
-export const byTurn = (a: TaskRow, b: TaskRow): number =>
+export const byQueueOrder = (a: TaskRow, b: TaskRow): number =>
   b.priority - a.priority || a.createdAt - b.createdAt || (a.name < b.name ? -1 : 1);
 
 const stageOrder = { running: 0, waiting: 1, held: 2, ended: 3 };
 
-/** What runs, then what waits in its turn, then what has ended, the latest first. */
+/** Running tasks first, then waiting ones in queue order, then finished ones, the latest first. */
 export const byRelevance = (a: TaskRow, b: TaskRow): number =>
   stageOrder[states[a.state].stage] - stageOrder[states[b.state].stage] ||
   (b.finishedAt ?? 0) - (a.finishedAt ?? 0) ||
-  byTurn(a, b);
+  byQueueOrder(a, b);

@@ -4,10 +4,10 @@ import { duration } from '../ui/format.ts';
 import { now } from '../ui/time.tsx';
 import { states } from './states.tsx';
 
-export type Life = Pick<TaskRow, 'state' | 'createdAt' | 'startedAt' | 'finishedAt'>;
+export type TaskTimes = Pick<TaskRow, 'state' | 'createdAt' | 'startedAt' | 'finishedAt'>;
 
 /** A task waits from its creation until its latest attempt starts, and then runs until it ends. */
-export function spansOf({ state, createdAt, startedAt, finishedAt }: Life): {
+export function spansOf({ state, createdAt, startedAt, finishedAt }: TaskTimes): {
   start: number;
   end: number;
   ran: boolean;
@@ -19,21 +19,21 @@ export function spansOf({ state, createdAt, startedAt, finishedAt }: Life): {
   return { start: ran ? startedAt : end, end, ran };
 }
 
-export function timesOf(life: Life): string {
-  const { start, end, ran } = spansOf(life);
-  const waited = `${life.finishedAt || ran ? 'Waited' : 'Waiting'} ${duration(start - life.createdAt)}`;
-  return ran ? `${waited}, ${life.finishedAt ? 'ran' : 'running'} ${duration(end - start)}` : waited;
+export function timesOf(times: TaskTimes): string {
+  const { start, end, ran } = spansOf(times);
+  const waited = `${times.finishedAt || ran ? 'Waited' : 'Waiting'} ${duration(start - times.createdAt)}`;
+  return ran ? `${waited}, ${times.finishedAt ? 'ran' : 'running'} ${duration(end - start)}` : waited;
 }
 
 /** A task's life on an axis that runs from `from` to `to`. */
-export function Bar({ life, from, to }: { life: Life; from: number; to: number }): VNode {
-  const { start, end, ran } = spansOf(life);
+export function Bar({ times, from, to }: { times: TaskTimes; from: number; to: number }): VNode {
+  const { start, end, ran } = spansOf(times);
   const at = (time: number) => Math.min(Math.max((time - from) / Math.max(to - from, 1), 0), 1) * 100;
   const between = (first: number, last: number) => ({ left: `${at(first)}%`, right: `${100 - at(last)}%` });
   return (
-    <span class="bar" role="img" aria-label={timesOf(life)} title={timesOf(life)}>
-      {start >= from && <span class="waiting" style={between(life.createdAt, start)} />}
-      {ran && end >= from && <span class={`ran ${states[life.state].tone}`} style={between(start, end)} />}
+    <span class="bar" role="img" aria-label={timesOf(times)} title={timesOf(times)}>
+      {start >= from && <span class="waiting" style={between(times.createdAt, start)} />}
+      {ran && end >= from && <span class={`ran ${states[times.state].tone}`} style={between(start, end)} />}
     </span>
   );
 }

@@ -34,7 +34,7 @@ export function TaskActions({ task }: { task: Task }): VNode {
         icon="stop"
         question={`Cancel ${name}?`}
         consequence="If it has a pod, that is stopped. A cancel can’t be taken back, but you can resubmit the task as a new one."
-        deed="Cancel the task"
+        confirmLabel="Cancel the task"
         run={() => ask('cancel')}
       >
         Cancel

@@ -4,7 +4,7 @@ import { isRecord } from '../../src/kube/json.ts';
 const namesIn = (containers: unknown): string[] =>
   [containers].flat().flatMap((each) => (isRecord(each) && typeof each.name === 'string' ? each.name : []));
 
-/** Those that may have a log, the one that does the work first. */
+/** The containers that may have a log, with the one that does the work first. */
 export function containersOf({ metadata, spec, status }: Task): string[] {
   const { initContainers, containers } = spec.podTemplate?.spec ?? {};
   // A plan runs its author's container as the last init container, and `main` only collects what that wrote.

@@ -4,7 +4,7 @@ import { toYaml } from '../../src/yaml/write.ts';
 import type { TaskReason } from '../../src/tasks/reasons.ts';
 import { useLive } from '../data/live.ts';
 import { StateBadge, states, unseen } from '../queue/states.tsx';
-import { Bar, spansOf, timesOf, type Life } from '../queue/timeline.tsx';
+import { Bar, spansOf, timesOf, type TaskTimes } from '../queue/timeline.tsx';
 import { linkTo } from '../shell/route.ts';
 import { EventList } from '../ui/events.tsx';
 import { numeral, words } from '../ui/format.ts';
@@ -14,7 +14,7 @@ import { Loaded, Missing } from '../ui/states.tsx';
 import { Meter, type Tone } from '../ui/tone.tsx';
 import { YamlView } from '../ui/yaml-view.tsx';
 import { TaskActions } from './actions.tsx';
-import { Line } from './line.tsx';
+import { QueuePosition } from './queue-position.tsx';
 import { Files, TaskLog } from './output.tsx';
 
 export function TaskPage({ namespace, name }: { namespace: string; name: string }): VNode {
@@ -71,7 +71,7 @@ function Details({ task }: { task: Task }): VNode {
       </div>
       <div class="columns">
         <div class="stack">
-          {stage === 'waiting' && <Line namespace={metadata.namespace ?? ''} name={metadata.name} />}
+          {stage === 'waiting' && <QueuePosition namespace={metadata.namespace ?? ''} name={metadata.name} />}
           <TaskLog task={task} />
           <details class="panel fold">
             <summary>Spec</summary>
@@ -104,7 +104,7 @@ function Details({ task }: { task: Task }): VNode {
 
 function Timeline({ task: { metadata, status = {} } }: { task: Task }): VNode {
   const instant = (time: string | undefined) => (time ? Date.parse(time) : undefined);
-  const life: Life = {
+  const times: TaskTimes = {
     state: status.state ?? 'Created',
     createdAt: instant(metadata.creationTimestamp) ?? 0,
     startedAt: instant(status.startedAt),
@@ -114,11 +114,11 @@ function Timeline({ task: { metadata, status = {} } }: { task: Task }): VNode {
     new Date(time).toLocaleString([], { dateStyle: 'medium', timeStyle: 'medium' });
   return (
     <div class="life">
-      <Bar life={life} from={life.createdAt} to={spansOf(life).end} />
+      <Bar times={times} from={times.createdAt} to={spansOf(times).end} />
       <div class="spread">
-        <small>{clock(life.createdAt)}</small>
-        <span>{timesOf(life)}</span>
-        <small>{life.finishedAt ? clock(life.finishedAt) : 'now'}</small>
+        <small>{clock(times.createdAt)}</small>
+        <span>{timesOf(times)}</span>
+        <small>{times.finishedAt ? clock(times.finishedAt) : 'now'}</small>
       </div>
     </div>
   );

@@ -3,7 +3,7 @@ import type { ObjectMeta } from '../../src/api/kind.ts';
 
 const ownersLabel = /^([^/]*\.)?(plenum\.dev|app\.kubernetes\.io)\//;
 
-/** A new task that does the same work. It is the user's own, whatever made the first. */
+/** A copy of the task to submit again. It belongs to the user, whatever owned the original. */
 export function resubmission({ metadata, spec }: Task): {
   metadata: Partial<ObjectMeta> & { generateName: string };
   spec: object;
@@ -13,7 +13,7 @@ export function resubmission({ metadata, spec }: Task): {
   const stem = metadata.name.replace(/-again-[a-z\d]{5}$/, '').slice(0, 51);
   return {
     metadata: { generateName: `${stem.replace(/[-.]+$/, '')}-again-`, labels: Object.fromEntries(labels) },
-    // An owner's task lives for ever, because it goes with its owner.
+    // An owned task has no TTL, because it is deleted with its owner. The copy needs the default one.
     spec: metadata.ownerReferences?.length ? work : { ...work, ttl },
   };
 }

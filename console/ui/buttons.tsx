@@ -14,7 +14,7 @@ interface ActionProps {
   class?: string;
 }
 
-/** A button that asks the server for something, once at a time, and tells of a refusal. */
+/** A button that sends one request at a time, and shows any error. */
 export function Action({ icon, children, run, success, pending, class: look = '' }: ActionProps): VNode {
   const [asking, setAsking] = useState(false);
   const press = () => {

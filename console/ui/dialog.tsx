@@ -37,8 +37,8 @@ interface ConfirmedProps {
   children: string;
   question: string;
   consequence: string;
-  /** The words on the button that does it. */
-  deed: string;
+  /** The label of the confirming button. */
+  confirmLabel: string;
   /** What must be typed first. */
   typed?: string;
   run: () => Promise<unknown>;
@@ -62,7 +62,13 @@ export function ConfirmedAction(props: ConfirmedProps): VNode {
   );
 }
 
-function Confirmation({ consequence, deed, typed = '', run, close }: ConfirmedProps & { close: () => void }) {
+function Confirmation({
+  consequence,
+  confirmLabel,
+  typed = '',
+  run,
+  close,
+}: ConfirmedProps & { close: () => void }) {
   const [answer, setAnswer] = useState('');
   const [refusal, setRefusal] = useState<Refusal>();
   const submit = (event: Event) => {
@@ -96,7 +102,7 @@ function Confirmation({ consequence, deed, typed = '', run, close }: ConfirmedPr
           Keep it
         </button>
         <button class="button primary danger" disabled={answer.trim() !== typed}>
-          {deed}
+          {confirmLabel}
         </button>
       </div>
     </form>

@@ -50,7 +50,7 @@ function Lines({ tail, live }: { tail: LogTail; live: boolean }): VNode {
 
 function useLog({ path, query, live }: Props): Remote<LogTail> {
   const [remote, setRemote] = useState<Remote<LogTail>>({});
-  // A browser allows all tabs six open requests, so one that is out of sight lets go of its own.
+  // Browsers allow six open requests for all tabs together, so a hidden tab stops following.
   const follow = live && visible.value;
   useEffect(() => {
     const ended = new AbortController();

@@ -43,7 +43,7 @@ interface LoadedProps<T> {
   children: (value: T) => ComponentChildren;
 }
 
-/** Shows what has come, and until then that it is loading or why it can't. */
+/** Shows the data once it has loaded, and until then a loading state or the error. */
 export function Loaded<T>({ remote: { value, problem }, children }: LoadedProps<T>): VNode {
   if (value !== undefined) {
     return (

@@ -12,12 +12,12 @@ interface Toast {
 }
 
 const shown = signal<Toast | undefined>(undefined);
-const goodNewsMs = 4000;
+const successToastMs = 4000;
 
 export function announce(title: string): void {
   const toast: Toast = { tone: 'good', title, message: '' };
   shown.value = toast;
-  setTimeout(() => shown.value === toast && (shown.value = undefined), goodNewsMs);
+  setTimeout(() => shown.value === toast && (shown.value = undefined), successToastMs);
 }
 
 /** It stays until it is dismissed or replaced. */

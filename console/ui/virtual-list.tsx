@@ -12,7 +12,7 @@ interface Props<Item> {
 
 const spareRows = 8;
 
-/** A list of links of which only those in sight exist. It is one stop for Tab, and the arrow keys move within it. */
+/** A list of links that renders only the visible rows. It is one Tab stop, and the arrow keys move within it. */
 export function VirtualList<Item>({ label, items, rowHeight, keyOf, linkOf, children }: Props<Item>): VNode {
   const box = useRef<HTMLDivElement>(null);
   const [top, setTop] = useState(0);
@@ -36,7 +36,7 @@ export function VirtualList<Item>({ label, items, rowHeight, keyOf, linkOf, chil
   );
   const inSight = Math.ceil(height / rowHeight);
   const first = Math.max(0, Math.floor(top / rowHeight) - spareRows);
-  // The current row exists wherever it is, or scrolling would take the focus away.
+  // Always render the current row, or scrolling would lose the focus.
   const drawn = new Set([
     current,
     ...Array.from({ length: inSight + 2 * spareRows }, (_, row) => first + row),

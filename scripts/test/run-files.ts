@@ -59,7 +59,7 @@ function runVitest(files: TestFile[], options: RunOptions): Promise<void> {
 }
 
 /** Runs a program that sends results on `resultsDescriptor`. */
-export async function runReporting(
+async function runReporting(
   [program = '', ...args]: string[],
   env: NodeJS.ProcessEnv,
   { signal, onResult }: Pick<RunOptions, 'signal' | 'onResult'>,

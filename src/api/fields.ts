@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { keyedBy, validated } from './rules.ts';
 
-// Fields that several kinds share. Strings and lists are bounded, because CEL refuses a rule whose cost is not.
+// Fields that several kinds share. Strings and lists have maximum sizes, because CEL refuses a rule of unbounded cost.
 
 export const objectName = z
   .string()

@@ -46,7 +46,7 @@ export interface KindDefinition<Spec extends z.ZodType = z.ZodType, Status exten
   columns: Column[];
   spec: Spec;
   status: Status;
-  /** Rules on the whole object, which alone can see its name. */
+  /** Rules on the whole object. Only these can read its name. */
   rules?: Rule[];
   /** Limits on the name. CEL needs `maxLength` to bound the cost of a rule that reads it. */
   name?: { maxLength: number };

@@ -47,7 +47,7 @@ const network = z.object({
   proxy: z.object({ url: z.string().default(''), noProxy: z.array(z.string()).default([]) }).prefault({}),
   /** PEM certificates to trust beside the public ones. */
   trustedCa: z.string().default(''),
-  /** By a registry's host, what takes its place in images' names. */
+  /** Maps a registry's host to the prefix that replaces it in images' names. */
   imageMirrors: stringMap.default({}),
   /** In the operator's namespace. */
   imagePullSecretName: z.string().default(''),

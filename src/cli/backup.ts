@@ -26,7 +26,7 @@ export async function backup(session: Session, name: string, { wait, timeout }: 
   progress.step(`Backing up ${name}`);
   // A request that replaces ours is a later one, so its backup serves as well.
   const requests = new Set<string | undefined>([request]);
-  const look = async () => {
+  const check = async () => {
     const current = await getCluster(session, name);
     requests.add(current.metadata.annotations?.[annotations.backupRequest]);
     const status = current.status?.backups;
@@ -48,7 +48,7 @@ export async function backup(session: Session, name: string, { wait, timeout }: 
       `${name} has no new backup after ${duration(timeout * 1000)}. The request stands.`,
       seeStatus(cluster),
     );
-  const answer = await waitFor(look, { seconds: timeout, timedOut, progress });
+  const answer = await waitFor(check, { seconds: timeout, timedOut, progress });
   if (!answer.backup) throw new Failure(`No backup was taken: ${answer.failure}`);
 
   const { location } = answer;

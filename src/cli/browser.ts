@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-/** Asks the desktop to show a page. False if there is nothing to ask. */
+/** Opens a page in the desktop's browser. False if there is no desktop. */
 export async function openBrowser(url: string, env = process.env): Promise<boolean> {
   // The address may come from a cluster, and an opener would also start a file or an application.
   return /^https?:\/\//.test(url) && launch(url, env);
@@ -14,7 +14,7 @@ export async function openBrowser(url: string, env = process.env): Promise<boole
 
 /**
  * For an address that holds a secret. Every user can read a program's arguments, so the browser is given
- * a file that only this user can read, and that leads on. It lasts until `signal` aborts.
+ * a file that only this user can read, which redirects. The file is deleted when `signal` aborts.
  */
 export async function openPrivately(url: string, signal: AbortSignal, env = process.env): Promise<boolean> {
   const folder = await mkdtemp(join(tmpdir(), 'plenum-'));

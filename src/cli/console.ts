@@ -13,7 +13,7 @@ export async function openConsole(session: Session, { browser, port }: Options):
   const { output, progress } = session;
   const { client, connection, namespace } = await session.kubernetesToChange();
   const user = { client, namespace, context: connection.context };
-  // A cluster that is down, or a login that has expired, is better told here than on a page.
+  // Report an unreachable cluster or an expired login here, rather than on the page.
   await identityOf(user);
 
   const running = await serveConsole(user, port).catch((error: NodeJS.ErrnoException) => {

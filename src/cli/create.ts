@@ -8,7 +8,7 @@ import { checkObject } from '../validation/object.ts';
 import { commandFor } from './airflow/cluster.ts';
 import { applyCluster, manifestOf, type Manifest } from './airflow/manifest.ts';
 import { awaitPhase, type WaitOptions } from './airflow/phase.ts';
-import { waysIn } from './airflow/summary.ts';
+import { accessInstructions } from './airflow/summary.ts';
 import { configMapOf, pushToConfigMap } from './dags/config-map.ts';
 import { filesToPush } from './dags/files.ts';
 import { Failure } from './failure.ts';
@@ -34,7 +34,7 @@ export async function create(session: Session, name: string, options: Options): 
   const { output, flags } = session;
   const filesName = `${name}-dag-files`;
   const manifest = manifestOf({ name, namespace: flags.namespace }, dagSource(options, filesName));
-  // A dry run is the way to a manifest that needs finishing by hand, such as one for SSH.
+  // A dry run may print an incomplete manifest, such as one for SSH, for the user to finish.
   check(session, manifest, options.dryRun);
   if (options.dags !== undefined) await filesToPush(options.dags);
   const files = options.dags === undefined ? undefined : await folderToConfigMap(options.dags);
@@ -45,13 +45,13 @@ export async function create(session: Session, name: string, options: Options): 
   }
 
   const kubernetes = await session.kubernetesToChange();
-  await requireVacancy(kubernetes, manifest, files && filesName);
+  await requireNameFree(kubernetes, manifest, files && filesName);
   let cluster = await applyCluster(kubernetes, manifest);
   if (files) await pushToConfigMap(kubernetes.client, cluster, filesName, files, { adopt: true });
   if (options.wait) cluster = await awaitPhase(session, name, 'Ready', options.timeout);
   await output.result(withoutManagedFields(cluster), () =>
     options.wait
-      ? `${name} is Ready.\n${waysIn(cluster)}`
+      ? `${name} is Ready.\n${accessInstructions(cluster)}`
       : `${name} is applied. \`${commandFor(cluster, 'status')}\` shows how far it is.`,
   );
 }
@@ -76,8 +76,8 @@ function check({ progress }: Session, manifest: Manifest, dryRun = false): void 
   progress.event('warning', missing);
 }
 
-/** Repeating the command is safe, and so is correcting it, but it never replaces DAGs that are in use. */
-async function requireVacancy({ client, namespace }: Kubernetes, manifest: Manifest, filesName?: string) {
+/** Allows the command to be repeated or corrected, but refuses to replace DAGs that are in use. */
+async function requireNameFree({ client, namespace }: Kubernetes, manifest: Manifest, filesName?: string) {
   const { name } = manifest.metadata;
   const existing = await client.get(airflowClusters, { namespace, name });
   if (existing?.metadata.deletionTimestamp) {

@@ -25,13 +25,13 @@ export async function remove(
     throw reason ? new Failure(reason) : error;
   });
   if (options.wait) await awaitGone(session, cluster, options.timeout);
-  for (const line of whatStays(cluster)) session.progress.note(line);
+  for (const line of retainedSummary(cluster)) session.progress.note(line);
   await session.output.result({ name, deleted: options.wait }, () =>
     options.wait ? `${name} is deleted.` : `${name} is being deleted.`,
   );
 }
 
-function whatStays({ metadata: { name }, spec: { database }, status }: AirflowCluster): string[] {
+function retainedSummary({ metadata: { name }, spec: { database }, status }: AirflowCluster): string[] {
   const { location, newest: [newest] = [] } = status?.backups ?? {};
   const lines = newest ? [`Its backups stay in ${location}; the newest is ${newest.name}.`] : [];
   if (database.external) return ['Your own database stays, and so does its fernet key.', ...lines];
@@ -56,7 +56,7 @@ async function awaitGone(session: Session, cluster: AirflowCluster, seconds: num
   const { name, uid } = cluster.metadata;
   session.progress.step(`Deleting ${name}`);
   let left = '';
-  const look = async () => {
+  const check = async () => {
     const current = await client.get(airflowClusters, cluster.metadata);
     if (current && current.metadata.uid !== uid) return true;
     const pods = current ? [] : await podsOf(session, name);
@@ -68,7 +68,7 @@ async function awaitGone(session: Session, cluster: AirflowCluster, seconds: num
     session.progress.detail(left);
     return undefined;
   };
-  await waitFor(look, {
+  await waitFor(check, {
     seconds,
     timedOut: () => new Failure(`${name} is not gone yet: ${left}`, seeStatus(cluster)),
   });

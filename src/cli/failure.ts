@@ -19,7 +19,7 @@ const untrusted = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/;
 
 type Target = Pick<KubeconfigConnection, 'context' | 'server'>;
 
-/** Puts any error into the user's terms. */
+/** Turns any error into a Failure, with a message and a remedy for the user. */
 export function explain(error: unknown, target?: Target): Failure {
   if (error instanceof Failure) return error;
   const message = messageOf(error);

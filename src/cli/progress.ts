@@ -36,7 +36,7 @@ export class ProgressDisplay {
     else this.#line(`${this.#step.title}...`);
   }
 
-  /** A step that leaves no trace: a spinner on a terminal, and nothing elsewhere. */
+  /** A step that prints no line: a spinner on a terminal, and nothing elsewhere. */
   briefStep(title: string): void {
     if (!this.#interactive) return;
     this.step(title);

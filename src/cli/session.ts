@@ -74,7 +74,7 @@ export class Session {
     const { kubeconfigConnection } = await import('../kube/connection.ts');
     const path = kubeconfig ?? (await fallbackKubeconfig());
     const connection = await kubeconfigConnection({ path, context }).catch((error: unknown) => {
-      // A YAML error goes on to quote the file, which holds keys.
+      // Only the first line, because the rest of a YAML error quotes the file, which holds keys.
       const [cause] = messageOf(error).split('\n');
       throw new Failure(`Can't use ${path ?? 'the kubeconfig'}: ${cause}`);
     });
@@ -84,7 +84,7 @@ export class Session {
   }
 }
 
-/** Nothing if the user has a kubeconfig, or this is a pod. Else the local cluster's. */
+/** The local cluster's kubeconfig, unless the user has one or this runs in a pod. */
 async function fallbackKubeconfig({ KUBECONFIG, KUBERNETES_SERVICE_HOST } = process.env) {
   if (KUBECONFIG) {
     // kubectl passes over the files that are missing; the library would fail on them.

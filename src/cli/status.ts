@@ -30,7 +30,7 @@ export async function status(session: Session, name: string): Promise<void> {
     const sections = {
       Conditions: conditions(cluster, paint),
       Pods: podTable(pods),
-      'Failing pods': troubles(cluster, pods, paint),
+      'Failing pods': problems(cluster, pods, paint),
       'Import errors': importErrors(cluster, paint),
     };
     const filled = Object.entries(sections).filter(([, body]) => body !== '');
@@ -93,7 +93,7 @@ function podTable(pods: PodRow[]): string {
   return table([['NAME', 'COMPONENT', 'STATE', 'RESTARTS', 'AGE'], ...rows]);
 }
 
-function troubles(cluster: AirflowCluster, pods: PodRow[], paint: Paint): string {
+function problems(cluster: AirflowCluster, pods: PodRow[], paint: Paint): string {
   const lines = pods.flatMap(({ trouble, component, restarts }) => {
     if (!trouble) return [];
     const logs = commandFor(cluster, 'logs', component, ...(restarts > 0 ? ['--previous'] : []));

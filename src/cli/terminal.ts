@@ -18,7 +18,7 @@ export function widthOf(text: string): number {
   return stripVTControlCharacters(text).length;
 }
 
-/** Text from a cluster, without the characters that would steer the terminal. */
+/** Strips terminal control characters from text that came from a cluster. */
 export function plain(text: string): string {
   return stripVTControlCharacters(text).replaceAll(/[^\P{Cc}\n\t]/gu, '');
 }

@@ -35,9 +35,9 @@ export async function validate(
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const foundNothing = errors === 0 && objects.length === 0 && !findings.some(({ line }) => line);
   const valid = errors === 0 && !foundNothing;
-  const verdict = `${count(objects.length, 'object')} checked, and no errors found.`;
+  const summary = `${count(objects.length, 'object')} checked, and no errors found.`;
   await output.result({ valid, objects, findings }, () =>
-    [...findings.map((finding) => describe(finding, output.paint)), ...(valid ? [verdict] : [])].join('\n'),
+    [...findings.map((finding) => describe(finding, output.paint)), ...(valid ? [summary] : [])].join('\n'),
   );
   if (foundNothing) throw new Failure(`There is no manifest in ${paths.map(shown).join(', ')}.`);
   if (!valid) throw new Failure(`Found ${count(errors, 'error')}.`);

@@ -3,18 +3,18 @@ import { KubeError } from '../kube/errors.ts';
 import { Failure } from './failure.ts';
 import { Outage, waitFor } from './wait.ts';
 
-function wait(look: () => Promise<unknown>, seconds = Infinity) {
+function wait(check: () => Promise<unknown>, seconds = Infinity) {
   let now = 0;
   const clock = { now: () => now, sleep: async (ms: number) => void (now += ms) };
-  return waitFor(look, { seconds, clock, everyMs: 1000, timedOut: () => new Failure('Too late.') });
+  return waitFor(check, { seconds, clock, everyMs: 1000, timedOut: () => new Failure('Too late.') });
 }
 
 it('rides out a short outage', async () => {
-  const look = vi
+  const check = vi
     .fn()
     .mockRejectedValueOnce(new KubeError(503, '', 'Restarting.'))
     .mockResolvedValue('done');
-  expect(await wait(look)).toBe('done');
+  expect(await wait(check)).toBe('done');
 });
 
 it('reports an outage that lasts, even with no deadline', async () => {
@@ -22,9 +22,9 @@ it('reports an outage that lasts, even with no deadline', async () => {
 });
 
 it('ends at once on a refusal', async () => {
-  const look = vi.fn().mockRejectedValue(new KubeError(403, '', 'Forbidden.'));
-  await expect(wait(look)).rejects.toThrow('Forbidden.');
-  expect(look).toHaveBeenCalledOnce();
+  const check = vi.fn().mockRejectedValue(new KubeError(403, '', 'Forbidden.'));
+  await expect(wait(check)).rejects.toThrow('Forbidden.');
+  expect(check).toHaveBeenCalledOnce();
 });
 
 it('ends at its deadline', async () => {

@@ -9,27 +9,27 @@ export interface Wait {
   seconds: number;
   timedOut: () => Failure;
   everyMs?: number;
-  /** Told of each outage that the wait rides out. */
+  /** Shows each outage that the wait tolerates. */
   progress?: { detail(text: string): void };
   clock?: Clock;
 }
 
 const longestOutageMs = 90_000;
 
-/** Repeats `look` until it returns something. A refusal ends the wait at once; an outage only if it lasts. */
+/** Repeats `check` until it returns a value. An `Outage` is tolerated for a while; any other error ends the wait. */
 export async function waitFor<T>(
-  look: () => Promise<T | undefined>,
+  check: () => Promise<T | undefined>,
   { seconds, timedOut, everyMs = 300, progress, clock = systemClock }: Wait,
 ): Promise<T> {
   const deadline = clock.now() + seconds * 1000;
   let answeredAt = clock.now();
   for (;;) {
     try {
-      const found = await look();
+      const found = await check();
       if (found !== undefined) return found;
       answeredAt = clock.now();
     } catch (error) {
-      if (!mayPass(error) || clock.now() >= Math.min(deadline, answeredAt + longestOutageMs)) throw error;
+      if (!isTransient(error) || clock.now() >= Math.min(deadline, answeredAt + longestOutageMs)) throw error;
       progress?.detail(messageOf(error));
     }
     if (clock.now() >= deadline) throw timedOut();
@@ -37,7 +37,7 @@ export async function waitFor<T>(
   }
 }
 
-function mayPass(error: unknown): boolean {
+function isTransient(error: unknown): boolean {
   if (error instanceof KubeError) return error.status >= 500 || error.status === 429;
   return error instanceof Outage || (error instanceof Error && 'code' in error);
 }

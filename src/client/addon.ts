@@ -5,15 +5,15 @@ import { basename } from 'node:path';
 import { addonEnv } from '../api/tasks/addon-pod.ts';
 import { taskLimits } from '../api/tasks/limits.ts';
 import type { Attached, TaskReport } from '../api/tasks/task.ts';
-import { patiently, receive, segment, type Call, type Endpoint } from './http.ts';
+import { withRetries, receive, segment, type Call, type Endpoint } from './http.ts';
 import type { Assignment, ReportChange, TagChange } from './wire.ts';
 
 export { ApiError } from './error.ts';
 export type { Assignment, ReportChange, TagChange };
 
-/** The task that this pod runs. Each call waits for up to two minutes if Plenum is away. */
+/** The task that this pod runs. Each call retries for up to two minutes if Plenum is unavailable. */
 export interface CurrentTask<Data = Assignment['data']> extends Omit<Assignment, 'data'> {
-  /** The task's, merged over its kind's. Nothing checks that it is a `Data`. */
+  /** The task's data, merged over its kind's. Nothing checks that it is a `Data`. */
   data: Data;
   /** Several changes at once. */
   report(change: ReportChange): Promise<TaskReport>;
@@ -34,7 +34,7 @@ export async function currentTask<Data = Assignment['data']>(
 ): Promise<CurrentTask<Data>> {
   const endpoint = endpointIn(env);
   const ask = <T>(path: string, call?: Call) =>
-    patiently(() => receive<T>(endpoint, `/api/v1/addon${path}`, call));
+    withRetries(() => receive<T>(endpoint, `/api/v1/addon${path}`, call));
   const report = (json: ReportChange) => ask<TaskReport>('/report', { method: 'POST', json });
   const attach = (name: string, content: string | Uint8Array | Blob) =>
     ask<Attached>(`/files/${segment(name)}`, { method: 'PUT', bytes: new Blob([content]) });
@@ -45,8 +45,8 @@ export async function currentTask<Data = Assignment['data']>(
     data: assignment.data as Data,
     report,
     progress: (completed, total) => report({ completed, total }),
-    activity: (line) => report({ activity: [fitted(line)] }),
-    error: (line) => report({ errors: [fitted(line)] }),
+    activity: (line) => report({ activity: [truncate(line)] }),
+    error: (line) => report({ errors: [truncate(line)] }),
     result: (result) => report({ result }),
     tag: async (json) => (await ask<{ tags: string[] }>('/tags', { method: 'POST', json })).tags,
     attach,
@@ -62,8 +62,8 @@ function endpointIn(env: Record<string, string | undefined>): Endpoint {
   );
 }
 
-/** A long stack trace is cut, so that reporting one error never raises another. */
-function fitted(line: string): string {
+/** Truncates a long stack trace, so that reporting one error never raises another. */
+function truncate(line: string): string {
   const limit = taskLimits.reportEntryLength;
   return line.length > limit ? `${line.slice(0, limit - 1)}…` : line;
 }

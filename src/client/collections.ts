@@ -1,6 +1,6 @@
 import type { TaskState } from '../api/tasks/fields.ts';
 import type { Attached, Task, TaskReport } from '../api/tasks/task.ts';
-import { jsonLines, patiently, pause, receive, segment, send, type Call, type Endpoint } from './http.ts';
+import { jsonLines, withRetries, pause, receive, segment, send, type Call, type Endpoint } from './http.ts';
 import type { GroupQuery, ListQuery, NewTask, Page, TaskQuery, Update } from './wire.ts';
 
 export interface Abortable {
@@ -70,7 +70,7 @@ export class WorkCollection<T extends Work, Draft, Query extends GroupQuery> ext
     return receive(this.endpoint, this.path, { method: 'POST', json: draft });
   }
 
-  /** Changes only the fields given, so what others change meanwhile holds. */
+  /** Changes only the given fields, so concurrent changes to others are kept. */
   update(name: string, changes: Update<T['spec']>): Promise<T> {
     return this.ask(name, '', { method: 'PATCH', json: changes });
   }
@@ -91,7 +91,7 @@ export class WorkCollection<T extends Work, Draft, Query extends GroupQuery> ext
   /** The object as it is now, then after each change. It outlasts broken connections, and throws a 404 once the object is deleted. */
   async *watch(name: string, { signal }: Abortable = {}): AsyncGenerator<T, never> {
     const connect = () => this.open(name, '/watch', { signal });
-    for (let response = await connect(); ; response = await patiently(connect, signal)) {
+    for (let response = await connect(); ; response = await withRetries(connect, signal)) {
       try {
         yield* jsonLines<T>(response.body);
       } catch (error) {
@@ -114,7 +114,7 @@ export class Tasks extends WorkCollection<Task, NewTask, TaskQuery> {
     return this.ask(name, '/report');
   }
 
-  /** From the pod while there is one, and from the store after. */
+  /** Reads from the pod while it exists, and afterwards from the object store. */
   logs(name: string, { signal, ...query }: LogOptions = {}): Promise<Response> {
     return this.open(name, '/logs', { query, signal });
   }

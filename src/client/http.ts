@@ -40,7 +40,7 @@ export async function receive<T>(endpoint: Endpoint, path: string, call?: Call):
   return (await (await send(endpoint, path, call)).json()) as T;
 }
 
-/** A name as one step of a path. No escape keeps a URL from taking dots for a step up. */
+/** Encodes a name as one path segment. `.` and `..` are refused, because URLs resolve them even when escaped. */
 export function segment(name: string): string {
   if (/^\.{0,2}$/.test(name)) throw new ApiError(400, 'BadRequest', `"${name}" is not a name.`);
   return encodeURIComponent(name);
@@ -61,22 +61,22 @@ export function pause(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
-const patienceMs = 120_000;
+const retryForMs = 120_000;
 
-/** Repeats `request` while Plenum is away or busy, as during an upgrade, for up to two minutes. */
-export async function patiently<T>(request: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-  const deadline = Date.now() + patienceMs;
+/** Retries `request` for up to two minutes while Plenum is unavailable or busy, as during an upgrade. */
+export async function withRetries<T>(request: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  const deadline = Date.now() + retryForMs;
   for (let pauseMs = 100; ; pauseMs = Math.min(pauseMs * 2, 3000)) {
     try {
       return await request();
     } catch (error) {
-      if (!mayPass(error) || signal?.aborted || Date.now() > deadline) throw error;
+      if (!isTransient(error) || signal?.aborted || Date.now() > deadline) throw error;
     }
     await pause(pauseMs);
   }
 }
 
-function mayPass(error: unknown): boolean {
+function isTransient(error: unknown): boolean {
   if (error instanceof ApiError) return [429, 502, 503, 504].includes(error.status);
   // How fetch reports a failure of the network.
   return error instanceof TypeError && /fetch|network/i.test(error.message);

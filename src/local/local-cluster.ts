@@ -43,9 +43,9 @@ export async function deploy(cluster: LocalCluster, name: string, objects: objec
   const items = [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name: servicesNamespace } }, ...objects];
   const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
   await kubectl(cluster, ['apply', '--server-side', '--force-conflicts', '--filename=-'], list);
-  const patiently = ['-n', servicesNamespace, '--timeout=5m'];
-  await kubectl(cluster, ['rollout', 'status', `deployment/${name}`, ...patiently]);
-  await kubectl(cluster, ['wait', 'pod', '-l', `app=${name}`, '--for=condition=Ready', ...patiently]);
+  const waitFlags = ['-n', servicesNamespace, '--timeout=5m'];
+  await kubectl(cluster, ['rollout', 'status', `deployment/${name}`, ...waitFlags]);
+  await kubectl(cluster, ['wait', 'pod', '-l', `app=${name}`, '--for=condition=Ready', ...waitFlags]);
 }
 
 export function kubectl(cluster: LocalCluster, args: string[], input?: string | Uint8Array): Promise<string> {

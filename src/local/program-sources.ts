@@ -4,9 +4,9 @@ export interface Source {
   packages: string[];
   /** Each command, and its file in the packages. */
   commands: Record<string, string>;
-  /** A copy on PATH serves if the first command, given these arguments, prints a match. Absent: never. */
+  /** A copy on PATH is used if the first command's output for these arguments matches. If absent, none is used. */
   suitable?: { args: string[]; prints: RegExp };
-  /** Folders in the packages that the commands must be told of, by variable. */
+  /** Environment variables that the commands need, each naming a folder in the packages. */
   folders?: Record<string, string>;
 }
 

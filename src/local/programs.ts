@@ -88,7 +88,7 @@ async function install(source: Source, progress: Progress): Promise<void> {
     if (source.from === 'conda-forge') await symlink(join(files, file), join(staged, name));
     else await writeFile(join(staged, name), launcher(source, files, file), { mode: 0o755 });
   }
-  // The folder of commands appears last and at once, so an interrupted installation is never taken for whole.
+  // Rename last, so that an interrupted installation never looks complete.
   await rename(staged, join(folder, 'commands'));
 }
 

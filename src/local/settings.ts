@@ -9,7 +9,7 @@ export const portVariables = { apiPort: 'PLENUM_API_PORT', ingressPort: 'PLENUM_
 
 const defaults: Settings = { apiPort: 16443, ingressPort: 8443, online: false };
 
-/** What the caller doesn't ask for stays as the running cluster has it, so that asking for nothing restarts nothing. */
+/** Settings that the caller omits keep the running cluster's values, so that a plain `up` restarts nothing. */
 export function chooseSettings(
   env: NodeJS.ProcessEnv,
   online: boolean | undefined,

@@ -27,9 +27,9 @@ export async function podOf(operator: KubeClient, token: string): Promise<Pod> {
   const [, namespace] = /^system:serviceaccount:([^:]+):/.exec(status.user?.username ?? '') ?? [];
   const name = claim('pod-name');
 
-  // An authenticator that knows no audiences accepts a token without naming ours.
+  // An authenticator without audience support accepts any token, so check that ours was confirmed.
   if (status.authenticated && status.audiences?.includes(tokenAudience) && namespace && name) {
-    // Reviews are cached, so one may outlive its pod.
+    // The API server caches token reviews, so check that the pod still exists.
     const pod = await operator.get(pods, { namespace, name });
     if (pod && pod.metadata.uid === claim('pod-uid')) return pod;
   }

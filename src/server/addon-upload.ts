@@ -32,11 +32,11 @@ export async function upload(
   if (size === 0 || !request.body) await store.put(uid, name, new Uint8Array());
   else {
     const stream = Readable.fromWeb(request.body as ReadableStream<Uint8Array>);
-    // The SDK doesn't notice a source that fails. The store drops the part that it got.
-    const brokenOff = new Promise<never>((_, reject) =>
+    // The SDK ignores an error of the source stream, so watch for it here. The store drops a partial upload.
+    const sourceFailed = new Promise<never>((_, reject) =>
       stream.on('error', () => reject(new ApiError(400, 'BadRequest', 'The upload broke off.'))),
     );
-    await Promise.race([store.put(uid, name, { stream, size }), brokenOff]);
+    await Promise.race([store.put(uid, name, { stream, size }), sourceFailed]);
   }
   return { name, size };
 }

@@ -1,4 +1,4 @@
-// What an addon may change. Each write is conditional on what was read, and is tried again if another came between.
+// What an addon may change. Writes use optimistic concurrency, and are retried on a conflict.
 import { subjects } from '../api/tasks/definitions.ts';
 import { taskLimits } from '../api/tasks/limits.ts';
 import { tasks, type Task, type TaskReport } from '../api/tasks/task.ts';
@@ -22,10 +22,10 @@ export interface Attempt {
   task: Task;
 }
 
-const rounds = 20;
+const maxAttempts = 20;
 
-async function despiteConflicts<T>(clock: Clock, write: (round: number) => Promise<T>): Promise<T> {
-  for (let round = 1; round <= rounds; round++) {
+async function retryOnConflict<T>(clock: Clock, write: (round: number) => Promise<T>): Promise<T> {
+  for (let round = 1; round <= maxAttempts; round++) {
     const written = await write(round).catch(tolerate(409));
     if (written !== undefined) return written;
     await clock.sleep(Math.random() * backoffMs(round, { firstMs: 20, longestMs: 1000 }));
@@ -38,7 +38,7 @@ export function report(
   change: ReportChange,
 ): Promise<TaskReport> {
   if (change.result) checkJson('result', change.result);
-  return despiteConflicts(clock, async (round) => {
+  return retryOnConflict(clock, async (round) => {
     const { metadata, status } = round === 1 ? known : await taskOf(operator, pod);
     const value = { ...status?.report, ...change };
     for (const list of ['activity', 'errors'] as const) {
@@ -67,7 +67,7 @@ export async function tag(
 ): Promise<string[]> {
   const { subject: name } = task.spec;
   if (!name) throw new ApiError(409, 'NoSubject', 'This task has no subject to tag. Give it a spec.subject.');
-  return despiteConflicts(clock, async () => {
+  return retryOnConflict(clock, async () => {
     const { metadata, status } = await fetchObject(operator, subjects, {
       namespace: task.metadata.namespace,
       name,

@@ -35,7 +35,7 @@ export async function admit(caller: KubeClient, namespace: string, specs: TaskSp
         throw new ApiError(422, `Unknown${kind.kind}`, message);
       }
     } catch (error) {
-      // Who may create a task but not read these can do so with kubectl, so here too, and learns nothing of them.
+      // Skip the check if the caller may not read these. They could create the task with kubectl anyway.
       if (!hasStatus(error, 403)) throw error;
     }
   }

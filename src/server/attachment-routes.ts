@@ -95,9 +95,9 @@ attachmentRoutes.openapi(
     const { caller, files } = c.var;
     const task = await fetchObject(caller, tasks, c.req.valid('param'));
     const stored = (await files.list(task)).map(({ name }) => name);
-    // With the status's list, a file that the store has lost is missed and not silently left out.
-    const promised = (task.status?.attached ?? []).map(({ name }) => name);
-    const wanted = new Set([c.req.valid('query').file ?? [...stored, ...promised]].flat());
+    // Include the files that the status lists, so that one that the store has lost fails the download.
+    const listed = (task.status?.attached ?? []).map(({ name }) => name);
+    const wanted = new Set([c.req.valid('query').file ?? [...stored, ...listed]].flat());
     for (const name of wanted) if (!stored.includes(name)) throw noSuchFile(task, name);
 
     const entries = [...wanted].map((name) => ({

@@ -26,7 +26,7 @@ export function bearerCallers(connection: Connection): CallerOf {
   };
 }
 
-/** Whom Kubernetes takes the caller for. */
+/** The caller's user name, according to Kubernetes. */
 export async function usernameOf(caller: KubeClient): Promise<string> {
   const body = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
   const review = await caller.request<{ status: { userInfo: { username: string } } }>({

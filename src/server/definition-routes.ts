@@ -1,4 +1,4 @@
-// What a queue is made of. These are read here, and written with kubectl.
+// Read-only routes for task kinds, addons and subjects. They are written with kubectl.
 import type { z } from 'zod';
 import { addons, extensions, subjects, taskKinds } from '../api/tasks/definitions.ts';
 import * as wire from '../client/wire.ts';

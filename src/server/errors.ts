@@ -28,7 +28,7 @@ export function invalid({ issues }: ZodError): ApiError {
 /** The one place where a throw becomes a response. */
 export function answerErrors(log: Logger): ErrorHandler {
   return (error, c) => {
-    const { status, reason, message } = refusalFor(error);
+    const { status, reason, message } = toApiError(error);
     // The route, not the path: a link's path is a credential.
     const route = c.req.routePath;
     if (status >= 500 && !c.req.raw.signal.aborted) log.error({ err: error, route }, 'request failed');
@@ -37,7 +37,7 @@ export function answerErrors(log: Logger): ErrorHandler {
   };
 }
 
-function refusalFor(error: Error): ApiError {
+function toApiError(error: Error): ApiError {
   if (error instanceof ApiError) return error;
   if (error instanceof HTTPException) return new ApiError(error.status, 'BadRequest', error.message);
   if (error instanceof KubeError) {

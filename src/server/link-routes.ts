@@ -1,4 +1,4 @@
-// Attachments for people whose credential can't reach us. The key in a Task's status shows that they could read it.
+// Attachments for users whose credential can't be sent to us. Knowing the key in a Task's status proves read access.
 import { z } from 'zod';
 import { tasks, type Task } from '../api/tasks/task.ts';
 import type { KubeClient } from '../kube/client.ts';
@@ -22,7 +22,7 @@ const open = { tags: ['Attachment'], method: 'get' as const, security: [] };
 async function unlock(operator: KubeClient, { key, ...ref }: Ref & { key: string }): Promise<Task> {
   const task = await operator.get(tasks, ref);
   if (task && opensAttachments(task, key)) return task;
-  // One answer for both, so that a stranger can't learn which tasks exist.
+  // The same answer for a wrong key and a missing task, so that nobody can probe which tasks exist.
   throw notFound('This link opens nothing: the task is gone, or the key is not its status.attachmentKey.');
 }
 

@@ -44,15 +44,15 @@ logRoutes.openapi(
     const request = { task, attempt, container, follow: follow === 'true' };
     const over = attempt < attempts || (state !== 'Pending' && state !== 'Running');
     const log = over
-      ? await afterwards(caller, files, request)
+      ? await finishedLog(caller, files, request)
       : ((await live(caller, request).catch(explainWait)) ?? (await stored(files, request)));
     if (!log) throw noLog(request);
     return streamed(c.req.raw, log, { 'content-type': plainText });
   },
 );
 
-/** The store comes first, because reading it takes no right to pods. The pod stays until the store has its log. */
-async function afterwards(caller: KubeClient, files: TaskFiles, request: LogRequest) {
+/** Tries the store first, because that needs no permission on pods. The pod is kept until its log is stored. */
+async function finishedLog(caller: KubeClient, files: TaskFiles, request: LogRequest) {
   const fromPod = () => live(caller, request).catch(tolerate(400, 403));
   try {
     return (await stored(files, request)) ?? (await fromPod()) ?? (await stored(files, request));
@@ -77,7 +77,7 @@ async function stored(
   files: TaskFiles,
   { task, attempt, container }: LogRequest,
 ): Promise<Readable | undefined> {
-  // The store names its latest attempt's files plainly, and that may be an earlier one than the task's.
+  // The last stored attempt's files have no number in their names, and that attempt may not be the task's latest.
   const names = (await files.list(task)).map(({ name }) => name);
   const numbered = names.some((name) => name.startsWith(`attempt-${attempt}.`));
   const complete = attempt === 1 || names.some((name) => name.startsWith(`attempt-${attempt - 1}.`));

@@ -16,7 +16,7 @@ import { storedFiles } from './task-files.ts';
 export interface ServerParts {
   /** Where callers' own tokens are sent. */
   connection: Connection;
-  /** The operator's, for addons and links alone. */
+  /** The operator's own client. Only the addon and link routes use it. */
   client: KubeClient;
   attachments: Attachments | undefined;
   clock: Clock;
@@ -38,7 +38,7 @@ export function restApi(parts: ServerParts): Hono {
     .onError(answerErrors(log));
 }
 
-/** Links alone. They get a port of their own, because every user of the cluster may reach it through the service proxy. */
+/** Serves only links. They have their own port, because every user of the cluster can reach it through the service proxy. */
 export function linkApi({ client, attachments, log }: ServerParts): Hono<LinkEnv> {
   return new Hono<LinkEnv>()
     .use(`${apiRoot}/links/*`, async (c, next) => {

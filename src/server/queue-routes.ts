@@ -56,7 +56,7 @@ queueRoutes.route(
     object: wire.task,
     draft: wire.newTask,
     specsIn: (spec) => [['spec', spec]],
-    stem: ({ kind, addon }) => {
+    namePrefix: ({ kind, addon }) => {
       const name = kind ?? addon;
       return typeof name === 'string' ? name.slice(0, 40).replace(/[-.]+$/, '') : 'task';
     },
@@ -130,6 +130,6 @@ queueRoutes.route(
           isRecord(member) && member.spec,
         ]),
     ],
-    stem: () => 'group',
+    namePrefix: () => 'group',
   }),
 );

@@ -8,7 +8,7 @@ import { usernameOf } from './caller.ts';
 import { invalid } from './errors.ts';
 import type { TaskFiles } from './task-files.ts';
 
-/** What the routes for people work with. They have no client but the caller's. */
+/** The context of the routes for users. Their only Kubernetes client has the caller's rights. */
 export interface CallerEnv {
   Variables: { caller: KubeClient; files: TaskFiles };
 }
@@ -54,7 +54,7 @@ export function pageOf(item: z.ZodType): z.ZodType {
   });
 }
 
-/** Parsing takes time, so only a caller whom Kubernetes knows may have it done. */
+/** Authenticates the caller before parsing the body, because parsing is costly. */
 export const readCallersDocument: MiddlewareHandler<CallerEnv> = async (c, next) => {
   await usernameOf(c.var.caller);
   await readDocument(c, next);

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 
-/** Users' bytes on our origin: no browser may guess a type for them, run them, or keep them. */
-const inert = {
+/** Headers for users' content on our origin: browsers must not sniff its type, run it or cache it. */
+const untrustedContentHeaders = {
   'x-content-type-options': 'nosniff',
   'content-security-policy': "sandbox; default-src 'none'",
   'cache-control': 'no-store',
@@ -33,7 +33,7 @@ export function streamed(
     },
     cancel: stop,
   });
-  return new Response(body, { headers: { ...inert, ...headers } });
+  return new Response(body, { headers: { ...untrustedContentHeaders, ...headers } });
 }
 
 export function download(name: string): Record<string, string> {

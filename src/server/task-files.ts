@@ -12,7 +12,7 @@ export interface OpenFile {
   size: number;
 }
 
-/** A task's attachments. They are asked for with the Task in hand, which shows that the caller could read it. */
+/** Reads a task's attachments. Each method takes the Task, which proves that the caller could read it. */
 export interface TaskFiles {
   list(task: Task): Promise<Attached[]>;
   open(task: Task, name: string): Promise<OpenFile | undefined>;
@@ -50,7 +50,7 @@ export function linkedFiles(client: KubeClient): TaskFiles {
     return `${proxy}/api/v1/links/${metadata.namespace}/${metadata.name}/${encodeURIComponent(key)}`;
   };
   // The API server quotes the address that it failed to reach.
-  const hiding = (key: string) => (error: Error) => {
+  const redact = (key: string) => (error: Error) => {
     error.message = error.message.replaceAll(key, 'KEY');
     throw error;
   };
@@ -59,14 +59,14 @@ export function linkedFiles(client: KubeClient): TaskFiles {
     async list(task) {
       const key = task.status?.attachmentKey;
       if (!key) return [];
-      return (await client.request<Page<Attached>>({ path: await link(task, key) }).catch(hiding(key))).items;
+      return (await client.request<Page<Attached>>({ path: await link(task, key) }).catch(redact(key))).items;
     },
     async open(task, name) {
       const key = task.status?.attachmentKey;
       if (!key) return undefined;
       const path = `${await link(task, key)}/${encodeURIComponent(name)}`;
-      // The reader sets the pace, and may be a pager.
-      const stream = await client.stream({ path, idleMs: 0 }).catch(tolerate(404)).catch(hiding(key));
+      // A long timeout, because the reader may be a pager that stops reading.
+      const stream = await client.stream({ path, idleMs: 0 }).catch(tolerate(404)).catch(redact(key));
       return stream && { stream, size: Number(stream.headers['content-length']) };
     },
   };

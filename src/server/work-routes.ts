@@ -18,8 +18,8 @@ export interface WorkKind {
   object: z.ZodType;
   draft: z.ZodType<{ metadata?: Partial<Metadata> | undefined; spec: Fields }>;
   specsIn(spec: Fields): TaskSpecs;
-  /** What a made-up name starts with. */
-  stem(spec: Fields): string;
+  /** The prefix of a generated name. */
+  namePrefix(spec: Fields): string;
 }
 
 export function workRoutes(work: WorkKind): OpenAPIHono<CallerEnv> {
@@ -50,7 +50,7 @@ export function workRoutes(work: WorkKind): OpenAPIHono<CallerEnv> {
         throw new ApiError(422, 'Invalid', message);
       }
       await admit(c.var.caller, namespace, work.specsIn(spec));
-      const naming = metadata.name ? {} : { generateName: `${work.stem(spec)}-` };
+      const naming = metadata.name ? {} : { generateName: `${work.namePrefix(spec)}-` };
       const manifest = { metadata: { name: '', ...naming, ...metadata, namespace }, spec };
       return c.json(withoutManagedFields(await c.var.caller.create(kind, manifest)), 201);
     },

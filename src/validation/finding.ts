@@ -9,7 +9,7 @@ export interface Violation {
 /** Only an `error` would make Kubernetes refuse the file, or Plenum fail a plan before its first step. */
 export type Severity = 'error' | 'warning' | 'note';
 
-export type Remark = Violation & { severity: Severity };
+export type FieldFinding = Violation & { severity: Severity };
 
 export interface Finding {
   severity: Severity;

@@ -78,7 +78,9 @@ it('never repeats a credential', () => {
 });
 
 it('refuses an anchor that holds itself', () => {
-  expect(said(`${good}  podTemplate: &loop {spec: *loop}\n`)[0]).toMatch(/^9 error: the alias \*loop is inside its own anchor/);
+  expect(said(`${good}  podTemplate: &loop {spec: *loop}\n`)[0]).toMatch(
+    /^9 error: the alias \*loop is inside its own anchor/,
+  );
 });
 
 it.each(kinds)('knows every CEL function that the rules of $kind call', (kind) => {

@@ -3,7 +3,7 @@ import { kinds } from '../api/kinds.ts';
 import { plans } from '../api/plans/plan.ts';
 import { isRecord } from '../kube/json.ts';
 import { readManifestFile } from './documents.ts';
-import { fieldName, type FieldPath, type Finding, type Remark } from './finding.ts';
+import { fieldName, type FieldPath, type Finding, type FieldFinding } from './finding.ts';
 import { checkObject } from './object.ts';
 import { reviewPlan } from './plan.ts';
 import { closest } from './spelling.ts';
@@ -22,9 +22,9 @@ export function checkManifests(bytes: Buffer): Report {
   const checked: string[] = [];
   for (const document of documents) {
     for (const { value, at } of unwrapLists(document.value)) {
-      const { name, remarks } = checkManifest(value);
+      const { name, fieldFindings } = checkManifest(value);
       if (name) checked.push(name);
-      for (const { severity, path, message } of remarks) {
+      for (const { severity, path, message } of fieldFindings) {
         const line = document.lineOf([...at, ...path]);
         findings.push({ severity, line, ...(path.length > 0 && { field: fieldName(path) }), message });
       }
@@ -40,15 +40,15 @@ function unwrapLists(value: unknown, at: FieldPath = []): { value: unknown; at: 
   return items.flatMap((item, index) => unwrapLists(item, [...at, 'items', index]));
 }
 
-function checkManifest(value: unknown): { name?: string; remarks: Remark[] } {
-  const error = (path: FieldPath, message: string): Remark => ({ severity: 'error', path, message });
+function checkManifest(value: unknown): { name?: string; fieldFindings: FieldFinding[] } {
+  const error = (path: FieldPath, message: string): FieldFinding => ({ severity: 'error', path, message });
   if (!isRecord(value)) {
-    return { remarks: [error([], 'a manifest must be a mapping with apiVersion, kind and metadata')] };
+    return { fieldFindings: [error([], 'a manifest must be a mapping with apiVersion, kind and metadata')] };
   }
   const { apiVersion: given, kind: kindName, metadata } = value;
   if (typeof given !== 'string' || typeof kindName !== 'string') {
     const missing = ['apiVersion', 'kind'].filter((field) => typeof value[field] !== 'string');
-    return { remarks: missing.map((field) => error([field], 'is required')) };
+    return { fieldFindings: missing.map((field) => error([field], 'is required')) };
   }
 
   const kind = kinds.find((candidate) => candidate.kind === kindName);
@@ -60,7 +60,7 @@ function checkManifest(value: unknown): { name?: string; remarks: Remark[] } {
     closest(givenGroup, [group]) ?? (kind && [version, 'v1', 'plenum'].includes(givenGroup));
   if (!fromStackland && !meantAsOurs) {
     return {
-      remarks: [
+      fieldFindings: [
         { severity: 'note', path: [], message: `${name} (${given}) is not Plenum's, so it was not checked` },
       ],
     };
@@ -69,14 +69,14 @@ function checkManifest(value: unknown): { name?: string; remarks: Remark[] } {
     const names = kinds.map((candidate) => candidate.kind);
     const meant = closest(kindName, names);
     const advice = meant ? `did you mean ${meant}?` : `it has ${names.join(', ')}`;
-    return { remarks: [error(['kind'], `Plenum has no kind ${kindName}; ${advice}`)] };
+    return { fieldFindings: [error(['kind'], `Plenum has no kind ${kindName}; ${advice}`)] };
   }
 
   const refusals = checkObject(kind, value).map(({ path, message }) => error(path, message));
-  const remarks = kind === plans ? reviewPlan(value, refusals) : refusals;
+  const fieldFindings = kind === plans ? reviewPlan(value, refusals) : refusals;
   if (given !== apiVersion) {
     const cause = fromStackland ? "this is Stackland's" : `Plenum doesn't serve ${given}`;
-    remarks.unshift(error(['apiVersion'], `${cause}; change this line to "apiVersion: ${apiVersion}"`));
+    fieldFindings.unshift(error(['apiVersion'], `${cause}; change this line to "apiVersion: ${apiVersion}"`));
   }
-  return { name, remarks };
+  return { name, fieldFindings };
 }

@@ -21,11 +21,13 @@ export function checkObject(kind: Kind, manifest: object): Violation[] {
     const field = fields.find((candidate) => fieldName(candidate.path) === fieldName(path));
     return Object.keys(field?.schema.properties ?? {});
   };
-  const misshapen = [...checkShape(type, object, fieldsAt), ...fields.flatMap(checkKeywords)];
+  const shapeViolations = [...checkShape(type, object, fieldsAt), ...fields.flatMap(checkKeywords)];
 
-  // A rule may assume that what it reads has the right shape.
-  const sound = fields.filter(({ path }) => !misshapen.some((violation) => overlap(path, violation.path)));
-  return [...misshapen, ...sound.flatMap(checkRules).map(blameName)];
+  // CEL rules assume valid types, so skip them where the shape is wrong.
+  const wellTyped = fields.filter(
+    ({ path }) => !shapeViolations.some((violation) => overlap(path, violation.path)),
+  );
+  return [...shapeViolations, ...wellTyped.flatMap(checkRules).map(blameName)];
 }
 
 /** The API server adds five characters to `generateName`, and rules see the result. */
@@ -35,7 +37,7 @@ function withGeneratedName(manifest: { metadata?: unknown }): object {
   return { ...manifest, metadata: { ...given, name: `${given.generateName.slice(0, 58)}xxxxx` } };
 }
 
-/** A CRD's rule can't point at the name, so its message does. */
+/** A CRD rule's fieldPath can't be the name, so find it from the message. */
 function blameName(violation: Violation): Violation {
   const [, message] = /^metadata\.name (.*)/s.exec(violation.message) ?? [];
   return message && violation.path.length === 0 ? { path: ['metadata', 'name'], message } : violation;

@@ -6,33 +6,33 @@ import { checkPlan } from '../plans/check.ts';
 import { tasksOf } from '../plans/kinds/index.ts';
 import { paramOf, render, type Path } from '../plans/placeholders.ts';
 import { PlanError } from '../plans/step-result.ts';
-import { fieldName, overlap, type Remark, type Violation } from './finding.ts';
+import { fieldName, overlap, type FieldFinding, type Violation } from './finding.ts';
 import { checkObject } from './object.ts';
 import { withDefaults } from './structure.ts';
 
 /** Adds to the API server's `refusals` of a Plan the mistakes for which the operator would fail it. */
-export function reviewPlan(manifest: object, refusals: Remark[]): Remark[] {
+export function reviewPlan(manifest: object, refusals: FieldFinding[]): FieldFinding[] {
   const plan = withDefaults(manifest, schemaOf(plans)) as Partial<Plan>;
   const { data: spec } = plans.spec.safeParse(plan.spec);
   if (!spec) return refusals;
 
   const problems = checkPlan(spec, tasksOf(spec, plan.metadata?.namespace));
-  const remarks = [
-    ...problems.map(({ path, message }): Remark => ({ severity: 'error', path, message })),
+  const fieldFindings = [
+    ...problems.map(({ path, message }): FieldFinding => ({ severity: 'error', path, message })),
     ...(problems.length === 0 ? checkOurObjects(spec) : []),
   ];
   return [
-    // A rule on the whole spec finds what `checkPlan` does, and can't say where.
+    // A rule on the whole spec finds the same mistakes as `checkPlan`, but without their paths.
     ...refusals.filter(({ path }) => problems.length === 0 || fieldName(path) !== 'spec'),
-    ...remarks.map((remark) => ({ ...remark, path: ['spec', ...remark.path] })),
+    ...fieldFindings.map((remark) => ({ ...remark, path: ['spec', ...remark.path] })),
   ];
 }
 
 /** These are only warnings, because a plan may apply part of an object to one that exists. */
-function checkOurObjects({ resources, params }: PlanSpec): Remark[] {
+function checkOurObjects({ resources, params }: PlanSpec): FieldFinding[] {
   return Object.entries(resources).flatMap(([name, template]) => {
     const kind = kinds.find((each) => template.apiVersion === apiVersion && each.kind === template.kind);
-    return (kind ? checkTemplate(kind, template, params) : []).map(({ path, message }): Remark => ({
+    return (kind ? checkTemplate(kind, template, params) : []).map(({ path, message }): FieldFinding => ({
       severity: 'warning',
       path: ['resources', name, ...path],
       message,
@@ -40,7 +40,7 @@ function checkOurObjects({ resources, params }: PlanSpec): Remark[] {
   });
 }
 
-/** Says nothing of a value that only a run can fill in. */
+/** Skips values that are only filled in when the plan runs. */
 function checkTemplate(kind: Kind, template: object, params: PlanSpec['params']): Violation[] {
   const unknown: Path[] = [];
   try {

@@ -35,7 +35,7 @@ const quantities = [
 
 export const ruleEnvironment = celEnv({ funcs: [...strings, ...quantities] });
 
-/** Rules that read `oldSelf` judge a change, and there is nothing here to compare with. */
+/** Leaves out the rules that read `oldSelf`, because there is no stored object to compare with. */
 export function creationRules(schema: Schema): Rule[] {
   return schema['x-kubernetes-validations']?.filter(({ rule }) => !/\boldSelf\b/.test(rule)) ?? [];
 }
@@ -43,13 +43,13 @@ export function creationRules(schema: Schema): Rule[] {
 export function checkRules({ path, value, schema }: Field): Violation[] {
   return creationRules(schema).flatMap(({ rule, message, messageExpression, fieldPath = '' }) => {
     const self = toCel(value, schema);
-    const verdict = evaluate(rule, self);
-    if (verdict === true) return [];
+    const result = evaluate(rule, self);
+    if (result === true) return [];
     const composed = messageExpression && evaluate(messageExpression, self);
     const reason = typeof composed === 'string' ? composed : (message ?? `must satisfy ${rule}`);
     return {
       path: [...path, ...fieldPath.split('.').filter(Boolean)],
-      message: isCelError(verdict) ? `${reason} (${verdict.message})` : reason,
+      message: isCelError(result) ? `${reason} (${result.message})` : reason,
     };
   });
 }

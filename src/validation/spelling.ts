@@ -1,4 +1,4 @@
-/** The candidate that `word` is most likely a slip for, if any is near. */
+/** The candidate of which `word` is most likely a typo, if any is close. */
 export function closest(word: string, candidates: string[]): string | undefined {
   const bare = (text: string) => text.toLowerCase().replaceAll(/[-_ ]/g, '');
   return candidates

@@ -32,10 +32,22 @@ test('a key named __proto__ is a key like any other', () => {
 
 test.each([
   ['a billion laughs', `l0: &l0 ha\n${levels((n) => `l${n}: &l${n} [*l${n - 1}, *l${n - 1}]`)}`, /4 MiB/],
-  ['a billion empty lists', `l0: &l0 []\n${levels((n) => `l${n}: &l${n} [*l${n - 1}, *l${n - 1}]`)}`, /4 MiB/],
-  ['wide lists of empty lists', `a: &a []\nb: &b ${times(600, '*a')}\nc: &c ${times(600, '*b')}\nd: ${times(600, '*c')}`, /4 MiB/],
+  [
+    'a billion empty lists',
+    `l0: &l0 []\n${levels((n) => `l${n}: &l${n} [*l${n - 1}, *l${n - 1}]`)}`,
+    /4 MiB/,
+  ],
+  [
+    'wide lists of empty lists',
+    `a: &a []\nb: &b ${times(600, '*a')}\nc: &c ${times(600, '*b')}\nd: ${times(600, '*c')}`,
+    /4 MiB/,
+  ],
   ['a long text, often', `a: &a ${'x'.repeat(1e5)}\nb: ${times(50, '*a')}`, /4 MiB/],
-  ['a long text, in many documents', `---\na: &a ${'x'.repeat(1e4)}\nb: ${times(50, '*a')}\n`.repeat(9), /4 MiB/],
+  [
+    'a long text, in many documents',
+    `---\na: &a ${'x'.repeat(1e4)}\nb: ${times(50, '*a')}\n`.repeat(9),
+    /4 MiB/,
+  ],
   ['a cycle', 'a: &a [*a]', /inside its own anchor/],
   ['an alias with no anchor', 'a: *b', /names no anchor/],
   ['a merge of a text', '<<: a', /merges only a mapping/],

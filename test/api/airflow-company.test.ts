@@ -36,7 +36,7 @@ test('connections follow their Secrets, restart nothing, and are told again each
   await cluster.requestSync();
   await platform.operator.runtime.idle();
   expect(told).toHaveLength(calls);
-  cluster.inside.objections = [{ kind: 'pool', name: 'heavy', reason: 'MadeByHand' }];
+  cluster.inside.rejections = [{ kind: 'pool', name: 'heavy', reason: 'MadeByHand' }];
   clock.advance(60_000);
   expect(await cluster.shows('DeclarationsApplied', 'MadeByHand')).toMatchObject({ phase: 'Ready' });
 

@@ -31,9 +31,9 @@ export async function startPlatform(flags = [], values = []) {
       clock = systemClock,
       through = plane.operatorConnection,
       publicAccess = {},
-      pythonPackage = undefined,
+      pythonPackage,
       ...others
-    } = {}) {
+    }: Record<string, any> = {}) {
       await platform.operator?.stop();
       const settings = {
         ...plane.settings,

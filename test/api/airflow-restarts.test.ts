@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { readPythonPackage } from '../../src/airflow/pod/python-package.ts';
 import { airflowClusters } from '../../src/api/airflow/cluster.ts';
 import * as kube from '../../src/kube/resources.ts';
@@ -67,10 +67,11 @@ test("a new release's Python package is a new ConfigMap, and the old one stays w
   expect(old.immutable).toBe(true);
   const task = await cluster.addPod('task', 'draining', { phase: 'Running' });
 
+  onTestFinished(() => platform.runOperator());
   const next = { ...(await readPythonPackage()), digest: 'next' };
   await cluster.changedBy(() => platform.runOperator({ pythonPackage: next }));
   const names = async () => (await packages()).map(({ metadata }) => metadata.name);
-  expect((await names()).toSorted()).toEqual([old.metadata.name, 'demo-python-next'].toSorted());
+  expect(new Set(await names())).toEqual(new Set([old.metadata.name, 'demo-python-next']));
   await eventually(async () =>
     expect(await restarts(cluster)).toEqual(
       components.map((name) => restart(name, 'Plenum’s Python package')),

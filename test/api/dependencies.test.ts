@@ -179,7 +179,11 @@ test('after a failure or a lost Secret the last good image stays, and the rest o
   const good = await succeed(cluster);
   await cluster.apply(listing('pandas', 'nonesuch'));
   const failed = await runningBuild(cluster);
-  const failedContainer = { name: 'install', exitCode: 1, message: 'pip: No matching distribution found for nonesuch.' };
+  const failedContainer = {
+    name: 'install',
+    exitCode: 1,
+    message: 'pip: No matching distribution found for nonesuch.',
+  };
   const message = `The container "install" exited with code 1: ${failedContainer.message}`;
   await end(failed, { state: 'Failed', reason: 'ContainerFailed', message, failedContainer });
   const condition = await cluster.shows('DependenciesReady', 'BuildFailed');

@@ -18,7 +18,9 @@ function loggingRuntime() {
   /** Runs `work` as one reconcile. Retries do nothing. */
   async function reconcile(work: () => Promise<unknown>, controller = 'test') {
     const pending = [work];
-    const queue = runtime.queue(controller, async () => void (await pending.pop()?.()));
+    const queue = runtime.queue(controller, async () => {
+      await pending.pop()?.();
+    });
     queue.add(`${namespace}/owner`);
     queue.start();
     await queue.idle();
@@ -172,9 +174,13 @@ test('writes through a plan’s impersonating client count', async () => {
 test('Events, listeners and the next reconcile are not attributed to the reconcile that set them off', async () => {
   const { runtime, lines, reconcile } = loggingRuntime();
   const cache = runtime.informer(secrets, { namespace, labelSelector: 'never=watched' });
-  const next = runtime.queue('next', async () => void (await create('by-next')));
+  const next = runtime.queue('next', async () => {
+    await create('by-next');
+  });
   let byListener: Promise<unknown> | undefined;
-  cache.onChange(() => (byListener = create('by-listener')));
+  cache.onChange(() => {
+    byListener = create('by-listener');
+  });
   await runtime.start();
   await reconcile(async () => {
     const owner = cache.remember(await client.create(secrets, { metadata: ref('owner') }));

@@ -16,7 +16,7 @@ beforeAll(async () => {
 
 afterAll(() => client.delete(namespaces, { name: namespace }));
 
-const patiently = { seconds: 180, intervalMs: 300 };
+const eventuallySettles = { seconds: 180, intervalMs: 300 };
 const image = 'plenum.local/toolbox';
 const running = (name, script) => ({ name, spec: { container: { image, command: ['sh', '-c', script] } } });
 
@@ -28,7 +28,7 @@ const reaches = (name, shape) =>
     const { status } = await client.get(taskGroups, { namespace, name });
     expect(status).toMatchObject(shape);
     return status;
-  }, patiently);
+  }, eventuallySettles);
 
 describe.concurrent('on real pods', () => {
   test('a pipeline runs in order, and a failure keeps the rest from running', async () => {
@@ -55,7 +55,7 @@ describe.concurrent('on real pods', () => {
     await edit('batch', { hold: false });
     await reaches('batch', { state: 'Succeeded', counts: { Succeeded: 2 } });
     await edit('batch', { ttl: { succeeded: '1s' } });
-    await eventually(async () => expect(await membersOf('batch')).toEqual([]), patiently);
+    await eventually(async () => expect(await membersOf('batch')).toEqual([]), eventuallySettles);
     expect(await client.get(taskGroups, { namespace, name: 'batch' })).toBeUndefined();
   });
 
@@ -67,7 +67,7 @@ describe.concurrent('on real pods', () => {
     const labelSelector = 'plenum.dev/task=stopped-a';
     await eventually(
       async () => expect(await client.list(pods, { namespace, labelSelector })).toEqual([]),
-      patiently,
+      eventuallySettles,
     );
   });
 });

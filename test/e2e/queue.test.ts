@@ -27,7 +27,7 @@ async function newQueue(level = 'restricted') {
 }
 
 const forever = 'echo started; sleep 3600';
-const patiently = { seconds: 120, intervalMs: 300 };
+const eventuallySettles = { seconds: 120, intervalMs: 300 };
 
 describe.concurrent('the pod', () => {
   test('has the addon and extensions that the subject’s tags select, each on a port of its own', async () => {
@@ -54,7 +54,7 @@ describe.concurrent('the pod', () => {
     const [pod, { events }] = parseAllDocuments(await queue.file('a', 'pod.yaml')).map((each) => each.toJS());
     expect(pod.status.containerStatuses[0].state.terminated.exitCode).toBe(0);
     expect(events.map(({ reason }) => reason)).toContain('Scheduled');
-    await eventually(async () => expect(await queue.pods()).toEqual([]), patiently);
+    await eventually(async () => expect(await queue.pods()).toEqual([]), eventuallySettles);
   });
 
   test('runs as root where the namespace allows it', async () => {
@@ -73,7 +73,7 @@ describe.concurrent('the pod', () => {
       podTemplate: { spec: { terminationGracePeriodSeconds: 3600 } },
     });
     await queue.until('a', { state: 'Succeeded' });
-    await eventually(async () => expect(await queue.pods()).toEqual([]), patiently);
+    await eventually(async () => expect(await queue.pods()).toEqual([]), eventuallySettles);
   });
 
   test('names a sidecar that crashes, a container that runs out of memory, and an invalid image', async () => {

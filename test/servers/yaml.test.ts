@@ -56,7 +56,17 @@ test.for([
   expect(readByPlenum(spec)).toEqual(readByKubectl(spec));
 });
 
-test.for(['a: .inf', 'a: .nan', '~: a', '[a]: b', 'a: *b', 'a: &a [*a]', '<<: a', 'a: {{ b }}', 'a: b: c', 'a: \x07'])(
-  '%j is refused by both',
-  (spec) => expect([readByPlenum(spec), readByKubectl(spec)]).toEqual([undefined, undefined]),
+test.for([
+  'a: .inf',
+  'a: .nan',
+  '~: a',
+  '[a]: b',
+  'a: *b',
+  'a: &a [*a]',
+  '<<: a',
+  'a: {{ b }}',
+  'a: b: c',
+  'a: \x07',
+])('%j is refused by both', (spec) =>
+  expect([readByPlenum(spec), readByKubectl(spec)]).toEqual([undefined, undefined]),
 );

@@ -16,7 +16,7 @@ export type RunningControllers = Awaited<ReturnType<ControlPlane['runControllers
 
 interface RunOptions {
   clock?: Clock;
-  /** Another way to the API server. */
+  /** Another connection to the API server, such as a proxy. */
   through?: Connection;
   level?: string;
 }

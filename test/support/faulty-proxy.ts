@@ -12,7 +12,7 @@ interface Seen {
   query: URLSearchParams;
 }
 
-/** A way to the real API server that records requests and fails on demand. It lasts for one test. */
+/** A proxy to the real API server that records requests and fails on demand. It lasts for one test. */
 export async function faultyProxy(upstream: Connection) {
   const credentials = await upstream.credentials();
   const watches = new Map<IncomingMessage, string>();
@@ -47,7 +47,7 @@ export async function faultyProxy(upstream: Connection) {
       credentials: async () => ({}),
     },
     requests: [] as Seen[],
-    /** Returns something to keep a request from the API server. */
+    /** Return a truthy value to keep the request from reaching the API server. */
     intercept: (_request: Seen, _response: ServerResponse): unknown => false,
     /** Holds back an answer that the API server has given. */
     beforeAnswer: async (_request: Seen, _response: ServerResponse): Promise<unknown> => undefined,

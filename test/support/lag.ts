@@ -6,7 +6,7 @@ import { Transport } from '../../src/kube/transport.ts';
 const longestStallMs = Number(process.env.PLENUM_LAG_MS);
 const calmUntil = new WeakMap<object, number>();
 
-/** A calm of the same length follows each stall, so that a long series takes twice as long at most. */
+/** Each stall is followed by an equally long time without one, so a long series takes at most twice as long. */
 async function mayStall(lane: object, chance: number): Promise<void> {
   if (Date.now() < (calmUntil.get(lane) ?? 0) || Math.random() > chance) return;
   const ms = Math.random() * longestStallMs;

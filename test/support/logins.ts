@@ -1,4 +1,4 @@
-// What test/shared and test/full both try of `spec.authentication`.
+// The checks of `spec.authentication` that test/shared and test/full-shared have in common.
 import { afterAll, beforeAll, expect } from 'vitest';
 import { probeDags, soon } from './airflow.ts';
 import { openPage } from './browser.ts';
@@ -60,7 +60,7 @@ export function logins(spec: object = {}) {
   async function use(authentication: object) {
     await cluster.respecify({ ...spec, authentication });
     await cluster.reaches('Ready', 'Ready');
-    // The last one answers for a moment longer, with the old settings.
+    // The old pod keeps answering for a moment, with the old settings.
     await soon(async () => expect(await cluster.pods('api-server')).toHaveLength(1));
   }
 

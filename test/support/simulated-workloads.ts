@@ -14,7 +14,7 @@ import {
   type StatefulSet,
 } from '../../src/kube/objects.ts';
 import { deployments, jobs, pods, secrets, statefulSets, type Resource } from '../../src/kube/resources.ts';
-import { Inside, podClientsOf } from './simulated-inside.ts';
+import { SimulatedPrograms, podClientsOf } from './simulated-programs.ts';
 import { simulation } from './simulation.ts';
 
 type Workload = Deployment | StatefulSet;
@@ -25,12 +25,12 @@ type Workload = Deployment | StatefulSet;
  */
 export async function simulateWorkloads(client: KubeClient) {
   const controllers = simulation(client);
-  const insides = new Map<string, Inside>();
+  const insides = new Map<string, SimulatedPrograms>();
   const namespaceAt = new Map<string, string>();
   const podOf = new Map<string, Ref & { owner: string | undefined }>();
 
-  function inside(namespace = ''): Inside {
-    const found = insides.get(namespace) ?? new Inside();
+  function inside(namespace = ''): SimulatedPrograms {
+    const found = insides.get(namespace) ?? new SimulatedPrograms();
     insides.set(namespace, found);
     return found;
   }

@@ -8,7 +8,7 @@ import { everything, plansIn } from '../support/plans.ts';
 import { queueIn, shell } from '../support/tasks.ts';
 import { conditionsOf, masked, stateOf } from './state.ts';
 
-const patiently = (check) => eventually(check, { seconds: 150, intervalMs: 50 });
+const eventuallySettles = (check) => eventually(check, { seconds: 150, intervalMs: 50 });
 
 export const scenarios = {
   async "a cluster's creation, update and deletion"({ platform, client }, phase) {
@@ -24,7 +24,7 @@ export const scenarios = {
       await phase(
         async () => {
           const { metadata } = await cluster.apply(spec);
-          await patiently(async () =>
+          await eventuallySettles(async () =>
             expect((await cluster.get()).status).toMatchObject({
               phase: 'Ready',
               observedGeneration: metadata.generation,
@@ -39,7 +39,7 @@ export const scenarios = {
     }
     await phase(async () => {
       await client.delete(airflowClusters, cluster.ref);
-      await patiently(async () => expect(await cluster.get()).toBeUndefined());
+      await eventuallySettles(async () => expect(await cluster.get()).toBeUndefined());
     });
     return [...seen, await stateOf(client, namespace), await cluster.list(kube.pods)];
   },
@@ -54,7 +54,7 @@ export const scenarios = {
       await phase(async () => {
         await queue.task(name, { retries: 1 });
         await queue.until(name, { state: 'Succeeded' }, 150);
-        await patiently(async () => expect(await queue.pods()).toEqual([]));
+        await eventuallySettles(async () => expect(await queue.pods()).toEqual([]));
       });
       const { attempts, failures } = (await queue.get(name)).status;
       seen.push({ attempts, failures, runs: taskPods.runs.get(`${queue.namespace}/${name}`) });
@@ -84,7 +84,7 @@ export const scenarios = {
         },
       });
       await plans.until('setup', { state: 'Succeeded' }, 150);
-      await patiently(async () => expect(await client.list(kube.pods, { namespace })).toEqual([]));
+      await eventuallySettles(async () => expect(await client.list(kube.pods, { namespace })).toEqual([]));
     });
     const runs = [...taskPods.runs].filter(([key]) => key.startsWith(`${namespace}/`));
     expect(

@@ -1,7 +1,6 @@
 import type { ExternalDatabase } from '../../api/airflow/database.ts';
 import { isFault } from '../../fault.ts';
 import { digest } from '../../kube/digest.ts';
-import { own } from '../../kube/json.ts';
 import { secretData, secretValue, type Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
 import { addressOf, formatUri, parseUri, withCaFile, type DatabaseUri } from '../../metadata-db/uri.ts';

@@ -12,7 +12,7 @@ const drainMs = 10 * 60_000;
 
 /** The state of a drain, during which no new task may start. */
 export interface DrainState {
-  stops(part: ComponentKey | 'workers' | 'broker'): boolean;
+  stops: (part: ComponentKey | 'workers' | 'broker') => boolean;
   outcome: StepOutcome;
   /** Pods whose tasks have run out of time. */
   overdue: Pod[];

@@ -37,7 +37,7 @@ export async function buildLog(session: Session, name: string, options: Options)
 
   let underWayAt = performance.now();
 
-  /** Reads each container's log that there is by now, and says whether no more is to come. */
+  /** Prints the logs that exist so far. Returns true once no more will come. */
   async function read(): Promise<true | undefined> {
     const cluster = await getCluster(session, name);
     if (options.follow && !isObserved(cluster)) return undefined;

@@ -42,8 +42,8 @@ export function isObserved({ metadata, status }: AirflowCluster): boolean {
   return status?.observedGeneration === metadata.generation;
 }
 
-/** The conditions that don't hold. `Ready` only sums up the others, so it counts when it is alone. */
-export function obstacles(cluster: AirflowCluster): string[] {
+/** The false conditions. `Ready` only summarises the others, so it is listed only when it is the only one. */
+export function falseConditions(cluster: AirflowCluster): string[] {
   const unmet = cluster.status?.conditions?.filter(
     ({ type, status }) => type !== 'Ready' && status !== 'True',
   );
@@ -52,7 +52,7 @@ export function obstacles(cluster: AirflowCluster): string[] {
   return conditions.map(({ type, reason, message }) => `${type} (${reason}): ${message}`);
 }
 
-/** For a change that the operator would never act on. */
+/** Fails if reconciliation is paused, because the operator would never act on a change. */
 export function requireReconciliation(cluster: AirflowCluster): void {
   if (!cluster.spec.reconciliationPaused) return;
   throw new Failure(

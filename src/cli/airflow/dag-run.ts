@@ -29,7 +29,7 @@ export interface Trigger {
   seconds: number;
 }
 
-// The DAG processor passes over every file this often, unless it is told otherwise.
+// By default, the DAG processor parses every file this often.
 const reparseMs = 30_000;
 
 const dagPath = (dagId: string): string => `/api/v2/dags/${encodeURIComponent(dagId)}`;
@@ -73,7 +73,7 @@ async function awaitParsed(
   const importErrors = () => sources.flatMap(({ status }) => status?.importErrors ?? []);
   let known: string[] | undefined;
 
-  const look = async () => {
+  const check = async () => {
     const dag = await airflow.find<Dag>(dagPath(dagId));
     sources = dagSourcesOf(await getCluster(session, cluster.metadata.name));
     if (dag && !dag.is_stale && !dag.has_import_errors) {
@@ -104,5 +104,5 @@ async function awaitParsed(
         : `\`${commandFor(cluster, 'logs', 'dag-processor')}\` shows what it has read.`,
     );
   };
-  return waitFor(look, { seconds, timedOut, everyMs: 500, progress: session.progress });
+  return waitFor(check, { seconds, timedOut, everyMs: 500, progress: session.progress });
 }

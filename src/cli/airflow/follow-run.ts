@@ -33,8 +33,8 @@ export async function followRun(
 ): Promise<FinishedRun> {
   progress.step(`Running ${run.dag_id} as ${run.dag_run_id}`);
   const shown = new Set<string>();
-  const look = async () => {
-    // In this order, so that a run that has ended is listed with its tasks' last states.
+  const check = async () => {
+    // Read the run before its tasks, so that a finished run is shown with their final states.
     const current = await airflow.call<DagRun>('GET', runPath(run));
     const tasks = await tasksOf(airflow, run);
     for (const task of tasks) {
@@ -54,7 +54,7 @@ export async function followRun(
       `The run ${run.dag_run_id} has not ended in time.`,
       'It goes on in Airflow. Raise --timeout to wait longer.',
     );
-  const finished = await waitFor(look, { seconds, timedOut, everyMs: 1000, progress });
+  const finished = await waitFor(check, { seconds, timedOut, everyMs: 1000, progress });
   if (finished.state === 'failed') progress.fail();
   return finished;
 }

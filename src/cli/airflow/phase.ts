@@ -4,7 +4,7 @@ import { Failure } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { duration, indent } from '../terminal.ts';
 import { waitFor } from '../wait.ts';
-import { getCluster, isObserved, obstacles, seeStatus } from './cluster.ts';
+import { getCluster, isObserved, falseConditions, seeStatus } from './cluster.ts';
 
 export interface WaitOptions {
   wait: boolean;
@@ -12,7 +12,7 @@ export interface WaitOptions {
   timeout: number;
 }
 
-// What a cluster refers to may arrive just after it, and Failed then clears by itself.
+// How long Failed is tolerated: a referenced Secret may be applied just after the cluster, which clears it.
 const failedGraceMs = 10_000;
 const unobserved = 'The operator has not seen the latest change. Is it running?';
 
@@ -30,10 +30,10 @@ export async function awaitPhase(
 
   progress.step(`Waiting for ${name} to be ${phase}`);
   const shown = new Set(['Ready']);
-  let soundAt = performance.now();
+  let lastHealthyAt = performance.now();
 
-  const causes = () => indent((isObserved(cluster) ? obstacles(cluster) : [unobserved]).join('\n'));
-  const look = async () => {
+  const causes = () => indent((isObserved(cluster) ? falseConditions(cluster) : [unobserved]).join('\n'));
+  const check = async () => {
     cluster = await getCluster(session, name);
     if (!isObserved(cluster)) {
       progress.detail('waiting for the operator');
@@ -45,8 +45,8 @@ export async function awaitPhase(
       progress.event('good', type);
     }
     if (cluster.status?.phase === phase) return cluster;
-    if (cluster.status?.phase !== 'Failed') soundAt = performance.now();
-    if (performance.now() - soundAt > failedGraceMs) {
+    if (cluster.status?.phase !== 'Failed') lastHealthyAt = performance.now();
+    if (performance.now() - lastHealthyAt > failedGraceMs) {
       throw new Failure(`${name} can't go on:\n${causes()}`, 'Once that is mended, it carries on by itself.');
     }
     progress.detail(findCondition(cluster, 'Ready')?.message ?? '');
@@ -57,5 +57,5 @@ export async function awaitPhase(
       `${name} is not ${phase} after ${duration(seconds * 1000)}:\n${causes()}`,
       seeStatus(cluster),
     );
-  return waitFor(look, { seconds, timedOut, progress });
+  return waitFor(check, { seconds, timedOut, progress });
 }

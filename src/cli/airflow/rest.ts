@@ -30,7 +30,7 @@ export class AirflowApi {
     this.#cluster = cluster;
   }
 
-  /** Any answer, refusals too. `body` is JSON. */
+  /** Returns the response whatever its status. `body` is JSON. */
   async send(method: string, path: string, body?: string): Promise<Answer> {
     if (this.#token) {
       const answer = await this.#request(method, path, body, this.#token);

@@ -15,7 +15,7 @@ export function shortRevision(revision: string): string {
 }
 
 /** Where a cluster's UI is, and how to get in. */
-export function waysIn(cluster: AirflowCluster): string {
+export function accessInstructions(cluster: AirflowCluster): string {
   return table([
     [
       'Address:',

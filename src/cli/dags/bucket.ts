@@ -25,12 +25,13 @@ export async function pushToBucket(
 ): Promise<Changes> {
   const access = await dagBucketOf(session, cluster, source);
   const others = foreignPrefixes(access, cluster);
-  const isSpared = (key: string) => key === accessProbeKey || others.some((prefix) => key.startsWith(prefix));
+  const isForeign = (key: string) =>
+    key === accessProbeKey || others.some((prefix) => key.startsWith(prefix));
 
   let tunnelFault: unknown;
   const reachable = await fromOutside(session, access, (error) => (tunnelFault = error));
   return withBucket(reachable, session.signal, (bucket) =>
-    mirror(bucket, files, isSpared, session.progress),
+    mirror(bucket, files, isForeign, session.progress),
   ).catch((error: unknown) => {
     throw tunnelFault ?? error;
   });
@@ -39,15 +40,15 @@ export async function pushToBucket(
 async function mirror(
   bucket: Bucket,
   files: FolderFile[],
-  isSpared: (key: string) => boolean,
+  isForeign: (key: string) => boolean,
   progress: ProgressDisplay,
 ): Promise<Changes> {
   const etags = new Map<string, string>();
   for await (const { key, etag } of bucket.list()) etags.set(key, etag.replaceAll('"', ''));
   const wanted = new Set(files.map(({ path }) => path));
   const isMarker = (key: string) => key === '' || key.endsWith('/');
-  const removed = [...etags.keys()].filter((key) => !wanted.has(key) && !isMarker(key) && !isSpared(key));
-  // First, because in some stores a file stands in the way of a folder of its name.
+  const removed = [...etags.keys()].filter((key) => !wanted.has(key) && !isMarker(key) && !isForeign(key));
+  // Delete first, because in some stores a file blocks a folder of the same name.
   await inParallel(removed, parallelRequests, (key) => bucket.delete(key));
 
   const written: string[] = [];
@@ -64,7 +65,7 @@ async function mirror(
   return { written: written.toSorted(), removed };
 }
 
-/** The prefixes of task logs and other sources inside the DAG folder, which a push must not take for stale files. */
+/** The prefixes of task logs and other sources inside the DAG folder, which a push must not delete. */
 function foreignPrefixes(dags: BucketAccess, cluster: AirflowCluster): string[] {
   const dagFolder = keyPrefix(dags.subPath);
   const placeOf = ({ s3, stacklandStorage }: Partial<Storage> = {}): string[] => {

@@ -9,7 +9,7 @@ export function configMapOf(
   metadata: Metadata,
   { data, binaryData, annotations }: FolderConfigMap,
 ): ConfigMap {
-  // kubectl's copy of the old files would crowd out the paths.
+  // Remove kubectl's copy of the old files, which would use up the size limit on annotations.
   const { 'kubectl.kubernetes.io/last-applied-configuration': _stale, ...kept } = metadata.annotations ?? {};
   return {
     apiVersion: 'v1',
@@ -48,7 +48,7 @@ function contentsOf(configMap: ConfigMap | undefined): Map<string, string> {
   return new Map(entries.map(([key, content]) => [paths.get(key) ?? key, content]));
 }
 
-/** A broken annotation is no obstacle, since the push replaces it. */
+/** A malformed annotation is ignored, since the push replaces it. */
 function pathsOf(annotation = '{}'): Map<string, string> {
   try {
     return new Map(Object.entries(JSON.parse(annotation) as Record<string, string>));

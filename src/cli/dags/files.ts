@@ -10,7 +10,7 @@ export interface Changes {
   removed: string[];
 }
 
-/** A push removes what the folder lacks, so an empty one is taken for a slip. */
+/** Refuses an empty folder as a likely mistake, because a push deletes whatever the folder lacks. */
 export async function filesToPush(folder: string): Promise<FolderFile[]> {
   const files = await listFolder(folder);
   if (files.length === 0)
@@ -19,7 +19,7 @@ export async function filesToPush(folder: string): Promise<FolderFile[]> {
 }
 
 /**
- * Reacts at the start, and whenever the folder has changed and come to rest. It looks rather than listens,
+ * Calls back at the start, and whenever the folder has changed and then stayed the same. It polls,
  * because file events miss network drives, and files that an editor saves by renaming.
  */
 export async function watchFolder(

@@ -28,7 +28,7 @@ export async function sync(session: Session, name: string, { source, timeout }: 
   );
 }
 
-/** Has the sources read now, and returns them as they then are. With `only`, no other is waited for or judged. */
+/** Requests a sync, and returns the sources' status after it. With `only`, the other sources are ignored. */
 export async function syncNow(
   session: Session,
   cluster: AirflowCluster,
@@ -47,7 +47,7 @@ export async function syncNow(
   await client.patch(airflowClusters, cluster.metadata, { metadata: { annotations: request } });
   // A request that replaces ours is a later one, so its answer serves as well.
   const requests = new Set<string | undefined>(Object.values(request));
-  const look = async () => {
+  const check = async () => {
     const current = await getCluster(session, name);
     requests.add(current.metadata.annotations?.[annotations.syncRequest]);
     const answered = chosenOf(current).every(
@@ -57,7 +57,7 @@ export async function syncNow(
   };
   const timedOut = () =>
     new Failure(`${name} has not synced after ${duration(seconds * 1000)}.`, seeStatus(cluster));
-  const synced = await waitFor(look, { seconds, timedOut, everyMs: 150, progress: session.progress });
+  const synced = await waitFor(check, { seconds, timedOut, everyMs: 150, progress: session.progress });
 
   const chosen = chosenOf(synced);
   const failed = chosen.find(({ status }) => status?.problem) ?? chosen[0];

@@ -6,7 +6,7 @@ import { failureOf, followRun } from '../airflow/follow-run.ts';
 import { applyCluster, manifestOf } from '../airflow/manifest.ts';
 import { awaitPhase } from '../airflow/phase.ts';
 import { AirflowApi } from '../airflow/rest.ts';
-import { waysIn } from '../airflow/summary.ts';
+import { accessInstructions } from '../airflow/summary.ts';
 import { syncNow } from '../dags/sync.ts';
 import type { Session } from '../session.ts';
 
@@ -29,7 +29,7 @@ export async function runExample(session: Session, local: LocalCluster): Promise
     spec: { ...manifest.spec, pause: false },
   });
 
-  // After a restart, the status is from before it. One that answers a sync is current.
+  // After a restart of the local cluster the status is stale. A sync request forces a current one.
   await syncNow(session, await awaitPhase(session, name, 'Ready', seconds), seconds);
   const cluster = await awaitPhase(session, name, 'Ready', seconds, { quiet: true });
 
@@ -44,7 +44,7 @@ export async function runExample(session: Session, local: LocalCluster): Promise
   await output.result({ ...local, example: { name, namespace: 'default', url, run } }, () =>
     [
       output.paint('bold', `\nAirflow is up, and has run the DAG ${dagId} with a pod for each task.\n`),
-      waysIn(cluster),
+      accessInstructions(cluster),
       ...(url ? ["\nYour browser will warn about the certificate, because Plenum's own CA signed it."] : []),
       '\nIn a checkout, `plenum` is bin/plenum. `plenum local down` stops everything.',
     ].join('\n'),

@@ -68,14 +68,14 @@ export function addTaskCommands(program: Command): void {
     .description('let held tasks run')
     .option('--group', 'the names are of TaskGroups')
     .addHelpText('after', examples('plenum task submit analyze-x7k2p'))
-    .action(verb(async () => (await import('./steer.ts')).submit));
+    .action(verb(async () => (await import('./submit-cancel.ts')).submit));
 
   task
     .command('cancel <name...>')
     .description('stop tasks for good; their logs are kept')
     .option('--group', 'the names are of TaskGroups')
     .addHelpText('after', examples('plenum task cancel analyze-x7k2p', 'plenum task cancel --group nightly'))
-    .action(verb(async () => (await import('./steer.ts')).cancel));
+    .action(verb(async () => (await import('./submit-cancel.ts')).cancel));
 }
 
 function integer(text: string): number {

@@ -3,13 +3,13 @@ import type { Task } from '../../client/index.ts';
 import { table } from '../output.ts';
 import { age, count, indent, plain, type Paint } from '../terminal.ts';
 import { causeOf, commandFor, paintedState, progressOf } from './queue.ts';
-import type { Standing } from './standing.ts';
+import type { QueuePosition } from './queue-position.ts';
 
 const namesShown = 5;
 
 export function explanation(
   task: Task,
-  { waitsFor, ahead = [], running = [] }: Standing,
+  { waitsFor, ahead = [], running = [] }: QueuePosition,
   paint: Paint,
 ): string {
   const describe = (each: Task) => {
@@ -19,7 +19,7 @@ export function explanation(
     const state = paintedState(each, paint) + (details.length > 0 ? ` (${details.join(', ')})` : '');
     return `${each.metadata.name} is ${state}. ${causeOf(each)}`.trim();
   };
-  const roster = (title: string, tasks: Task[]) => {
+  const taskNames = (title: string, tasks: Task[]) => {
     const names = tasks.slice(0, namesShown).map(({ metadata }) => metadata.name);
     const more = tasks.length > namesShown ? ', …' : '';
     return tasks.length > 0 && `${title}: ${count(tasks.length, 'task')} (${names.join(', ')}${more})`;
@@ -35,8 +35,8 @@ export function explanation(
   return [
     describe(task),
     ...waitsFor.map((other, depth) => indent(`└ ${describe(other)}`, 2 * depth + 2)),
-    roster('Ahead of it', ahead),
-    roster('Running', running),
+    taskNames('Ahead of it', ahead),
+    taskNames('Running', running),
     section('Errors that it reported', plain(report?.errors?.join('\n') ?? '')),
     section('Events', table(eventRows)),
     stateOf(task) === 'Created' && task.spec.hold && `\nSubmit it with \`${commandFor(task, 'submit')}\`.`,

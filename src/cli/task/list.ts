@@ -3,7 +3,7 @@ import type { Task, TaskQuery, TaskState } from '../../client/index.ts';
 import { table } from '../output.ts';
 import type { Session } from '../session.ts';
 import { age } from '../terminal.ts';
-import { byAge, byTurn, paintedState, progressOf, queueOf } from './queue.ts';
+import { byAge, byQueueOrder, paintedState, progressOf, queueOf } from './queue.ts';
 
 interface Options extends Pick<TaskQuery, 'kind' | 'addon' | 'subject' | 'group'> {
   state?: string[];
@@ -13,7 +13,7 @@ interface Options extends Pick<TaskQuery, 'kind' | 'addon' | 'subject' | 'group'
 export async function list(session: Session, { state, selector, ...filters }: Options): Promise<void> {
   const { output, progress } = session;
   const queue = await queueOf(session);
-  // In any case. The API refuses what is no state, and lists those that are.
+  // Match states case-insensitively. The API refuses an unknown one, and lists the valid ones.
   const states = state?.map(
     (word) => taskStates.find((each) => each.toLowerCase() === word.toLowerCase()) ?? word,
   );
@@ -25,7 +25,7 @@ export async function list(session: Session, { state, selector, ...filters }: Op
   })) {
     tasks.push(task);
   }
-  tasks.sort((a, b) => stage(a) - stage(b) || (isFinished(stateOf(a)) ? byAge(b, a) : byTurn(a, b)));
+  tasks.sort((a, b) => stage(a) - stage(b) || (isFinished(stateOf(a)) ? byAge(b, a) : byQueueOrder(a, b)));
 
   const header = ['NAME', 'STATE', 'REASON', 'KIND', 'SUBJECT', 'PRIORITY', 'PROGRESS', 'AGE'];
   const row = (task: Task) => [

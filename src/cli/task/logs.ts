@@ -20,7 +20,7 @@ export async function logs(session: Session, name: string, options: Options): Pr
     const followed = await follow(session, queue, name, { first, container });
     task = followed.task;
     if (!followed.missed && task.status?.attempts) return;
-    // Asked again below: the store may now give what the pod would not.
+    // Retried below, because the store may have the log by now.
   }
   if (!task.status?.attempts) {
     throw new Failure(

@@ -35,7 +35,7 @@ export function progressOf({ status }: Task): string | undefined {
   return total ? `${completed}/${total}` : undefined;
 }
 
-/** Why the task is in its state, as far as anyone has said. */
+/** Why the task is in its state, from its status. */
 export function causeOf({ spec, status }: Task): string {
   if (status?.message) return plain(status.message);
   if (spec.hold && !status?.attempts) return 'It is held until it is submitted.';
@@ -45,7 +45,7 @@ export function causeOf({ spec, status }: Task): string {
 }
 
 /** Higher priority first, then older. */
-export function byTurn(a: Task, b: Task): number {
+export function byQueueOrder(a: Task, b: Task): number {
   const priority = ({ spec, status }: Task) => status?.priority ?? spec.priority ?? 0;
   return priority(b) - priority(a) || byAge(a, b);
 }

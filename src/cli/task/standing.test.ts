@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { explanation } from './explanation.ts';
-import { standingOf } from './standing.ts';
+import { queuePositionOf } from './queue-position.ts';
 
 const task = (name, state, status = {}) => ({
   metadata: { name, namespace: 'default', creationTimestamp: '2030-01-01T00:00:00Z' },
@@ -9,7 +9,7 @@ const task = (name, state, status = {}) => ({
 });
 const waiting = (name, other) =>
   task(name, 'Postponed', { waitsFor: other, message: `It waits for the task "${other}".` });
-const explain = (all) => explanation(all[0], standingOf(all[0], all), (_style, text) => text);
+const explain = (all) => explanation(all[0], queuePositionOf(all[0], all), (_style, text) => text);
 
 test('the chain of waiting is followed to its end', () => {
   const running = task('c', 'Running', { report: { completed: 1, total: 4 } });

@@ -2,15 +2,15 @@ import type { QueueClient, Task } from '../../client/index.ts';
 import { tolerate } from '../../kube/errors.ts';
 import type { Session } from '../session.ts';
 import { explanation } from './explanation.ts';
-import { isWaiting, standingOf } from './standing.ts';
+import { isWaiting, queuePositionOf } from './queue-position.ts';
 import { queueOf } from './queue.ts';
 
 export async function why(session: Session, name: string): Promise<void> {
   const queue = await queueOf(session);
   const task = await queue.tasks.get(name);
-  // Who may read this task alone still learns what its status says.
+  // A user who can't list tasks still sees this one's status.
   const others = isWaiting(task) ? await contenders(queue).catch(tolerate(403)) : undefined;
-  const standing = standingOf(task, others);
+  const position = queuePositionOf(task, others);
   const { state, reason, message, events } = task.status ?? {};
   const names = (tasks: Task[] | undefined) => tasks?.map(({ metadata }) => metadata.name);
   await session.output.result(
@@ -19,12 +19,12 @@ export async function why(session: Session, name: string): Promise<void> {
       state,
       reason,
       message,
-      waitsFor: names(standing.waitsFor),
-      ahead: names(standing.ahead),
-      running: names(standing.running),
+      waitsFor: names(position.waitsFor),
+      ahead: names(position.ahead),
+      running: names(position.running),
       events,
     },
-    () => explanation(task, standing, session.output.paint),
+    () => explanation(task, position, session.output.paint),
   );
 }
 

@@ -42,7 +42,7 @@ export class ImageBuilder {
     );
   }
 
-  /** Frees what the new images replaced. */
+  /** Deletes the images that new builds have replaced. */
   async prune(): Promise<void> {
     if (!this.builtAny) return;
     // A build that failed or was interrupted leaves its container, which holds its image.
@@ -122,7 +122,7 @@ export class ImageBuilder {
     await rm(context, { recursive: true });
   }
 
-  /** Lends a build the installers and the host's trust, which a proxy may need. None of it stays in the image. */
+  /** Mounts the installers and the host's CAs, which a proxy may need, into a build. None of it stays in the image. */
   private async installerMounts(): Promise<string[]> {
     const micromamba = findProgram('micromamba');
     if (!micromamba)

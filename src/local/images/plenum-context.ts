@@ -6,7 +6,7 @@ const shipped = ['Dockerfile', 'package.json', 'python/plenum_airflow', 'python/
 const hostPrograms = ['cli.js', 'console', 'local-node.js'];
 const chunkName = /-[A-Z0-9]{8}\.js$/;
 
-/** Copies what Plenum's image is made of into a folder, where it holds still while it is hashed and built. */
+/** Copies the image's files into a folder, so that they can't change between hashing and building. */
 export async function stagePlenum(folder: string): Promise<void> {
   await rm(folder, { recursive: true, force: true });
   await mkdir(join(folder, 'dist'), { recursive: true });

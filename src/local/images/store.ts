@@ -9,7 +9,7 @@ export interface StoredImage {
   /** The digest of its manifest, or of its config if it is only a base. */
   digest: string;
   reference?: string;
-  /** Builds that agree on this share all their large layers. */
+  /** Builds with the same value share all their large layers. */
   foundation?: string;
 }
 

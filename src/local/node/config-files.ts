@@ -70,7 +70,7 @@ function kubelet({ state, maxOpenFiles }: NodeFacts) {
     kubeAPIBurst: 400,
     registryPullQPS: 0,
     serializeImagePulls: false,
-    // The disk is the user's: how full it is says nothing about the node.
+    // Disable image collection and eviction: the disk is the user's, and may be nearly full of other files.
     imageGCHighThresholdPercent: 100,
     evictionHard: { 'nodefs.available': '200Mi' },
     volumePluginDir: '/run/volume-plugins',

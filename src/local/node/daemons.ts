@@ -4,8 +4,8 @@ import { lastLines } from '../run.ts';
 import { apiServerPort, ingressPort, nodeAddress, podSubnet, serviceSubnet } from './addresses.ts';
 import { adminKubeconfig } from './credentials.ts';
 
-// With one node there is nobody to lose an election to, and the default rates would slow every burst of pods.
-const soleAndQuick = [
+// One node needs no leader election, and the default rate limits would slow every burst of pods.
+const singleNodeFlags = [
   '--leader-elect=false',
   '--kube-api-qps=200',
   '--kube-api-burst=400',
@@ -37,14 +37,14 @@ const daemons = {
     '--runtime-config=admissionregistration.k8s.io/v1beta1=true',
   ],
   'kube-controller-manager': [
-    ...soleAndQuick,
+    ...singleNodeFlags,
     '--kubeconfig=pki/controller-manager.conf',
     '--use-service-account-credentials',
     '--service-account-private-key-file=pki/sa.key',
     '--root-ca-file=pki/ca.crt',
     '--flex-volume-plugin-dir=/run/volume-plugins',
   ],
-  'kube-scheduler': [...soleAndQuick, '--kubeconfig=pki/scheduler.conf'],
+  'kube-scheduler': [...singleNodeFlags, '--kubeconfig=pki/scheduler.conf'],
   kubelet: ['--config=config/kubelet.json', '--kubeconfig=pki/kubelet.conf', `--node-ip=${nodeAddress}`],
   'kube-proxy': [
     `--kubeconfig=${adminKubeconfig}`,

@@ -21,7 +21,7 @@ import {
   removeCgroups,
   thisCgroupHost,
 } from './cgroups.ts';
-import { inCgroups, sealed } from './seal.ts';
+import { inCgroups, inNodeNamespaces } from './namespaces.ts';
 
 export const nodePrograms = ['kubelet', 'etcd', 'containerd', 'runc', 'iptables', 'coredns', 'traefik'];
 
@@ -108,11 +108,11 @@ async function boot(home: Home, node: NodeRecord): Promise<void> {
 
   const main = launch(
     'node',
-    sealed([process.execPath, packagePath('dist/local-node.js')], node.cgroups, home.state),
+    inNodeNamespaces([process.execPath, packagePath('dist/local-node.js')], node.cgroups, home.state),
     'ipc',
   );
   node.pid = main.pid;
-  // A listening socket stays in the network namespace that made it. Handed over, these two are the only way in.
+  // A listening socket stays in the network namespace that created it. These two are passed to the node as its only ports.
   const sockets: Server[] = [];
   try {
     for (const port of ['apiPort', 'ingressPort'] as const) {

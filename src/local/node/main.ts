@@ -34,7 +34,7 @@ async function boot(node: NodeRecord): Promise<void> {
   await run(['kubectl', `--kubeconfig=${adminKubeconfig}`, 'apply', '--server-side', '--filename=-'], {
     input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items: clusterObjects }),
   });
-  await forgetReadiness(client);
+  await markPodsUnready(client);
 
   start('kubelet', 'kube-controller-manager', 'kube-scheduler', 'kube-proxy', 'coredns', 'traefik');
   await provisionVolumes({ client, log, clock: systemClock, signal: new AbortController().signal });
@@ -77,8 +77,8 @@ function forward(socket: Server, port: number): void {
   });
 }
 
-/** Pods died with the last node, but still read as ready. Whoever waits for them must wait for the new ones. */
-async function forgetReadiness(client: KubeClient): Promise<void> {
+/** Marks all pods unready. They died with the previous node, but their status still says Ready. */
+async function markPodsUnready(client: KubeClient): Promise<void> {
   for (const { metadata, status } of await client.list(pods, { fieldSelector: 'status.phase=Running' })) {
     const conditions = status?.conditions?.map((each) =>
       each.type === 'Ready' ? { ...each, status: 'False' } : each,

@@ -28,7 +28,7 @@ export async function provisionVolumes(context: WatchContext): Promise<void> {
       await mkdir(folderOf(volume.metadata.name), { recursive: true });
       await client.apply(volumes, volume);
     } else if (claim.status?.phase === 'Bound' && claim.status.capacity?.storage !== capacity?.storage) {
-      // A folder has no size, so to grow is only to say so.
+      // A folder has no size limit, so expanding a volume only updates its capacity.
       await client.patch(volumes, { name: claim.spec?.volumeName ?? '' }, { spec: { capacity } });
       await client.patch(volumeClaims, claim.metadata, { status: { capacity } }, 'status');
     }

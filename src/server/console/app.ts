@@ -13,11 +13,11 @@ import { apiRoot, queueApi } from '../queue-api.ts';
 import type { CallerEnv } from '../routing.ts';
 import { linkedFiles } from '../task-files.ts';
 import { clusterRoutes } from './cluster-routes.ts';
-import { protectiveHeaders, type Gate } from './gate.ts';
+import { protectiveHeaders, type AccessGuard } from './access-guard.ts';
 import type { FormSetup, Identity } from './protocol.ts';
 import { refusalOf } from './refusal.ts';
 
-/** The user's own way to Kubernetes, and where the page opens. */
+/** The user's Kubernetes client, and the context and namespace in which the page opens. */
 export interface ConsoleUser {
   client: KubeClient;
   context: string;
@@ -32,12 +32,12 @@ const pageFiles = [
 ];
 
 /** The page, the REST API's routes for the queue, and those that only the page needs. */
-export async function consoleApp(user: ConsoleUser, gate: Gate): Promise<Hono<CallerEnv>> {
+export async function consoleApp(user: ConsoleUser, guard: AccessGuard): Promise<Hono<CallerEnv>> {
   const { client } = user;
   const app = new Hono<CallerEnv>();
 
   app.use(async (c, next) => {
-    gate.checkSite(c.req.header('host'), c.req.header('origin'));
+    guard.checkSite(c.req.header('host'), c.req.header('origin'));
     await next();
     for (const [name, value] of Object.entries(protectiveHeaders))
       if (!c.res.headers.has(name)) c.res.headers.set(name, value);
@@ -50,7 +50,7 @@ export async function consoleApp(user: ConsoleUser, gate: Gate): Promise<Hono<Ca
   }
 
   app.use(async (c, next) => {
-    gate.checkSecret(c.req.header('authorization')?.replace(/^Bearer /, ''));
+    guard.checkSecret(c.req.header('authorization')?.replace(/^Bearer /, ''));
     await next();
   });
 

@@ -11,7 +11,7 @@ import { invalid } from '../errors.ts';
 import { fetchObject } from '../fetch-object.ts';
 import type { CallerEnv } from '../routing.ts';
 import { plainText, streamed } from '../streams.ts';
-import type { ClusterDraft, Verdict } from './protocol.ts';
+import type { ClusterDraft, SaveResult } from './protocol.ts';
 import { saveCluster } from './save-cluster.ts';
 
 const draft: z.ZodType<ClusterDraft> = z.strictObject({
@@ -37,7 +37,7 @@ clusterRoutes.post('/clusters', readDocument, async (c) => {
   const { data, error } = draft.safeParse(await c.req.raw.json());
   if (error) throw invalid(error);
   const saving = { ...data, namespace: c.req.param('namespace'), dryRun: c.req.query('dryRun') === 'true' };
-  return c.json({ violations: await saveCluster(c.var.caller, saving) } satisfies Verdict);
+  return c.json({ violations: await saveCluster(c.var.caller, saving) } satisfies SaveResult);
 });
 
 for (const [action, patch] of Object.entries(actions)) {
@@ -53,7 +53,7 @@ for (const [action, patch] of Object.entries(actions)) {
 }
 
 clusterRoutes.delete('/clusters/:name', async (c) => {
-  // The one that the user saw, and not a namesake made since.
+  // Delete only the cluster that the user saw, not a new one with the same name.
   const preconditions = { uid: c.req.query('uid') };
   await c.var.caller.delete(airflowClusters, c.req.param(), { preconditions });
   return c.body(null, 204);

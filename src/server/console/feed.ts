@@ -6,12 +6,12 @@ import type { Subscription, Update } from './protocol.ts';
 import { refusalOf } from './refusal.ts';
 import { topics, type Topic } from './topics.ts';
 
-/** Changes are gathered for this long, so that a busy queue costs the page a few frames a second. */
-const gatherMs = 150;
+/** Changes are batched for this long, so that a busy queue causes only a few renders a second. */
+const batchMs = 150;
 
 /**
  * Sends a topic whole, then its changes, until `signal` aborts. Unlike an Informer it keeps no objects,
- * and it tells of each failure, since a person is waiting and may simply lack the right.
+ * and it reports each failure, because a person is waiting and may simply lack permission.
  */
 export async function feed(
   client: KubeClient,
@@ -22,11 +22,11 @@ export async function feed(
   const topic: Topic = topics[name];
   const selection = { ...topic.select(of), namespace };
   const changes = new Map<string, unknown>();
-  let gathering: NodeJS.Timeout | undefined;
+  let batchTimer: NodeJS.Timeout | undefined;
 
   function flush(whole = false): void {
-    clearTimeout(gathering);
-    gathering = undefined;
+    clearTimeout(batchTimer);
+    batchTimer = undefined;
     if (!signal.aborted && (whole || changes.size > 0)) send({ whole, changes: [...changes] });
     changes.clear();
   }
@@ -51,7 +51,7 @@ export async function feed(
         resourceVersion = object.metadata.resourceVersion;
         if (type === 'BOOKMARK') continue;
         changes.set(keyOf(object.metadata), type === 'DELETED' ? null : topic.show(object));
-        gathering ??= setTimeout(flush, gatherMs);
+        batchTimer ??= setTimeout(flush, batchMs);
       }
     } finally {
       flush();

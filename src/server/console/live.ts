@@ -16,7 +16,7 @@ const pageMessage: z.ZodType<PageMessage> = z.strictObject({
     .optional(),
 });
 
-/** A page that has fallen this far behind, asleep perhaps, is cut off. It starts afresh when it wakes. */
+/** A page that is this far behind, perhaps suspended, is disconnected. It reloads its data when it reconnects. */
 const longestBacklogBytes = 64 * 2 ** 20;
 
 /** Serves one tab's subscriptions. They share a socket because browsers allow all tabs only six requests at once. */

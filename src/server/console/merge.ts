@@ -7,7 +7,7 @@ export interface Merged {
   conflicts: FieldPath[];
 }
 
-/** Joins two edits of `base`, field by field. A list counts as one field. */
+/** A three-way merge, field by field. A list counts as one field. */
 export function mergeEdits(base: unknown, mine: unknown, theirs: unknown, path: FieldPath = []): Merged {
   if (sameJson(mine, base) || sameJson(mine, theirs)) return { value: theirs, conflicts: [] };
   if (sameJson(theirs, base)) return { value: mine, conflicts: [] };

@@ -86,7 +86,7 @@ export interface PageMessage {
   follow?: Subscription | undefined;
 }
 
-/** A null item is gone. `whole` replaces all that came before, and ends a problem. */
+/** A null item was deleted. `whole` replaces all earlier items, and clears any problem. */
 export type Update<Item = unknown> =
   { whole: boolean; changes: [key: string, item: Item | null][] } | { problem: Refusal };
 
@@ -110,6 +110,6 @@ export interface ClusterDraft {
 }
 
 /** With no violations, the draft was saved, or in a dry run would have been. */
-export interface Verdict {
+export interface SaveResult {
   violations: Violation[];
 }

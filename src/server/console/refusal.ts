@@ -4,9 +4,9 @@ import { isUnknownKind, KubeError, messageOf, policyMessageOf } from '../../kube
 import type { Refusal } from './protocol.ts';
 
 const denial = /cannot (\w+) resource "([^"]+)" in API group "[^"]*" (?:in the namespace "([^"]+)")?/;
-const deeds: Record<string, string> = { get: 'read', patch: 'change', update: 'change' };
+const verbPhrases: Record<string, string> = { get: 'read', patch: 'change', update: 'change' };
 
-/** Puts any error into words for someone who is looking at a page. */
+/** Turns any error into a message for the page. */
 export function refusalOf(error: unknown): Refusal {
   if (error instanceof KubeError) return { status: error.status, reason: error.reason, ...explain(error) };
   const message = messageOf(error);
@@ -35,7 +35,7 @@ function explain(error: KubeError): { message: string; reason?: string } {
   if (verb) {
     const where = namespace ? `in the namespace ${namespace}` : 'across all namespaces';
     return {
-      message: `You may not ${deeds[verb] ?? verb} ${resource} ${where}. Ask the cluster’s admin for that right.`,
+      message: `You may not ${verbPhrases[verb] ?? verb} ${resource} ${where}. Ask the cluster’s admin for that right.`,
     };
   }
   return { message: policyMessageOf(error) ?? message };

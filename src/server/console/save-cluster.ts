@@ -13,15 +13,15 @@ type Saving = ClusterDraft & { namespace: string; dryRun: boolean };
 const { apiVersion, kind } = airflowClusters;
 const attempts = 5;
 
-/** Checks a draft as `plenum validate` would, then has Kubernetes judge it and, unless it is a dry run, store it. */
+/** Validates a draft as `plenum validate` would, then sends it to Kubernetes, which stores it unless it is a dry run. */
 export async function saveCluster(client: KubeClient, saving: Saving): Promise<Violation[]> {
   const { name, namespace, spec, base, dryRun } = saving;
   const check = (each: Spec) =>
     checkObject(airflowClusters, { apiVersion, kind, metadata: { name: name || undefined }, spec: each });
-  // What Kubernetes has stored is right, even if it is of a later release than this program.
+  // Ignore violations that the stored cluster already has: a later release may have written it.
   const key = ({ path, message }: Violation) => `${fieldName(path)}: ${message}`;
-  const excused = new Set(base && check(base.spec).map(key));
-  const violations = check(spec).filter((violation) => !excused.has(key(violation)));
+  const storedViolations = new Set(base && check(base.spec).map(key));
+  const violations = check(spec).filter((violation) => !storedViolations.has(key(violation)));
   if (violations.length > 0) return innermost(violations);
 
   try {
@@ -38,13 +38,13 @@ export async function saveCluster(client: KubeClient, saving: Saving): Promise<V
   }
 }
 
-/** A rule on a block that holds a wrong field may fail for that alone, and would mislead. */
+/** Drops a block's violation if a field inside it has one, since the field is probably the cause. */
 function innermost(violations: Violation[]): Violation[] {
   const holds = (outer: FieldPath, inner: FieldPath) => inner.length > outer.length && isWithin(inner, outer);
   return violations.filter(({ path }) => !violations.some((other) => holds(path, other.path)));
 }
 
-/** Writes the form's changes over the cluster as it is now, so that what others changed meanwhile holds. */
+/** Merges the form's changes into the live cluster, so that others' concurrent changes are kept. */
 async function update(
   client: KubeClient,
   { name, namespace, spec, dryRun }: Saving,

@@ -6,8 +6,8 @@ import { digest } from '../../src/kube/digest.ts';
 
 type Source = DagServerStatus['sources'][number];
 
-/** What one cluster's pods know. */
-export class Inside {
+/** The state of the programs inside one cluster's simulated pods. */
+export class SimulatedPrograms {
   /** Jobs run until the test ends them. */
   holdsJobs = false;
   /** The admin's, as the last Job set it. */
@@ -15,7 +15,7 @@ export class Inside {
   /** What the DAG server finds when it is next asked to sync. */
   unsynced: Partial<Source> = {};
   declarations: object[] = [];
-  objections: Awaited<ReturnType<Declare>> = [];
+  rejections: Awaited<ReturnType<Declare>> = [];
   #source: Source = {
     name: 'dags',
     revision: 'first',
@@ -28,7 +28,7 @@ export class Inside {
 
   declare(declaration: object) {
     this.declarations.push(declaration);
-    return this.objections;
+    return this.rejections;
   }
 
   reportSource(change: Partial<Source>): void {
@@ -66,7 +66,7 @@ export class Inside {
 }
 
 /** `insideAt` is given a pod's address or a Service's host. */
-export function podClientsOf(insideAt: (address: string) => Inside): PodClients {
+export function podClientsOf(insideAt: (address: string) => SimulatedPrograms): PodClients {
   return {
     logIn: async (host, { password }) => insideAt(host).password === password,
     declare: async ({ host }, declaration) => insideAt(host).declare(declaration),

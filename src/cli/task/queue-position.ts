@@ -1,9 +1,9 @@
 import { stateOf } from '../../api/tasks/fields.ts';
 import type { Task } from '../../client/index.ts';
-import { byTurn } from './queue.ts';
+import { byQueueOrder } from './queue.ts';
 
-/** Where a task stands among the unfinished ones. */
-export interface Standing {
+/** A task's position among the unfinished ones. */
+export interface QueuePosition {
   /** The task that it waits for, then the one that that one waits for, and so on. */
   waitsFor: Task[];
   /** Those that get room before it. */
@@ -15,14 +15,14 @@ const wantsRoom = (task: Task) => ['Ready', 'QuotaBlocked'].includes(stateOf(tas
 
 export const isWaiting = (task: Task): boolean => wantsRoom(task) || stateOf(task) === 'Postponed';
 
-export function standingOf(task: Task, unfinished: Task[] | undefined): Standing {
+export function queuePositionOf(task: Task, unfinished: Task[] | undefined): QueuePosition {
   if (!unfinished) return { waitsFor: [] };
   const others = new Map(unfinished.map((other) => [other.metadata.name, other]));
   others.delete(task.metadata.name);
   const running = [...others.values()].filter((other) => ['Pending', 'Running'].includes(stateOf(other)));
   const ahead = [...others.values()]
-    .filter((other) => wantsRoom(other) && byTurn(other, task) < 0)
-    .sort(byTurn);
+    .filter((other) => wantsRoom(other) && byQueueOrder(other, task) < 0)
+    .sort(byQueueOrder);
 
   const waitsFor: Task[] = [];
   for (let next = awaited(task, others); next; next = awaited(next, others)) {

@@ -6,10 +6,10 @@ import { matchesSecret } from '../../kube/digest.ts';
  * Keeps out all but the console's own page, in the browser of whoever started it. The page sends the secret
  * itself: a cookie would go to every port of this machine, and so to other users' servers.
  */
-export class Gate {
+export class AccessGuard {
   readonly secret = randomBytes(32).toString('base64url');
 
-  /** Refuses other sites' pages, also those that point a name of their own at this machine. */
+  /** Refuses requests from other sites' pages, including those that use DNS rebinding. */
   checkSite(host: string | undefined, origin: string | undefined): void {
     // Any port, so that it works through `ssh -L`.
     if (!/^(127\.0\.0\.1|localhost)(:\d+)?$/.test(host ?? ''))
@@ -34,7 +34,7 @@ const contentPolicy = [
   "base-uri 'none'",
   "form-action 'none'",
   "frame-ancestors 'none'",
-  // With no policy to make trusted values, no string can become markup.
+  // With Trusted Types required and no policy, no string can become markup.
   "require-trusted-types-for 'script'",
   "trusted-types 'none'",
 ];

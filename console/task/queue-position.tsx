@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { TaskRow } from '../../src/server/console/protocol.ts';
 import { useLive } from '../data/live.ts';
-import { byTurn, StateBadge, states } from '../queue/states.tsx';
+import { byQueueOrder, StateBadge, states } from '../queue/states.tsx';
 import { linkTo } from '../shell/route.ts';
 import { numeral } from '../ui/format.ts';
 import { Panel } from '../ui/layout.tsx';
@@ -11,8 +11,8 @@ const tasksShown = 5;
 
 const wantsRoom = ({ state }: TaskRow) => state === 'Ready' || state === 'QuotaBlocked';
 
-/** Those that a task waits for, by the part that they play. */
-function obstaclesOf(name: string, tasks: TaskRow[]): [title: string, tasks: TaskRow[]][] {
+/** The tasks that this one waits for, grouped by why. */
+function blockersOf(name: string, tasks: TaskRow[]): [title: string, tasks: TaskRow[]][] {
   const others = new Map(tasks.map((each) => [each.name, each]));
   const task = others.get(name);
   if (!task) return [];
@@ -23,17 +23,19 @@ function obstaclesOf(name: string, tasks: TaskRow[]): [title: string, tasks: Tas
   }
   if (!wantsRoom(task)) return [['By the queue’s rules, each for the next', chain]];
   return [
-    ['Holding the room', tasks.filter(({ state }) => states[state].stage === 'running').sort(byTurn)],
+    ['Holding the room', tasks.filter(({ state }) => states[state].stage === 'running').sort(byQueueOrder)],
     [
       'Ahead of it',
-      tasks.filter((each) => each !== task && wantsRoom(each) && byTurn(each, task) < 0).sort(byTurn),
+      tasks
+        .filter((each) => each !== task && wantsRoom(each) && byQueueOrder(each, task) < 0)
+        .sort(byQueueOrder),
     ],
   ];
 }
 
-export function Line({ namespace, name }: { namespace: string; name: string }): VNode {
+export function QueuePosition({ namespace, name }: { namespace: string; name: string }): VNode {
   const remote = useLive({ topic: 'tasks', namespace });
-  const groups = obstaclesOf(name, remote.value ?? []).filter(([, tasks]) => tasks.length > 0);
+  const groups = blockersOf(name, remote.value ?? []).filter(([, tasks]) => tasks.length > 0);
   return (
     <Panel title="It waits for">
       <Loaded remote={remote}>

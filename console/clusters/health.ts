@@ -1,3 +1,8 @@
+import { accessReasons } from '../../src/airflow/access/reasons.ts';
+import { backupReasons } from '../../src/airflow/backups/reasons.ts';
+import { logReasons } from '../../src/airflow/logs/reasons.ts';
+import { phaseReasons, stepReasons } from '../../src/airflow/reasons.ts';
+import type { Reason } from '../../src/api/reason.ts';
 import type { AirflowCluster } from '../../src/api/airflow/cluster.ts';
 import type { Condition } from '../../src/kube/conditions.ts';
 import type { Tone } from '../ui/tone.tsx';
@@ -18,11 +23,18 @@ export function phaseOf({ metadata, status }: AirflowCluster): { phase: string; 
 export const readiness = ({ status }: AirflowCluster): Condition | undefined =>
   status?.conditions?.find(({ type }) => type === 'Ready');
 
-/** Reasons of false conditions that need no one's attention. */
-const harmless = new Set(['Private', 'NoPublicDomain', 'Paused', 'Waiting']);
+const namesOf = (...reasons: Reason[]) => new Set(reasons.map(({ name }) => name));
 
-/** Reasons of conditions that hold only because nothing was asked for. A tick would promise too much. */
-const unused = new Set(['NoBackups', 'LogsNotKept']);
+/** Reasons of false conditions that need no one's attention. */
+const harmless = namesOf(
+  accessReasons.Private,
+  accessReasons.NoPublicDomain,
+  phaseReasons.Paused,
+  stepReasons.Waiting,
+);
+
+/** Reasons of conditions that are true only because the feature is off. They get no check mark. */
+const unused = namesOf(backupReasons.NoBackups, logReasons.LogsNotKept);
 
 export function conditionTone(cluster: AirflowCluster, { status, reason }: Condition): Tone {
   if (status === 'True') return unused.has(reason) ? 'quiet' : 'good';
@@ -30,14 +42,14 @@ export function conditionTone(cluster: AirflowCluster, { status, reason }: Condi
   return cluster.status?.phase === 'Failed' && readiness(cluster)?.reason === reason ? 'bad' : 'warn';
 }
 
-/** The one thing that most needs saying about a cluster, if there is any. */
+/** The most urgent condition that needs attention, if any. */
 export function concernOf(cluster: AirflowCluster): Condition | undefined {
   const ready = readiness(cluster);
   if (ready?.status !== 'True') return ready;
   return cluster.status?.conditions?.find((condition) => conditionTone(cluster, condition) === 'warn');
 }
 
-/** Whoever may write the status chooses this, and a link could also be to a script. */
+/** The cluster's URL if it is HTTP or HTTPS. Anyone who can write the status could set it to a `javascript:` link. */
 export function addressOf({ status }: AirflowCluster): string | undefined {
   return /^https?:\/\//.test(status?.apiServerURL ?? '') ? status?.apiServerURL : undefined;
 }

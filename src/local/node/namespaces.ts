@@ -17,7 +17,7 @@ const kubeletSysctls = {
  * Wraps a command so that it runs in the node's cgroups and in namespaces of its own. Each stage replaces the one
  * before, so the first process stays to the end: it names the namespaces, and its death ends them.
  */
-export function sealed(command: string[], cgroups: CgroupPlan, state: string): string[] {
+export function inNodeNamespaces(command: string[], cgroups: CgroupPlan, state: string): string[] {
   const folders = cgroups.hierarchies.map(({ folder }) => folder);
   return [
     ...(cgroups.scope ? inScope(cgroups.scope) : inCgroups(folders)),

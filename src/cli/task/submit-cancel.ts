@@ -11,7 +11,7 @@ interface Options {
 
 const done = { submit: 'Submitted', cancel: 'Canceled' };
 
-const steer =
+const updateTasks =
   (action: keyof typeof done) =>
   async (session: Session, names: string[], { group }: Options) => {
     await session.kubernetesToChange();
@@ -25,7 +25,7 @@ const steer =
           isFinished(state) ? `${name} had already ended: ${state}.` : `${done[action]} ${name}.`,
         );
       } catch (error) {
-        // One mistyped name should not spare the others.
+        // Go on after a mistyped name, so that the other tasks are still changed.
         if (!hasStatus(error, 404) || !error.message.includes(name)) throw error;
         missing.push(name);
       }
@@ -38,5 +38,5 @@ const steer =
     }
   };
 
-export const submit = steer('submit');
-export const cancel = steer('cancel');
+export const submit = updateTasks('submit');
+export const cancel = updateTasks('cancel');
