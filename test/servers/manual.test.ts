@@ -6,6 +6,7 @@ import { packagePath } from '../../src/package-root.ts';
 const pages = readdirSync(packagePath('docs'), { recursive: true, encoding: 'utf8' })
   .filter((file) => file.endsWith('.md'))
   .map((file) => `docs/${file}`);
+const rootPages = readdirSync(packagePath('')).filter((file) => file.endsWith('.md'));
 const read = (page: string) => readFileSync(packagePath(page), 'utf8').replaceAll(/^```.*?^```/gms, '');
 
 const anchorsOf = (page: string) =>
@@ -16,7 +17,7 @@ const anchorsOf = (page: string) =>
       .replaceAll(' ', '-'),
   );
 
-test.each(['README.md', ...pages])('every link of %s leads somewhere', (page) => {
+test.each([...rootPages, ...pages])('every link of %s leads somewhere', (page) => {
   const broken = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(
     ([, path, anchor]) => {
       const target = path ? join(dirname(page), path) : page;
