@@ -252,5 +252,5 @@ test('a protected cluster and its namespace can’t be deleted; once lifted, the
   await team.edit({ deletionProtection: false });
   await team.plenum('delete', 'team');
 
-  await soon(() => expect(store.keys(logBucket)).rejects.toMatchObject({ reason: 'BucketNotFound' }));
+  await soon(() => expect(store.keys(logBucket)).rejects.toHaveProperty('reason.name', 'BucketNotFound'));
 });

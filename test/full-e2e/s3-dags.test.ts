@@ -136,6 +136,6 @@ test('deletion removes the bucket that Plenum made, and never the one that it wa
   const made = await lake.secret('dags-bucket', 'bucket');
   expect(await store.keys(made)).toContain('probes.py');
   await lake.plenum('delete', 'lake');
-  await soon(() => expect(store.keys(made)).rejects.toMatchObject({ reason: 'BucketNotFound' }));
+  await soon(() => expect(store.keys(made)).rejects.toHaveProperty('reason.name', 'BucketNotFound'));
   expect(await store.keys(namespace)).not.toEqual([]);
 });
