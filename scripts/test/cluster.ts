@@ -40,7 +40,13 @@ async function removeLeftovers(cluster: LocalCluster): Promise<void> {
         // It was being deleted, and has just gone.
         () => undefined,
       );
+    await deleteAirflowClusters(cluster, namespace);
   }
   const kinds = 'validatingwebhookconfigurations,namespaces';
   await kubectl(cluster, ['delete', kinds, '-l', testLabel, '--ignore-not-found', '--timeout=5m']);
+}
+
+/** Comes before deleting a namespace: if Kubernetes finds a Celery worker there, it looks again only after 30 minutes. */
+export async function deleteAirflowClusters(cluster: LocalCluster, namespace: string): Promise<void> {
+  await kubectl(cluster, ['-n', namespace, 'delete', 'airflowclusters', '--all', '--timeout=5m']);
 }

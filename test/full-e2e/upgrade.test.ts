@@ -1,5 +1,6 @@
 // One cluster goes from the default Airflow to the newest, with a task in flight.
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { deleteAirflowClusters } from '../../scripts/test/cluster.ts';
 import { namespaces } from '../../src/kube/resources.ts';
 import { newestAirflow } from '../../src/local/images/catalog.ts';
 import { addImage } from '../../src/local/index.ts';
@@ -30,7 +31,10 @@ beforeAll(async () => {
     addImage(newestAirflow),
   ]);
 });
-afterAll(() => kubernetes.client.delete(namespaces, { name: team.namespace }));
+afterAll(async () => {
+  await deleteAirflowClusters(kubernetes, team.namespace);
+  await kubernetes.client.delete(namespaces, { name: team.namespace });
+});
 
 test('a running task ends, a backup is taken, and the run goes on under the new version with its own code', async () => {
   await team.api('POST', '/connections', {
