@@ -120,6 +120,7 @@ test.each([
   ['a switch to pods', {}, 'Ready'],
 ])('%s waits ten minutes for a busy worker, with the scheduler stopped', async (_, spec, phase) => {
   const cluster = await platform.readyCluster(celery());
+  const began = Date.now();
   const worker = await drainingWorker(cluster);
   const clock = await runMovable();
   await cluster.apply(spec);
@@ -130,7 +131,9 @@ test.each([
 
   await platform.operator.runtime.idle();
   clock.advance(10 * 60_000);
-  await eventually(async () => expect(await worker.grace()).toBe(30));
+  await eventually(async () => expect(await worker.grace()).toBeLessThan(3600));
+  expect(await worker.grace()).toBeGreaterThanOrEqual(630);
+  expect(await worker.grace()).toBeLessThan(630 + (Date.now() - began) / 1000 + 2);
   await worker.end();
   await cluster.reaches(phase);
   expect(await replicas(cluster, 'broker')).toBe(phase === 'Paused' ? 0 : undefined);

@@ -1,8 +1,9 @@
 // Changes to a cluster while it runs tasks, under Celery and with two API servers.
 import { beforeAll, expect, test } from 'vitest';
+import { pods } from '../../src/kube/resources.ts';
 import { probeDags, soon, waitingRun } from '../support/airflow.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
-import { sharedAirflow, type SharedAirflow } from '../support/shared-airflow.ts';
+import { sharedAirflow, sharedNamespace, type SharedAirflow } from '../support/shared-airflow.ts';
 
 let kubernetes: LocalKubernetes;
 let team: SharedAirflow;
@@ -14,6 +15,10 @@ const spec = {
   executor: { celery: { workerGroups: { default: group, heavy: { ...group, queues: ['heavy'] } } } },
 };
 const editGroups = (workerGroups: object) => team.edit({ executor: { celery: { workerGroups } } });
+const gone = (pod: string) =>
+  soon(async () =>
+    expect((await team.pods('worker')).map(({ metadata }) => metadata.name)).not.toContain(pod),
+  );
 
 beforeAll(async () => {
   kubernetes = await localCluster();
@@ -80,6 +85,33 @@ test('a pause lets a running task finish, and the run goes on after a resume', a
   await team.reaches('Ready', 'Ready');
   expect(await run.end()).toBe('success');
   expect(await run.task('wait')).toMatchObject({ try_number: 1 });
+});
+
+test('a busy worker keeps to a grace period that is shortened while it stops', async () => {
+  const run = await waitingRun(team);
+  const worker = { namespace: sharedNamespace, name: run.pod };
+  await kubernetes.client.delete(pods, worker);
+  await soon(async () =>
+    expect(await team.kubectl('logs', run.pod)).toContain('once the running tasks have ended'),
+  );
+
+  await kubernetes.client.delete(pods, worker, { gracePeriodSeconds: 1 });
+  await gone(run.pod);
+  await team.api('PATCH', run.path, { state: 'failed' });
+});
+
+test('an idle worker stops though its broker has gone', async () => {
+  await team.reaches('Ready', 'Ready');
+  const [{ metadata }] = await team.pods('worker');
+  await team.edit({ reconciliationPaused: true });
+  await team.reaches('ReconciliationPaused', 'ReconciliationPaused');
+  // Both at once, as when their namespace is deleted.
+  await team.kubectl('scale', 'deployment', 'shared-broker', 'shared-worker-default', '--replicas=0');
+  await gone(metadata.name);
+
+  await team.kubectl('scale', 'deployment', 'shared-broker', 'shared-worker-default', '--replicas=1');
+  await team.edit({ reconciliationPaused: false });
+  await team.reaches('Ready', 'Ready');
 });
 
 test('a switch to pods in mid-run runs each task once, and prunes all of Celery', async () => {

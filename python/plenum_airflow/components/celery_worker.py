@@ -7,6 +7,7 @@ from airflow.providers.celery.cli.definition import CELERY_COMMANDS
 from airflow.utils import cli_action_loggers
 from celery.signals import heartbeat_sent
 
+from plenum_airflow.components import celery_shutdown
 from plenum_airflow.components.cli import run_command
 from plenum_airflow.components.heartbeat_file import HeartbeatFile
 from plenum_airflow.task import final_state, pod_operator
@@ -21,4 +22,5 @@ def main() -> None:
     cli_action_loggers.on_pre_execution = lambda **_: None
     pod_operator.listen()
     final_state.install()
+    celery_shutdown.install()
     run_command(CELERY_COMMANDS, "worker", sys.argv[2:])

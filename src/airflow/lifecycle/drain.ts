@@ -82,12 +82,15 @@ function stoppingSince({ metadata: { deletionTimestamp, deletionGracePeriodSecon
   return deletionTimestamp ? Date.parse(deletionTimestamp) - deletionGracePeriodSeconds * 1000 : Infinity;
 }
 
-/** Deletes a pod with a grace period of at most 30 s, even if it is already terminating with a longer one. */
-export async function shortenGracePeriod(
-  { client }: ControllerContext,
-  { metadata, spec }: Pod,
-): Promise<void> {
-  const gracePeriodSeconds = Math.min(30, spec?.terminationGracePeriodSeconds ?? 30);
+/**
+ * Deletes a pod, and gives it at most 30 s from now. If it is already terminating, the kubelet keeps to the first grace
+ * period, so a Celery worker reads its own pod for the new one.
+ */
+export async function shortenGracePeriod({ client, clock }: ControllerContext, pod: Pod): Promise<void> {
+  const { metadata, spec } = pod;
+  // A grace period counts from the first deletion. One that is long over would void the worker's token at once.
+  const elapsed = Math.max(0, Math.ceil((clock.now() - stoppingSince(pod)) / 1000));
+  const gracePeriodSeconds = elapsed + Math.min(30, spec?.terminationGracePeriodSeconds ?? 30);
   if ((metadata.deletionGracePeriodSeconds ?? Infinity) > gracePeriodSeconds)
     await client.delete(pods, metadata, { gracePeriodSeconds });
 }

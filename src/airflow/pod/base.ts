@@ -59,3 +59,9 @@ export function literal(name: string, value: string | number): EnvVar {
 export function fromSecret(name: string, secret: string, key: string): EnvVar {
   return { name, valueFrom: { secretKeyRef: { name: secret, key } } };
 }
+
+/** Tells `plenum_airflow` which pod it runs in. */
+export const podIdentityEnv: EnvVar[] = [
+  { name: 'PLENUM_POD_NAME', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } },
+  { name: 'PLENUM_POD_NAMESPACE', valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } },
+];

@@ -4,7 +4,7 @@ import { durationMs } from '../../api/fields.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
 import type { Container, EnvVar } from '../../kube/objects.ts';
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
-import { literal, type PodPart } from './base.ts';
+import { literal, podIdentityEnv, type PodPart } from './base.ts';
 import { configEnv } from './env.ts';
 
 const mount = { name: 'plenum-logs', mountPath: '/logs' };
@@ -38,8 +38,7 @@ export function logShipper(cluster: AirflowCluster, settings: PlatformSettings):
       env: [
         literal('PLENUM_LOG_FOLDER', mount.mountPath),
         literal('PLENUM_LOG_FLUSH_SECONDS', durationMs(logging.flushTime) / 1000),
-        { name: 'PLENUM_POD_NAME', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } },
-        { name: 'PLENUM_POD_NAMESPACE', valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } },
+        ...podIdentityEnv,
       ],
       volumeMounts: [mount],
     },

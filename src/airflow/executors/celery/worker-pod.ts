@@ -5,7 +5,7 @@ import type { EnvVar, PodTemplate } from '../../../kube/objects.ts';
 import { mergePodTemplate } from '../../../kube/strategic-merge.ts';
 import { childName, ports, selectorOf } from '../../names.ts';
 import { airflowPod, type PodInputs } from '../../pod/airflow-pod.ts';
-import { fromSecret, type PodPart } from '../../pod/base.ts';
+import { fromSecret, podIdentityEnv, type PodPart } from '../../pod/base.ts';
 import { configEnv } from '../../pod/env.ts';
 import { heartbeatProbes } from '../../pod/probes.ts';
 import { queueAccess } from '../../pod/queue-access.ts';
@@ -47,7 +47,11 @@ export function workerPod(inputs: PodInputs, name: string, group: WorkerGroup): 
   const worker: PodPart = {
     container: {
       args: ['python', '-m', 'plenum_airflow', 'worker', ...options],
-      env: [...brokerEnv(cluster), ...configEnv(publicUrl ? { api: { base_url: publicUrl } } : {})],
+      env: [
+        ...brokerEnv(cluster),
+        ...podIdentityEnv,
+        ...configEnv(publicUrl ? { api: { base_url: publicUrl } } : {}),
+      ],
       ports: [{ name: 'logs', containerPort: ports.workerLogs }],
     },
     spec: { serviceAccountName: childName(cluster, 'worker'), terminationGracePeriodSeconds: drainSeconds },
