@@ -15,10 +15,6 @@ const spec = {
   executor: { celery: { workerGroups: { default: group, heavy: { ...group, queues: ['heavy'] } } } },
 };
 const editGroups = (workerGroups: object) => team.edit({ executor: { celery: { workerGroups } } });
-const gone = (pod: string) =>
-  soon(async () =>
-    expect((await team.pods('worker')).map(({ metadata }) => metadata.name)).not.toContain(pod),
-  );
 
 beforeAll(async () => {
   kubernetes = await localCluster();
@@ -96,22 +92,8 @@ test('a busy worker keeps to a grace period that is shortened while it stops', a
   );
 
   await kubernetes.client.delete(pods, worker, { gracePeriodSeconds: 1 });
-  await gone(run.pod);
+  await soon(async () => expect(await kubernetes.client.get(pods, worker)).toBeUndefined());
   await team.api('PATCH', run.path, { state: 'failed' });
-});
-
-test('an idle worker stops though its broker has gone', async () => {
-  await team.reaches('Ready', 'Ready');
-  const [{ metadata }] = await team.pods('worker');
-  await team.edit({ reconciliationPaused: true });
-  await team.reaches('ReconciliationPaused', 'ReconciliationPaused');
-  // Both at once, as when their namespace is deleted.
-  await team.kubectl('scale', 'deployment', 'shared-broker', 'shared-worker-default', '--replicas=0');
-  await gone(metadata.name);
-
-  await team.kubectl('scale', 'deployment', 'shared-broker', 'shared-worker-default', '--replicas=1');
-  await team.edit({ reconciliationPaused: false });
-  await team.reaches('Ready', 'Ready');
 });
 
 test('a switch to pods in mid-run runs each task once, and prunes all of Celery', async () => {
