@@ -43,7 +43,12 @@ class RunningTasks:
 
 def install() -> None:
     watcher = threading.Thread(target=_watch, args=[RunningTasks()], daemon=True)
-    worker_shutting_down.connect(lambda **_: watcher.ident or watcher.start(), weak=False)
+
+    def start_once(**_: object) -> None:
+        if not watcher.is_alive():
+            watcher.start()
+
+    worker_shutting_down.connect(start_once, weak=False)
 
 
 def _watch(tasks: RunningTasks) -> None:
