@@ -295,7 +295,7 @@ test('a deferred TaskOperator resumes on a new triggerer, and its Task runs once
   expect(await deferred.end()).toBe('success');
   expect((await deferred.task('work')).try_number).toBe(1);
   expect(await deferred.submitted()).toMatchObject([
-    { metadata: { uid: task.metadata.uid }, status: { state: 'Succeeded', attempt: 1 } },
+    { metadata: { uid: task.metadata.uid }, status: { state: 'Succeeded', attempts: 1 } },
   ]);
   await soon(async () => expect(numbersIn(await deferred.lines())).toEqual(counting(40)));
 });
