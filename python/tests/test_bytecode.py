@@ -55,7 +55,9 @@ def test_an_image_with_an_upgraded_library_uses_its_own_bytecode(container, tmp_
     assert f".pyc matches {source}" in trace
 
 
-def test_fetching_the_cache_compiles_nothing_else(container):
+def test_fetching_the_cache_compiles_nothing_else(container, monkeypatch):
+    # coverage.py would start in the subprocess too, and import these modules itself.
+    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
     container("first", "bytecode.publish()")
     heavy = {"encodings.idna", "pathlib", "re", "socket", "urllib"}
     trace = container("second", f"bytecode.restore(); assert not {heavy} & set(sys.modules)")
