@@ -12,7 +12,8 @@ import tempfile
 import threading
 import time
 from datetime import datetime, timezone
-from typing import NoReturn
+from functools import cache
+from typing import Any, NoReturn
 
 from celery.signals import task_postrun, task_prerun, worker_shutting_down
 
@@ -65,15 +66,18 @@ def _watch(tasks: RunningTasks) -> None:
             _exit(0, "No task is running, but Celery has not stopped. Exiting without it.")
 
 
+@cache
+def _kube_client() -> Any:
+    # Imported late, because only a worker that stops in mid-task needs the client and its memory.
+    from airflow.providers.cncf.kubernetes.kube_client import get_kube_client
+
+    return get_kube_client()
+
+
 def _grace_period_is_over() -> bool:
     try:
-        # Imported late, because only a worker that stops in mid-task needs the client and its memory.
-        from airflow.providers.cncf.kubernetes.kube_client import get_kube_client
-
         name, namespace = os.environ["PLENUM_POD_NAME"], os.environ["PLENUM_POD_NAMESPACE"]
-        deadline = (
-            get_kube_client().read_namespaced_pod(name, namespace, _request_timeout=10).metadata.deletion_timestamp
-        )
+        deadline = _kube_client().read_namespaced_pod(name, namespace, _request_timeout=10).metadata.deletion_timestamp
     except Exception as error:
         # Tasks are never ended on a guess. The kubelet still enforces the first grace period.
         log.debug("Can't read this worker's pod: %s", error)
