@@ -2,11 +2,12 @@
 import { execFile, spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtemp } from 'node:fs/promises';
-import { createServer } from 'node:net';
+import { createServer, type ListenOptions } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { until } from '../../src/local/until.ts';
+import { errorCode } from '../../src/net/error-code.ts';
 
 export const scratchFolder = (name: string) => mkdtemp(join(tmpdir(), `plenum-${name}-`));
 
@@ -16,17 +17,33 @@ export async function exec([command = '', ...args]: string[], options = {}) {
     .trim();
 }
 
-/** Below the range of outgoing connections, which could otherwise take a port while its server restarts. */
+/**
+ * No other test gets these until this process ends, however late their server binds them.
+ * They are below the range of outgoing connections, which could otherwise take a port while its server restarts.
+ */
 export async function freePorts(count: number) {
-  const ports = new Set<number>();
-  while (ports.size < count) {
+  const ports: number[] = [];
+  while (ports.length < count) {
     const port = 10_000 + Math.floor(Math.random() * 20_000);
-    const probe = createServer().listen(port, '127.0.0.1');
-    if (!(await once(probe, 'listening').catch(() => false))) continue;
+    // An abstract socket is a lock that all processes see, and that the kernel releases.
+    if (!(await tryListen({ path: `\0plenum-test-port-${port}` }))) continue;
+    const probe = await tryListen({ port, host: '127.0.0.1' });
+    if (!probe) continue;
     await once(probe.close(), 'close');
-    ports.add(port);
+    ports.push(port);
   }
-  return [...ports];
+  return ports;
+}
+
+async function tryListen(address: ListenOptions) {
+  const server = createServer().listen(address).unref();
+  try {
+    await once(server, 'listening');
+    return server;
+  } catch (error) {
+    if (errorCode(error) !== 'EADDRINUSE') throw error;
+    return undefined;
+  }
 }
 
 /** The command sees itself as another user, and keeps our access to files. */
