@@ -96,5 +96,11 @@ function counts(passed: number, failed: number): string {
 function failureLines(failures: string[]): string[] {
   return failures
     .slice(0, mostFailuresListed)
-    .map((failure) => `         ${failure.replaceAll(/\s+/g, ' ').slice(0, longestFailure)}`);
+    .map((failure) => `         ${shorten(failure.replaceAll(/\s+/g, ' '))}`);
+}
+
+/** Keeps both ends, because a program's last words are usually the cause. */
+function shorten(failure: string): string {
+  if (failure.length <= longestFailure) return failure;
+  return `${failure.slice(0, longestFailure / 2)} … ${failure.slice(-longestFailure / 2)}`;
 }

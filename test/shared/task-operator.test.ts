@@ -39,7 +39,9 @@ test.concurrent(
     await queue.subject('by-kind');
     await kubernetes.kubectl(['-n', cluster.namespace, 'delete', 'paddon', 'echo']);
     const run = await runs.start('by_kind');
-    await soon(async () => expect((await run.lines()).join('\n')).toMatch(/The Task is Postponed: .*echo/));
+    await soon(async () =>
+      expect((await run.lines()).join('\n'), await run.log('work')).toMatch(/The Task is Postponed: .*echo/),
+    );
     await queue.addon('echo', { kinds: ['echo'], container: shell(echo) });
 
     const task = await run.waitsFor();
