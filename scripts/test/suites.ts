@@ -71,6 +71,7 @@ export const suites: AnySuite[] = [
       'warm-pods',
       'airflow-metrics',
       'task-operator',
+      'slow-writes',
       'last-report',
       'task-operator-celery',
       'celery-rollouts',

@@ -69,7 +69,7 @@ def main() -> None:
     from plenum_airflow.api_server import execution_api
     from plenum_airflow.api_server.declarations_route import with_declarations_route
 
-    execution_api.prebuild_routes(app)
+    execution_api.prepare(app)
     app.add_middleware(with_declarations_route, port=INTERNAL_PORT)
     config = uvicorn.Config(
         with_public_https(without_public_execution(app, app.root_path)),

@@ -21,8 +21,14 @@ const tuning: Config = {
   kubernetes_executor: { worker_pods_creation_batch_size: 16 },
   // The stock client gives up for good on a host that doesn't resolve yet.
   metrics: { statsd_custom_client_path: 'plenum_airflow.workarounds.statsd_client.RetryingStatsClient' },
-  // At Airflow's defaults, an API server that is away for 20 s kills running tasks.
-  workers: { execution_api_retries: 12, execution_api_retry_wait_max: 20, max_failed_heartbeats: 10 },
+  workers: {
+    // At Airflow's defaults, an API server that is away for 20 s kills running tasks.
+    execution_api_retries: 12,
+    execution_api_retry_wait_max: 20,
+    max_failed_heartbeats: 10,
+    // After Airflow's 5 s a task repeats what a busy server is still doing, and a repeated DAG trigger is refused.
+    execution_api_timeout: 30,
+  },
 };
 
 /** The API server reaches a triggerer's or worker's logs at the name that it reports, and a pod's host name doesn't resolve. */
