@@ -18,17 +18,21 @@ const faults = {
   500: refuse(500, 'InternalError'),
 };
 
-test('with one request in five failing, and every connection cut each second, all ends the same', async () => {
+// Counted and not timed: on a busy machine, a cut each second would let no request finish.
+const answersPerCut = 50;
+
+test('with one request in five failing, and every connection cut again and again, all ends the same', async () => {
   const stage = await setStage();
   const { proxy } = stage;
   const lives = Object.values(scenarios);
   const expected = await Promise.all(lives.map((live) => live(stage, undisturbed)));
 
   const met = new Map<string, number>();
+  const meet = (fault: string) => met.set(fault, (met.get(fault) ?? 0) + 1);
   for (let seed = 1; seed <= 5; seed++) {
     const dice = fc.sample(fc.noBias(fc.nat(19)), { seed, numRuns: 1000 });
     const lost = new WeakSet();
-    let rolls = 0;
+    let [rolls, answers] = [0, 0];
     proxy.intercept = (request, response) => {
       const expiry = request.query.has('watch') ? '410' : '500';
       const conflict = request.method === 'GET' ? '429' : '409';
@@ -36,17 +40,21 @@ test('with one request in five failing, and every connection cut each second, al
         dice[rolls++ % dice.length]
       ];
       if (!fault) return false;
-      met.set(fault, (met.get(fault) ?? 0) + 1);
+      meet(fault);
       if (fault === 'lost answer') return void lost.add(request);
       return faults[fault](response);
     };
-    proxy.beforeAnswer = async (request, response) => lost.has(request) && response.destroy();
-    const cutter = setInterval(proxy.dropConnections, 1000);
-    const outcomes = Promise.all(lives.map((live) => live(stage, undisturbed)));
-    expect(await outcomes.finally(() => clearInterval(cutter)), `with the seed ${seed}`).toEqual(expected);
+    proxy.beforeAnswer = async (request, response) => {
+      if (lost.has(request)) response.destroy();
+      if (++answers % answersPerCut > 0) return;
+      meet('cut');
+      proxy.dropConnections();
+    };
+    const outcomes = await Promise.all(lives.map((live) => live(stage, undisturbed)));
+    expect(outcomes, `with the seed ${seed}`).toEqual(expected);
   }
   console.log('Faults met:', Object.fromEntries(met));
-  expect([...met.keys()].toSorted()).toEqual(['409', '410', '429', '500', 'lost answer', 'reset']);
+  expect([...met.keys()].toSorted()).toEqual(['409', '410', '429', '500', 'cut', 'lost answer', 'reset']);
   await stage.expectSettled();
 });
 
