@@ -7,17 +7,6 @@ import { localCluster, temporary, type LocalKubernetes } from '../support/local-
 import { sharedAirflow, sharedNamespace, type SharedAirflow } from '../support/shared-airflow.ts';
 import { fullPool, podOfRun, warmDags } from '../support/warm-pods.ts';
 
-// Scaled down: a wait of 33 s outlasts a token (with 10 s of leeway) and the timeout, as one of 15 minutes does at the defaults.
-const waitMs = 33_000;
-const config = {
-  execution_api: { jwt_expiration_time: 20 },
-  scheduler: {
-    task_queued_timeout: 30,
-    task_queued_timeout_check_interval: 1,
-    num_stuck_in_queued_retries: 0,
-  },
-};
-
 const quota = { namespace: sharedNamespace, name: 'warm-pods' };
 const webhook = { name: 'warm-pods' };
 const webhooks = resource<any>(
@@ -31,7 +20,7 @@ let cluster: SharedAirflow;
 
 beforeAll(async () => {
   kubernetes = await localCluster();
-  cluster = await sharedAirflow(kubernetes, { dags: warmDags, spec: { config } });
+  cluster = await sharedAirflow(kubernetes, { dags: warmDags });
   await cluster.parses('first');
 });
 
@@ -125,33 +114,14 @@ test('warm pods give way to a task that needs their quota', async () => {
   expect(await cluster.pods('warm')).toEqual([]);
 });
 
-test('a task that waits for quota outlives its token and the timeout, and starts when there is room', async () => {
-  await cluster.respecify({ config, executor: { kubernetes: { warmPods: 0 } } });
-  await fullPool(cluster, 0);
-  await soon(async () => expect(await cluster.pods('task')).toEqual([]));
-  await leaveMemory(0);
-  const id = randomUUID();
-  const run = await cluster.trigger('one', id);
-  expect(await logged(id, 'waiting for a pod')).toContain('exceeded quota');
-  const due = Date.now() + waitMs;
-  await soon(() => expect(Date.now()).toBeGreaterThan(due));
-  expect(await run.task('report')).toMatchObject({ state: 'queued' });
-
-  await kubernetes.client.delete(resourceQuotas, quota);
-  expect(await run.end()).toBe('success');
-  expect(await run.task('report')).toMatchObject({ try_number: 1 });
-  const { event_logs: replaced } = await cluster.api('GET', `/eventLogs?run_id=${id}&event=pod+replaced`);
-  expect(replaced).toEqual([]);
-});
-
 test('a new scheduler adopts a claimed pod, and a task that had none yet, at no cost of a try', async () => {
-  await cluster.respecify({ config, executor: { kubernetes: { warmPods: 1 } } });
+  await cluster.respecify({ executor: { kubernetes: { warmPods: 1 } } });
   const [warm] = await fullPool(cluster, 1);
   const [runningId, waitingId] = [randomUUID(), randomUUID()];
   const running = await cluster.trigger('gated', runningId);
   const owner = async () => (await podOfRun(cluster, runningId)).metadata.labels?.['airflow-worker'];
   const first = await owner();
-  await cluster.respecify({ config, executor: { kubernetes: { warmPods: 0 } } });
+  await cluster.respecify({ executor: { kubernetes: { warmPods: 0 } } });
   await fullPool(cluster, 0);
   // Room for a second scheduler, but not for this task.
   await leaveMemory(512);
@@ -167,4 +137,36 @@ test('a new scheduler adopts a claimed pod, and a task that had none yet, at no 
   expect(await running.task('wait')).toMatchObject({ try_number: 1, hostname: warm });
   expect(await waiting.task('report')).toMatchObject({ try_number: 1 });
   await soon(async () => expect(await cluster.pods('task')).toEqual([]));
+});
+
+test('a task that waits for quota outlives its token and the timeout, and starts when there is room', async () => {
+  // Scaled down from ten minutes, but still long enough for a pod to start on a busy machine.
+  const config = {
+    // Airflow adds 10 s of leeway.
+    execution_api: { jwt_expiration_time: 110 },
+    scheduler: {
+      task_queued_timeout: 120,
+      task_queued_timeout_check_interval: 1,
+      num_stuck_in_queued_retries: 0,
+    },
+  };
+  const waitMs = 123_000;
+  await cluster.respecify({ config, executor: { kubernetes: { warmPods: 0 } } });
+  await cluster.reaches('Ready', 'Ready');
+  await soon(async () => expect(await cluster.pods('scheduler')).toHaveLength(1));
+  await fullPool(cluster, 0);
+  await soon(async () => expect(await cluster.pods('task')).toEqual([]));
+  await leaveMemory(0);
+  const id = randomUUID();
+  const run = await cluster.trigger('one', id);
+  expect(await logged(id, 'waiting for a pod')).toContain('exceeded quota');
+  const due = Date.now() + waitMs;
+  await soon(() => expect(Date.now()).toBeGreaterThan(due));
+  expect(await run.task('report')).toMatchObject({ state: 'queued' });
+
+  await kubernetes.client.delete(resourceQuotas, quota);
+  expect(await run.end()).toBe('success');
+  expect(await run.task('report')).toMatchObject({ try_number: 1 });
+  const { event_logs: replaced } = await cluster.api('GET', `/eventLogs?run_id=${id}&event=pod+replaced`);
+  expect(replaced).toEqual([]);
 });
