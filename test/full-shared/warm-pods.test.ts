@@ -153,7 +153,11 @@ test('a task that waits for quota outlives its token and the timeout, and starts
   const waitMs = 123_000;
   await cluster.respecify({ config, executor: { kubernetes: { warmPods: 0 } } });
   await cluster.reaches('Ready', 'Ready');
-  await soon(async () => expect(await cluster.pods('scheduler')).toHaveLength(1));
+  // The pods of the old config still count against the quota, and would leave room when they go.
+  await soon(async () => {
+    const all = await kubernetes.client.list(pods, { namespace: sharedNamespace });
+    expect(all.filter(({ metadata }) => metadata.deletionTimestamp)).toEqual([]);
+  });
   await fullPool(cluster, 0);
   await soon(async () => expect(await cluster.pods('task')).toEqual([]));
   await leaveMemory(0);
