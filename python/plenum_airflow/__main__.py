@@ -17,7 +17,7 @@ ROLE_MODULES = {
     "task": "task.supervisor",
     "warm": "warm.pod",
     "migration": "jobs.migration",
-    "version-check": "jobs.version_check",
+    "trial": "trial.job",
     "admin": "jobs.admin",
     "cleanup": "jobs.cleanup",
 }
@@ -44,7 +44,7 @@ if __name__ == "__main__":
     if log_folder := os.environ.get("PLENUM_LOG_FOLDER"):
         start_log_relay(log_folder, role)
     # Before the role imports Airflow. The migration skips the cache, because it must compile all that it publishes.
-    if role not in ("migration", "version-check"):
+    if role not in ("migration", "trial"):
         bytecode.restore()
     try:
         if any(name.lower() in ("http_proxy", "https_proxy") for name in os.environ):

@@ -11,9 +11,25 @@ def _import_first(*modules: str) -> Any:
     return import_module(next(name for name in modules if find_spec(name)))
 
 
-def supervise_task(**options: Any) -> None:
+def supervise(workload: Any, *, server: str) -> None:
+    if run := getattr(_import_first("airflow.executors.base_executor").BaseExecutor, "run_workload", None):
+        run(workload, server=server, subprocess_logs_to_stdout=True)
+        return
+    fields = {name: getattr(workload, name) for name in ("ti", "dag_rel_path", "bundle_info", "token", "log_path")}
     supervisor = _import_first("airflow.sdk.execution_time.supervisor")
-    getattr(supervisor, "supervise_task", supervisor.supervise)(**options)
+    supervisor.supervise(**fields, server=server, subprocess_logs_to_stdout=True)
+
+
+def dagbag() -> Any:
+    return _import_first("airflow.dag_processing.dagbag", "airflow.models.dagbag")
+
+
+def executor_of(scheduler: Any) -> Any:
+    return getattr(scheduler, "executor", None) or scheduler.job.executor
+
+
+def celery_results(executor: Any) -> Any:
+    return executor.workloads if hasattr(executor, "workloads") else executor.tasks
 
 
 def task_listeners() -> Any:

@@ -46,7 +46,7 @@ def test_each_role_has_a_main(role):
 def test_each_dotted_path_in_a_string_resolves(monkeypatch):
     monkeypatch.setenv("AIRFLOW__DATABASE__SQL_ALCHEMY_CONN", "postgresql://127.0.0.1/airflow")
     sources = [*PACKAGE.rglob("*.py"), *(PYTHON_ROOT.parent / "src").rglob("*.ts")]
-    quoted = re.compile(r"""["'](plenum_airflow(?:\.\w+)+)["']""")
+    quoted = re.compile(r"""["':](plenum_airflow(?:\.\w+)+)["']""")
     paths = {path for source in sources for path in quoted.findall(source.read_text())}
     assert {"plenum_airflow.executor.PlenumExecutor", "plenum_airflow.jobs.precompile"} <= paths
     for path in paths:

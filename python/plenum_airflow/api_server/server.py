@@ -63,6 +63,11 @@ def main() -> None:
     os.environ["_AIRFLOW_PROCESS_CONTEXT"] = "server"
     if "PLENUM_LOGIN" in os.environ:
         use_external_login()
+    from plenum_airflow.bundle import follower
+    from plenum_airflow.registry import patches
+
+    follower.start(importable=False)
+    patches.apply("api-server")
     from airflow.api_fastapi.main import app
     from airflow.configuration import conf
 
@@ -77,7 +82,8 @@ def main() -> None:
         forwarded_allow_ips=os.environ.get("FORWARDED_ALLOW_IPS", "*"),
         timeout_keep_alive=conf.getint("api", "worker_timeout"),
         timeout_graceful_shutdown=20,
-        # Uvicorn then logs through Airflow's logging, with its level and format.
-        log_config=None,
+        # Without one, Uvicorn logs through Airflow's logging, with its level and format.
+        log_config=conf.get("api", "log_config", fallback=None) or None,
+        log_level=conf.get("logging", "uvicorn_logging_level", fallback="").lower() or None,
     )
     uvicorn.Server(config).run(sockets=[_listen(INTERNAL_PORT), _listen(PUBLIC_PORT)])

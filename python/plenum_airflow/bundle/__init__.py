@@ -2,8 +2,9 @@
 
 import re
 from http import HTTPStatus
+from http.client import HTTPException
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 from urllib.error import HTTPError
 
 from airflow.dag_processing.bundles.base import BaseDagBundle
@@ -25,6 +26,8 @@ class SnapshotBundle(BaseDagBundle):
     """
 
     supports_versioning = True
+    # Callbacks are waiting to run on these, so they are not pruned.
+    versions_in_use: ClassVar[set[str]] = set()
 
     def __init__(self, *, version: str | None = None, **options: Any) -> None:
         # A run that began under Airflow's own Git bundle names a commit, which we can't serve. It gets the newest.
@@ -57,6 +60,20 @@ class SnapshotBundle(BaseDagBundle):
     def _local_version(self) -> str | None:
         return self._snapshot.resolve().name if self._snapshot.exists() else None
 
+    def is_outdated(self) -> bool:
+        """False while the DAG server can't say. The cluster's status tells why."""
+        try:
+            return snapshots.current_version(self.name, timeout=1) != self._local_version()
+        except (OSError, HTTPException):
+            return False
+
+    def fetch_now(self) -> Path:
+        """The DAG folder, with no retries. It is for the scheduler, which can't wait."""
+        folder = self._download(self.version or snapshots.current_version(self.name))
+        folder.touch()
+        snapshots.prune(self.versions_dir, keep={folder})
+        return snapshots.dag_folder(folder)
+
     def refresh(self) -> None:
         if self.version:
             return
@@ -69,10 +86,8 @@ class SnapshotBundle(BaseDagBundle):
             raise
         if newest == self._local_version():
             return
-        folder = self._download(newest)
-        snapshots.touch_all(folder)
-        snapshots.swap_link(self._snapshot, folder)
-        snapshots.prune(self.versions_dir, keep=folder)
+        in_use = [self.versions_dir / version for version in self.versions_in_use]
+        snapshots.make_current(self._snapshot, self._download(newest), keep=in_use)
 
     def _download(self, version: str) -> Path:
         folder = self.versions_dir / version

@@ -24,17 +24,18 @@ from airflow.providers.cncf.kubernetes.executors.kubernetes_executor_types impor
 from airflow.providers.cncf.kubernetes.kube_client import get_kube_client
 from airflow.providers.cncf.kubernetes.kubernetes_helper_functions import annotations_to_key
 from airflow.providers.cncf.kubernetes.pod_generator import PodGenerator
-from airflow.utils.log.logging_mixin import remove_escape_codes
 from airflow.utils.session import create_session
 from airflow.utils.state import TaskInstanceState
 from kubernetes.client import CoreV1Api, V1Pod
 from sqlalchemy import select, update
 
+from plenum_airflow.executor import pod_ends, pod_logs
 from plenum_airflow.executor.launcher import Launch, Launcher
+from plenum_airflow.executor.other_workloads import OtherWorkloads
 from plenum_airflow.executor.pod_watcher import INTERRUPTED, PodWatcher
 from plenum_airflow.task import task_pod
+from plenum_airflow.workarounds import label_values
 
-LIVE_LOG_LINES = 10_000
 MAX_POD_REPLACEMENTS = 3
 REFUSED_CHECK_SECONDS = 5
 
@@ -42,6 +43,8 @@ REFUSED_CHECK_SECONDS = 5
 class PlenumExecutor(KubernetesExecutor):
     kube_scheduler: kubernetes_executor_utils.AirflowKubernetesScheduler
     scheduler_job_id: str
+    supports_callbacks = True
+    supports_connection_test = True
 
     def start(self) -> None:
         # Airflow has no setting for this class, and makes a new watcher whenever one dies.
@@ -56,6 +59,19 @@ class PlenumExecutor(KubernetesExecutor):
             batch_size=self.kube_config.worker_pods_creation_batch_size,
             with_new_token=self._with_new_token,
         )
+        self._salvage = pod_logs.Salvage(self.kube_client)
+        self._others = OtherWorkloads(
+            self.kube_client,
+            self.kube_config.kube_namespace,
+            lambda workload, metadata: self._launcher.template().other_pod(self._with_new_token(workload), metadata),
+        )
+
+    def queue_workload(self, workload: Any, session: Any) -> None:
+        if isinstance(workload, ExecuteTask):
+            super().queue_workload(workload, session)
+        else:
+            self._others.add(workload)
+            self.running.add(workload.key)
 
     def execute_async(
         self, key: TaskInstanceKey, command: Any, queue: str | None = None, executor_config: Any = None
@@ -67,6 +83,8 @@ class PlenumExecutor(KubernetesExecutor):
     def sync(self) -> None:
         self._check_refused_launches()
         self._launch_waiting()
+        for workload, error in self._others.ended():
+            self.change_state(workload.key, workload.failure_state if error else workload.success_state, error)
         super().sync()
         # Airflow never empties this, and deletes each pod in it again after every event. The watch reports them too.
         self.completed.clear()
@@ -123,10 +141,13 @@ class PlenumExecutor(KubernetesExecutor):
     def _change_state(self, results: KubernetesResults, *args: Any, **kwargs: Any) -> None:
         launch = self._launches.get(results.key)
         failed = results.state in (TaskInstanceState.FAILED, INTERRUPTED)
+        details: Any = results.failure_details or {}
+        # Its sidecars would run for ever, or it would wait for ever, and count against the quota.
+        lingers = details.get("pod_status") in ("Pending", "Running")
         self._launcher.reset_quota_backoffs()
         if launch and results.pod_name not in (launch.pod, launch.unconfirmed_pod):
             # A late event of an earlier pod, such as the one before the task deferred, doesn't affect the current one.
-            if results.state is None and self.kube_config.delete_worker_pods:
+            if lingers or (results.state is None and self.kube_config.delete_worker_pods):
                 self.kube_scheduler.delete_pod(results.pod_name, results.namespace)
             return
         if launch and failed and self._should_replace_pod(launch, results):
@@ -137,10 +158,14 @@ class PlenumExecutor(KubernetesExecutor):
             launch.replacements += 1
             launch.assign(None)
             return
-        if failed and (results.failure_details or {}).get("pod_status") == "Pending":
-            # Otherwise the pod would count against the quota forever.
+        if launch and (details.get("exit_code") or 0) > pod_ends.SIGNALLED:
+            self._salvage.keep(launch.workload, results.pod_name, results.namespace)
+        if lingers:
             self.kube_scheduler.delete_pod(results.pod_name, results.namespace)
+        was_running = results.key in self.running
         super()._change_state(results._replace(state=TaskInstanceState.FAILED) if failed else results, *args, **kwargs)
+        if failed and was_running:
+            self.event_buffer[results.key] = (TaskInstanceState.FAILED, details.get("pod_reason"))
         if results.key not in self.running:
             self._launches.pop(results.key, None)
 
@@ -190,6 +215,8 @@ class PlenumExecutor(KubernetesExecutor):
         return super()._list_pods(task_pod.query_within_cluster(query_kwargs))  # type: ignore[no-untyped-call]
 
     def get_task_log(self, ti: TaskInstance, try_number: int) -> tuple[list[str], list[str]]:
+        # The API server imports the provider only now.
+        label_values.install()
         selector = PodGenerator.build_selector_for_k8s_executor_pod(
             dag_id=ti.dag_id, task_id=ti.task_id, run_id=ti.run_id, map_index=ti.map_index, try_number=try_number
         )
@@ -202,9 +229,6 @@ class PlenumExecutor(KubernetesExecutor):
             # A task that was deferred has had several.
             latest = max(pods, key=lambda pod: (pod.status.phase == "Running", pod.metadata.creation_timestamp))
             name = latest.metadata.name
-            log = client.read_namespaced_pod_log(
-                name, namespace, container="base", tail_lines=LIVE_LOG_LINES, _preload_content=False
-            )
-            return [f"Live from pod {name}"], [remove_escape_codes(log.data.decode(errors="replace"))]
+            return [f"Live from pod {name}"], [pod_logs.tail(client, name, namespace)]
         except Exception as error:
             return [f"The pod's log could not be read: {error}"], []

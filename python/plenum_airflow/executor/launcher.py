@@ -15,6 +15,7 @@ from urllib3.exceptions import HTTPError
 
 from plenum_airflow.executor.refusal import Backoff, Refusal
 from plenum_airflow.executor.task_template import TaskTemplate, is_custom
+from plenum_airflow.executor.template_file import SnapshotUnavailable
 from plenum_airflow.task.task_pod import Manifest
 from plenum_airflow.warm.pool import API_TIMEOUT_SECONDS, STARTUP_SECONDS, WarmPool
 
@@ -82,9 +83,22 @@ class Launcher:
         keys = {_backoff_key(launch) for launch in cold if not launch.pod}
         self._backoffs = {key: backoff for key, backoff in self._backoffs.items() if key in keys}
 
+    def template(self) -> TaskTemplate:
+        """From the API, because a mounted ConfigMap lags by up to a minute."""
+        response = self._client.read_namespaced_config_map(
+            os.environ["PLENUM_TASK_TEMPLATE"],
+            self._namespace,
+            _preload_content=False,
+            _request_timeout=API_TIMEOUT_SECONDS,
+        )
+        return TaskTemplate(json.loads(response.data)["data"], self._namespace, self._scheduler_id)
+
     def reset_quota_backoffs(self) -> None:
         """Call it when a pod has terminated, which may have freed quota."""
         self._backoffs = {key: each for key, each in self._backoffs.items() if each.refusal.kind != "quota"}
+
+    def _back_off(self, key: Hashable, refusal: Refusal) -> None:
+        self._backoffs[key] = Backoff.after(refusal, self._backoffs.get(key))
 
     def _active_backoff(self, key: Hashable) -> Backoff | None:
         backoff = self._backoffs.get(key)
@@ -94,21 +108,14 @@ class Launcher:
         if self._active_backoff(_ALL_LAUNCHES):
             return None
         try:
-            # From the API, because a mounted ConfigMap lags by up to a minute.
-            response = self._client.read_namespaced_config_map(
-                os.environ["PLENUM_TASK_TEMPLATE"],
-                self._namespace,
-                _preload_content=False,
-                _request_timeout=API_TIMEOUT_SECONDS,
-            )
-            template = TaskTemplate(json.loads(response.data)["data"], self._namespace, self._scheduler_id)
+            template = self.template()
             if template.pool:
                 self._pool.refresh(template.pool["revision"])
             return template
         except (ApiException, HTTPError) as error:
             refusal = Refusal.of(error)
             log.warning("Tasks wait, because their template or the warm pods can't be read: %s", refusal.message)
-            self._backoffs[_ALL_LAUNCHES] = Backoff.after(refusal, self._backoffs.get(_ALL_LAUNCHES))
+            self._back_off(_ALL_LAUNCHES, refusal)
             return None
 
     def _try_warm_pod(self, launch: Launch, template: TaskTemplate) -> bool:
@@ -130,11 +137,16 @@ class Launcher:
 
     def _create(self, launch: Launch, template: TaskTemplate) -> None:
         ti = launch.workload.ti
-        name = launch.unconfirmed_pod or create_unique_id(ti.dag_id, ti.task_id)
+        name = launch.unconfirmed_pod or create_unique_id(ti.dag_id, ti.task_id).lstrip("-")
         try:
             pod = template.new_pod(self._with_new_token(launch.workload), name)
+        except SnapshotUnavailable as error:
+            launch.refusal = Refusal("transient", str(error))
+            self._back_off(_backoff_key(launch), launch.refusal)
+            return
         except Exception as error:
-            launch.refusal = Refusal("final", f"Its pod could not be built: {error.__cause__ or error!r}")
+            cause = error.__cause__ or error
+            launch.refusal = Refusal("final", f"The task's pod could not be built. {type(cause).__name__}: {cause}")
             return
         refusal = self._post(pod, is_retry=launch.unconfirmed_pod is not None)
         if not refusal:
@@ -145,7 +157,7 @@ class Launcher:
         launch.refusal = refusal
         launch.unconfirmed_pod = name if refusal.kind == "transient" else None
         if refusal.kind != "final":
-            self._backoffs[_backoff_key(launch)] = Backoff.after(refusal, self._backoffs.get(_backoff_key(launch)))
+            self._back_off(_backoff_key(launch), refusal)
         if refusal.kind == "quota":
             self._record_quota_event(pod, refusal)
 

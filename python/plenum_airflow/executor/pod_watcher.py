@@ -1,4 +1,4 @@
-"""Airflow's watch on task pods, restricted to this cluster. It tells a failed pod from an evicted or deleted one."""
+"""Airflow's watch on task pods, restricted to this cluster. It judges a pod by its `base` container, and says why."""
 
 import signal
 from datetime import datetime, timedelta, timezone
@@ -13,6 +13,7 @@ from airflow.providers.cncf.kubernetes.executors.kubernetes_executor_utils impor
 from airflow.utils.state import TaskInstanceState
 from kubernetes.client import CoreV1Api, V1Pod
 
+from plenum_airflow.executor import pod_ends
 from plenum_airflow.task import task_pod
 
 INTERRUPTED = "interrupted"
@@ -33,27 +34,37 @@ class PodWatcher(KubernetesJobWatcher):
     ) -> None:
         pod = event["object"]
 
-        def report(state: str, reason: str) -> None:
-            details = FailureDetails(pod_status=status, pod_reason=reason, pod_message=pod.status.message)
+        def report(state: str | None, cause: str) -> None:
+            ended = pod_ends.base_exit(pod)
+            details = FailureDetails(pod_status=status, pod_reason=cause, exit_code=ended and ended.exit_code)
             self.watcher_queue.put(KubernetesWatch(pod_name, namespace, state, annotations, resource_version, details))
 
         if POD_REVOKED_KEY in pod.metadata.labels:
             return
-        if cause := interruption_reason(pod, gone=event["type"] == "DELETED"):
-            report(INTERRUPTED, cause)
-        elif status != "Pending" or event["type"] == "DELETED":
+        is_gone = event["type"] == "DELETED"
+        if is_gone and not pod.metadata.deletion_timestamp:
+            super().process_status(pod_name, namespace, status, annotations, resource_version, event)
+        elif (ended := pod_ends.base_exit(pod)) and ended.exit_code == 0:
+            # The task ends with its own container, whatever becomes of the others.
+            if status != "Running" or is_gone or pod_ends.has_lingering_sidecar(pod):
+                report(None, "")
+        elif is_interrupted(pod, gone=is_gone):
+            report(INTERRUPTED, pod_ends.cause_of(pod))
+        elif status == "Failed" or pod_ends.has_lingering_sidecar(pod):
+            report(TaskInstanceState.FAILED, pod_ends.cause_of(pod))
+        elif status != "Pending":
             super().process_status(pod_name, namespace, status, annotations, resource_version, event)
         elif cause := fatal_pending_reason(pod, self.kube_config.worker_pod_pending_fatal_container_state_reasons):
-            report(TaskInstanceState.FAILED, cause)
+            report(TaskInstanceState.FAILED, f"The task's pod could not start. {cause}")
 
 
-def interruption_reason(pod: V1Pod, *, gone: bool) -> str | None:
-    """Why Kubernetes or a user terminated the pod, or None if neither did."""
+def is_interrupted(pod: V1Pod, *, gone: bool) -> bool:
+    """Whether Kubernetes or a user terminated the pod."""
     phase = pod.status.phase
     if pod.metadata.deletion_timestamp and (phase == "Failed" or (gone and phase != "Succeeded")):
-        return "its deletion"
+        return True
     # The kubelet sets status.reason when it evicts or rejects a pod, or when the node shuts down.
-    return str(pod.status.reason) if phase == "Failed" and pod.status.reason else None
+    return phase == "Failed" and bool(pod.status.reason)
 
 
 def fatal_pending_reason(pod: V1Pod, fatal_reasons: list[str]) -> str | None:

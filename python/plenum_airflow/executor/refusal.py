@@ -54,7 +54,11 @@ def _message_of(error: ApiException) -> str:
     with suppress(ValueError, KeyError, TypeError):
         message = json.loads(error.body)["message"]
     # A policy engine may quote the pod that it refuses, including the task's token.
-    return re.sub(r"eyJ[\w-]+\.[\w-]+\.[\w-]+", "***", message)
+    return without_tokens(message)
+
+
+def without_tokens(text: str) -> str:
+    return re.sub(r"eyJ[\w-]+\.[\w-]+\.[\w-]+", "***", text)
 
 
 def _exceeds_limit(message: str) -> bool:

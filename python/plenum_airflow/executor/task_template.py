@@ -11,7 +11,7 @@ from airflow.providers.cncf.kubernetes.pod_generator import PodGenerator, worklo
 from kubernetes.client import ApiClient, V1Pod
 
 from plenum_airflow import compat
-from plenum_airflow.task import task_pod
+from plenum_airflow.executor import template_file, wiring
 from plenum_airflow.task.task_pod import Manifest
 
 _serialize = ApiClient().sanitize_for_serialization
@@ -32,14 +32,28 @@ class TaskTemplate:
     def new_pod(self, workload: ExecuteTask, name: str) -> Manifest:
         pod = self._construct(workload, name)
         settings.pod_mutation_hook(pod)
-        manifest: Manifest = _serialize(pod)
-        task_pod.prepare(manifest)
-        return manifest
+        return wiring.wire(_serialize(pod), self._pod(), {"name": name, **self._identity(workload)})
+
+    def other_pod(self, workload: Any, metadata: Manifest) -> Manifest:
+        """For a workload that is not a task."""
+        pod: Manifest = wiring.merged(self._pod(), {"metadata": metadata})
+        wiring.run_workload(pod["spec"]["containers"][0], workload.model_dump_json())
+        return pod
 
     def claim_metadata(self, workload: ExecuteTask) -> Manifest | None:
         """The labels and annotations that claim a warm pod for this task, or None if it needs a new pod."""
         if self.pool is None or is_custom(workload) or self._is_mutated(workload):
             return None
+        own = self._identity(workload)
+        # A PlacementPolicy that selects this task by its labels or annotations applies only when a pod is created.
+        if any(_matches(own, match) for match in self.pool["placedApart"]):
+            return None
+        return {field: self.pool["claim"][field] | own[field] for field in own}
+
+    def _pod(self) -> Manifest:
+        return dict(json.loads(self.files["pod.json"]))
+
+    def _identity(self, workload: ExecuteTask) -> Manifest:
         ti = workload.ti
         labels = PodGenerator.build_labels_for_k8s_executor_pod(
             dag_id=ti.dag_id,
@@ -57,11 +71,7 @@ class TaskTemplate:
         }
         if ti.map_index >= 0:
             annotations["map_index"] = str(ti.map_index)
-        own = {"labels": labels, "annotations": annotations}
-        # A PlacementPolicy that selects this task by its labels or annotations applies only when a pod is created.
-        if any(_matches(own, match) for match in self.pool["placedApart"]):
-            return None
-        return {field: self.pool["claim"][field] | own[field] for field in own}
+        return {"labels": labels, "annotations": annotations}
 
     def _is_mutated(self, workload: ExecuteTask) -> bool:
         if not compat.policy_manager().hook.pod_mutation_hook.get_hookimpls():
@@ -74,7 +84,9 @@ class TaskTemplate:
     def _construct(self, workload: ExecuteTask, name: str) -> V1Pod:
         ti = workload.ti
         config = ti.executor_config or {}
-        own_template = config.get("pod_template_file")
+        base = self._pod()
+        if path := config.get("pod_template_file"):
+            base = wiring.merged(base, template_file.read(str(path), workload.bundle_info))
         return PodGenerator.construct_pod(
             dag_id=ti.dag_id,
             task_id=ti.task_id,
@@ -88,11 +100,7 @@ class TaskTemplate:
             kube_image=config.get("image", ""),
             args=workload_to_command_args(workload),
             pod_override_object=PodGenerator.from_obj(config),
-            base_worker_pod=(
-                PodGenerator.deserialize_model_file(own_template)
-                if own_template
-                else PodGenerator.deserialize_model_dict(json.loads(self.files["pod.json"]))
-            ),
+            base_worker_pod=PodGenerator.deserialize_model_dict(base),
         )
 
 

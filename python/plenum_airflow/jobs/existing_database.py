@@ -12,15 +12,26 @@ class NewerSchema(Exception):
     pass
 
 
-def refuse_newer_schema() -> None:
-    """Alembic would only say that it can't locate a revision."""
+class OlderSchema(Exception):
+    pass
+
+
+def refuse_other_schema(*, may_upgrade: bool) -> None:
+    """For a newer one, Alembic would only say that it can't locate a revision."""
     with create_session() as session:
         revision = db._get_current_revision(session)
-    known = {script.revision for script in db._get_script_object().walk_revisions()}
+    scripts = db._get_script_object()
+    known = {script.revision for script in scripts.walk_revisions()}
     if revision and revision not in known:
         raise NewerSchema(
             f"Airflow {__version__} does not know the database's schema ({revision}), and has changed nothing. "
             "Set spec.version to the Airflow that last used it, or a later one; from Airflow 2, upgrade to 2.7 first."
+        )
+    # The catalog's default moves with Plenum's releases, and must not take a retained or restored database along.
+    if revision and revision != scripts.get_current_head() and not may_upgrade:
+        raise OlderSchema(
+            f"The database is from an Airflow before {__version__}, the default, and nothing was changed. "
+            f"Set spec.version to the Airflow that last used it, or to {__version__} to migrate it with no backup."
         )
 
 

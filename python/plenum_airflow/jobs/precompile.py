@@ -1,10 +1,19 @@
-"""Compiles the modules that components and tasks will import, for the bytecode cache. Runs beside the migration."""
+"""
+Compiles the modules that components and tasks will import, for the bytecode cache. Runs beside the migration.
+
+With those imported, it also checks the patches, and writes what doesn't fit to the file that it is given.
+"""
 
 import compileall
 import gc
 import os
+import sys
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
+
+from plenum_airflow.registry.patches import ImageDoesNotFit
+from plenum_airflow.trial import fit
 
 # Modules that the migration doesn't import come first, so that little is compiled twice.
 IMPORTED = (
@@ -37,6 +46,10 @@ if __name__ == "__main__":
             imported = import_module(module)
             if module in COMPILED:
                 compileall.compile_dir(imported.__path__[0], quiet=2)
+    try:
+        fit.check()
+    except ImageDoesNotFit as error:
+        Path(sys.argv[1]).write_text(str(error))
     with suppress(Exception):
         from plenum_airflow.task import supervisor
         from plenum_airflow.warm import preload

@@ -6,15 +6,17 @@ A trigger can't do this: it isn't told why it is stopped, and none runs while th
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from functools import cache
 from itertools import islice
 from threading import Thread
+from typing import Any
 
 from airflow.models.taskinstance import TaskInstance
 from airflow.utils.session import create_session
 from sqlalchemy import select, tuple_
 
-from plenum_airflow.queue.claims import Claim, claimed_tasks_selector
+from plenum_airflow.queue.claims import Claim, claimed_selector
 from plenum_airflow.queue.client import QueueError, TaskQueue, open_queue
 
 SWEEP_SECONDS = 3
@@ -23,27 +25,31 @@ CLAIMS_PER_QUERY = 500
 log = logging.getLogger(__name__)
 
 
-@cache
 def start_sweeper() -> None:
+    sweep_in_thread(sweep, SWEEP_SECONDS, "Tasks to cancel")
+
+
+@cache
+def sweep_in_thread(once: Callable[[TaskQueue], Awaitable[None]], seconds: float, sought: str) -> None:
     """Starts a thread, once. Call it only after the process has forked its children."""
-    Thread(target=lambda: asyncio.run(_sweep_forever()), name="abandoned-tasks", daemon=True).start()
 
+    async def forever() -> None:
+        while True:
+            try:
+                async with open_queue() as queue:
+                    while True:
+                        await once(queue)
+                        await asyncio.sleep(seconds)
+            except Exception as error:
+                log.warning("Could not look for %s: %s", sought, error)
+                await asyncio.sleep(seconds * 5)
 
-async def _sweep_forever() -> None:
-    while True:
-        try:
-            async with open_queue() as queue:
-                while True:
-                    await sweep(queue)
-                    await asyncio.sleep(SWEEP_SECONDS)
-        except Exception as error:
-            log.warning("Could not look for Tasks to cancel: %s", error)
-            await asyncio.sleep(SWEEP_SECONDS * 5)
+    Thread(target=lambda: asyncio.run(forever()), name=sought, daemon=True).start()
 
 
 async def sweep(queue: TaskQueue) -> None:
     # The Tasks are listed before the database is read, so that no Task is newer than its task instance's row.
-    tasks = await queue.find(claimed_tasks_selector(), metadata_only=True)
+    tasks = await queue.find(claimed_selector(), metadata_only=True)
     claims = {task["metadata"]["name"]: claim for task in tasks if (claim := Claim.from_task(task))}
     active = _active_claims(list(claims.values()))
     for name, claim in claims.items():
@@ -57,15 +63,22 @@ async def sweep(queue: TaskQueue) -> None:
 
 def _active_claims(claims: list[Claim]) -> set[Claim]:
     """The claims whose task instances still wait for their Tasks."""
+    rows = task_instances_of(claims)
+    return {
+        claim
+        for claim in claims
+        if (row := rows.get(claim.instance)) and claim.is_active(state=row.state, max_tries=row.max_tries)
+    }
+
+
+def task_instances_of(claims: list[Claim]) -> dict[tuple[Any, ...], Any]:
+    """Each one's state and max_tries, by `Claim.instance`."""
     key = (TaskInstance.dag_id, TaskInstance.run_id, TaskInstance.task_id, TaskInstance.map_index)
     query = select(*key, TaskInstance.state, TaskInstance.max_tries)
-    active: set[Claim] = set()
+    rows: dict[tuple[Any, ...], Any] = {}
     remaining = iter(claims)
     while batch := list(islice(remaining, CLAIMS_PER_QUERY)):
         with create_session() as session:
             found = session.execute(query.where(tuple_(*key).in_([claim.instance for claim in batch])))
-            rows = {tuple(row[:4]): row for row in found}
-        for claim in batch:
-            if (row := rows.get(claim.instance)) and claim.is_active(state=row.state, max_tries=row.max_tries):
-                active.add(claim)
-    return active
+            rows |= {tuple(row[:4]): row for row in found}
+    return rows

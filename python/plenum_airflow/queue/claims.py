@@ -38,6 +38,7 @@ class Claim:
 
     @classmethod
     def from_task(cls, task: dict[str, Any]) -> "Claim | None":
+        """A launched pod has the same annotation."""
         try:
             return cls(**json.loads(task["metadata"]["annotations"][CLAIM_ANNOTATION]))
         except (KeyError, TypeError, ValueError):
@@ -52,6 +53,14 @@ class Claim:
         """Finds the Tasks of any try of this task instance."""
         return f"{CLAIM_LABEL}={_digest(self.instance)}"
 
+    @property
+    def labels(self) -> dict[str, str]:
+        return {LAUNCHED_BY_LABEL: os.environ["PLENUM_CLUSTER"], CLAIM_LABEL: _digest(self.instance)}
+
+    @property
+    def annotations(self) -> dict[str, str]:
+        return {CLAIM_ANNOTATION: json.dumps(asdict(self))}
+
     def is_active(self, *, state: str | None, max_tries: int) -> bool:
         return state not in _ENDED_STATES and max_tries == self.max_tries
 
@@ -60,24 +69,22 @@ class Claim:
 
     def task_metadata(self, try_id: str) -> dict[str, Any]:
         """The name is derived from the try's id, so submitting is idempotent."""
-        cluster = os.environ["PLENUM_CLUSTER"]
         prefix = re.sub(r"[^a-z0-9]+", "-", f"{self.dag_id}-{self.task_id}".lower()).strip("-")
-        owner = {
-            "apiVersion": "plenum.dev/v1alpha1",
-            "kind": "AirflowCluster",
-            "name": cluster,
-            "uid": os.environ["PLENUM_CLUSTER_UID"],
-        }
         return {
             "name": f"{prefix[:46].rstrip('-') or 'task'}-{_digest(try_id)}",
-            "labels": {LAUNCHED_BY_LABEL: cluster, CLAIM_LABEL: _digest(self.instance)},
-            "annotations": {CLAIM_ANNOTATION: json.dumps(asdict(self))},
-            "ownerReferences": [owner],
+            "labels": self.labels,
+            "annotations": self.annotations,
+            "ownerReferences": [cluster_as_owner()],
         }
 
 
-def claimed_tasks_selector() -> str:
-    """Selects the Tasks that this cluster has a claim on."""
+def cluster_as_owner() -> dict[str, str]:
+    cluster = {"name": os.environ["PLENUM_CLUSTER"], "uid": os.environ["PLENUM_CLUSTER_UID"]}
+    return {"apiVersion": "plenum.dev/v1alpha1", "kind": "AirflowCluster", **cluster}
+
+
+def claimed_selector() -> str:
+    """Selects the Tasks and pods that this cluster has a claim on."""
     return f"{LAUNCHED_BY_LABEL}={os.environ['PLENUM_CLUSTER']},{CLAIM_LABEL}"
 
 

@@ -24,6 +24,7 @@ SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 # Outlasts an upgrade of the control plane or of the operator.
 RETRY_SECONDS = 120.0
 WATCH_SECONDS = 300
+_METADATA_ONLY = ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 
 
 class QueueError(Exception):
@@ -75,6 +76,7 @@ class TaskQueue:
         self._http = http
         self.namespace = (SERVICE_ACCOUNT / "namespace").read_text().strip()
         self._tasks = f"/apis/plenum.dev/v1alpha1/namespaces/{self.namespace}/tasks"
+        self._pods = f"/api/v1/namespaces/{self.namespace}/pods"
 
     async def submit(self, metadata: dict[str, Any], spec: dict[str, Any]) -> None:
         """Does nothing if there is a Task of that name."""
@@ -92,7 +94,7 @@ class TaskQueue:
         return await self._call_or_none("GET", f"{self._tasks}/{name}")
 
     async def find(self, selector: str, *, metadata_only: bool = False) -> list[Task]:
-        form = ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1" if metadata_only else ""
+        form = _METADATA_ONLY if metadata_only else ""
         headers = {"Accept": f"application/json{form}"}
         found = await self._call("GET", self._tasks, params={"labelSelector": selector}, headers=headers)
         return found["items"] or []
@@ -122,8 +124,17 @@ class TaskQueue:
         with suppress(asyncio.TimeoutError):
             await asyncio.wait_for(until_finished(), seconds)
 
+    async def unfinished_pods(self, selector: str) -> list[dict[str, Any]]:
+        """Only their metadata."""
+        params = {"labelSelector": selector, "fieldSelector": "status.phase!=Succeeded,status.phase!=Failed"}
+        headers = {"Accept": f"application/json{_METADATA_ONLY}"}
+        return (await self._call("GET", self._pods, params=params, headers=headers))["items"] or []
+
+    async def delete_pod(self, name: str) -> None:
+        await self._call_or_none("DELETE", f"{self._pods}/{name}")
+
     def pod_log(self, pod: str, *, follow: bool) -> ByteStream:
-        path = f"/api/v1/namespaces/{self.namespace}/pods/{pod}/log"
+        path = f"{self._pods}/{pod}/log"
         params = {"container": "main", "follow": follow}
         return self._kubernetes("GET", path, params=params, timeout=httpx.Timeout(30, read=None if follow else 30))
 

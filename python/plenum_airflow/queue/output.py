@@ -12,7 +12,7 @@ from typing import NamedTuple
 MAX_LINE_BYTES = 16 * 1024
 # What Airflow's record adds to each line.
 RECORD_OVERHEAD_BYTES = 200
-# A worker holds its whole log in memory to upload it, and the UI to show it.
+# The UI holds a whole log in memory to show it.
 MAX_REMAINDER_BYTES = 32 * 2**20
 
 

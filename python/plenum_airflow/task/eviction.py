@@ -1,40 +1,53 @@
+"""On SIGTERM, a task's pod stops the task but not its supervisor, which uploads the log once the task has exited."""
+
 import os
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
-import psutil
+from airflow.sdk.execution_time.supervisor import ActivitySubprocess
+
+from plenum_airflow.task import stop
 
 # The rest of the pod's 30 s is for reporting the task's state and uploading its log.
 TASK_GRACE_SECONDS = 10
 
 
-class Eviction:
-    """On SIGTERM, stops the task's processes but not their supervisor, which uploads the log once they have exited."""
+def exit_on_sigterm() -> None:
+    """For the time before the task has started, in which there is nothing to keep."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
 
-    def __init__(self, grace_seconds: float = TASK_GRACE_SECONDS) -> None:
-        self.began = False
-        self._grace_seconds = grace_seconds
-        self._task_started = False
-        os.register_at_fork(after_in_parent=self._on_fork)
-        signal.signal(signal.SIGTERM, self._on_terminate)
 
-    def _on_fork(self) -> None:
-        self._task_started = True
+def install() -> None:
+    wait = ActivitySubprocess.wait
+    monitor: Callable[[ActivitySubprocess], None] = ActivitySubprocess._monitor_subprocess
 
-    def _on_terminate(self, *_: object) -> None:
-        if not self._task_started:
-            sys.exit(128 + signal.SIGTERM)
-        if self.began:
+    def wait_through_eviction(self: ActivitySubprocess) -> int:
+        _stop_on_sigterm(self.pid)
+        return wait(self)
+
+    def monitor_through_eviction(self: ActivitySubprocess) -> None:
+        # Airflow 3.3 has just set a handler of its own, which only forwards the signal.
+        _stop_on_sigterm(self.pid)
+        try:
+            monitor(self)
+        finally:
+            signal.alarm(0)
+
+    ActivitySubprocess.wait = wait_through_eviction  # type: ignore[method-assign]
+    ActivitySubprocess._monitor_subprocess = monitor_through_eviction  # type: ignore[method-assign]
+
+
+def _stop_on_sigterm(task: int) -> None:
+    def on_terminate(*_: object) -> None:
+        if stop.cause() is stop.Cause.EVICTION:
             return
-        self.began = True
-        # On SIGTERM Airflow calls the operator's on_kill() but lets the task continue, so SIGKILL follows.
-        _signal_children(signal.SIGTERM, recursive=False)
-        signal.signal(signal.SIGALRM, lambda *_: _signal_children(signal.SIGKILL, recursive=True))
-        signal.setitimer(signal.ITIMER_REAL, self._grace_seconds)
+        stop.note(stop.Cause.EVICTION)
+        with suppress(OSError):
+            os.kill(task, signal.SIGTERM)
+        # Airflow calls the operator's on_kill() but lets the task continue, so SIGKILL follows.
+        signal.signal(signal.SIGALRM, lambda *_: stop.kill_tree(task))
+        signal.alarm(TASK_GRACE_SECONDS)
 
-
-def _signal_children(number: signal.Signals, *, recursive: bool) -> None:
-    for child in psutil.Process().children(recursive=recursive):
-        with suppress(psutil.NoSuchProcess):
-            child.send_signal(number)
+    signal.signal(signal.SIGTERM, on_terminate)

@@ -1,21 +1,26 @@
-"""Runs one task. Unlike Airflow's own entry point, it never logs the token, and an eviction doesn't lose the log."""
+"""Runs one workload. Unlike Airflow's own entry point, it never logs the token."""
 
 import atexit
 import gc
 import os
 import sys
-from typing import Any, NoReturn
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
 
 from airflow.configuration import conf
-from airflow.executors.workloads import ExecuteTask
-from airflow.sdk.execution_time.supervisor import ActivitySubprocess
+from airflow.executors import workloads
 from airflow.sdk.log import configure_logging
 from airflow.settings import dispose_orm
+from pydantic import TypeAdapter
 
 from plenum_airflow import compat
-from plenum_airflow.task import final_state, pod_operator
-from plenum_airflow.task.eviction import Eviction
-from plenum_airflow.task.task_pod import WORKLOAD_VARIABLE
+from plenum_airflow.registry import patches
+from plenum_airflow.task import eviction
+from plenum_airflow.task.death import TaskDied
+from plenum_airflow.task.task_pod import TASK_DIED, WORKLOAD_VARIABLE
+
+_WORKLOAD: TypeAdapter[workloads.All] = TypeAdapter(workloads.All)
 
 
 def main() -> None:
@@ -33,37 +38,21 @@ def prepare_to_fork() -> None:
 
 
 def load_plugins() -> None:
-    pod_operator.listen()
+    patches.apply("task")
     # A plugin that reads a Variable as it loads can do so only inside a task, which then loads them again.
     compat.forget_plugins_if_any_failed()
 
 
 def run(serialized: str) -> NoReturn:
-    workload = ExecuteTask.model_validate_json(serialized)
-    eviction = Eviction()
-    _shorten_wait_after_sockets_close()
-    final_state.install()
-    compat.supervise_task(
-        ti=workload.ti,
-        dag_rel_path=workload.dag_rel_path,
-        bundle_info=workload.bundle_info,
-        token=workload.token,
-        server=conf.get("core", "execution_api_server_url"),
-        log_path=workload.log_path,
-        subprocess_logs_to_stdout=True,
-    )
-    # A failed pod is how the scheduler learns at once that the task needs a retry.
-    _exit_without_teardown(143 if eviction.began else 0)
-
-
-def _shorten_wait_after_sockets_close() -> None:
-    """A task closes its sockets just before it exits. A supervisor that polls in between would sleep for 5 s."""
-    service = ActivitySubprocess._service_subprocess
-
-    def service_briefly(self: ActivitySubprocess, max_wait_time: float, **options: Any) -> Any:
-        return service(self, max_wait_time if self._open_sockets else min(max_wait_time, 0.05), **options)
-
-    ActivitySubprocess._service_subprocess = service_briefly  # type: ignore[assignment, method-assign]
+    eviction.exit_on_sigterm()
+    try:
+        compat.supervise(_WORKLOAD.validate_json(serialized), server=conf.get("core", "execution_api_server_url"))
+    except TaskDied as death:
+        # A failed pod is how the scheduler learns of it, and this is how it learns why.
+        with suppress(OSError):
+            Path("/dev/termination-log").write_text(str(death))
+        _exit_without_teardown(TASK_DIED)
+    _exit_without_teardown(0)
 
 
 def _exit_without_teardown(code: int) -> NoReturn:

@@ -1,4 +1,4 @@
-"""What Plenum changes in the pod that Airflow has built for a task."""
+"""What the scheduler and a task's pod agree on."""
 
 import os
 from typing import Any
@@ -8,6 +8,12 @@ Manifest = dict[str, Any]
 CLUSTER_LABEL = "plenum.dev/cluster"
 COMPONENT_LABEL = "app.kubernetes.io/component"
 WORKLOAD_VARIABLE = "PLENUM_WORKLOAD"
+# The supervisor's exit code after the task died. The termination message then has the cause.
+TASK_DIED = 70
+
+
+def namespace() -> str:
+    return os.environ["AIRFLOW__KUBERNETES_EXECUTOR__NAMESPACE"]
 
 
 def within_cluster(label_selector: str) -> str:
@@ -16,19 +22,3 @@ def within_cluster(label_selector: str) -> str:
 
 def query_within_cluster(query: dict[str, Any]) -> dict[str, Any]:
     return {**query, "label_selector": within_cluster(query["label_selector"])}
-
-
-def prepare(pod: Manifest) -> None:
-    """Labels the pod as this cluster's, and runs our supervisor in it, with the token moved out of its arguments."""
-    pod["metadata"]["labels"] |= {
-        CLUSTER_LABEL: os.environ["PLENUM_CLUSTER"],
-        COMPONENT_LABEL: "task",
-        "app.kubernetes.io/managed-by": "plenum",
-    }
-    base = pod["spec"]["containers"][0]
-    # A task's own pod_template_file lacks this package, and a pod_override may bring its own arguments.
-    has_package = any(variable["name"] == "PLENUM_CLUSTER" for variable in base["env"])
-    if has_package and base["args"][-2:-1] == ["--json-string"]:
-        # Kubernetes would expand $(NAME) in a run id.
-        base["env"].append({"name": WORKLOAD_VARIABLE, "value": base["args"][-1].replace("$", "$$")})
-        base["args"] = ["python", "-m", "plenum_airflow", "task"]

@@ -146,7 +146,7 @@ def test_it_follows_the_snapshot_without_running_it_and_leaves_its_task_nothing_
     log = pod.stdout.read()
     assert pod.wait() == 0, log
     assert held() == ["v1", "v2"]
-    assert (f"Bearer {TOKEN}", "success") in api.states
+    assert (f"Bearer {TOKEN}", "success") in api.states, log
     assert json.loads((tmp_path / "ran").read_text()) == []
     assert TOKEN not in log
 

@@ -1,21 +1,18 @@
 """Checks that the image has the Airflow of spec.version. Another would migrate the database without a backup."""
 
 import os
-import re
 from importlib.metadata import version
+
+from plenum_airflow.registry.entry import version_of
 
 
 class WrongVersion(Exception):
     pass
 
 
-def main() -> None:
+def check() -> None:
     installed, wanted = version("apache-airflow-core"), os.environ["PLENUM_AIRFLOW_VERSION"]
-    if _numbers(installed) != _numbers(wanted):
+    if version_of(installed) != version_of(wanted):
         raise WrongVersion(
             f"The image holds Airflow {installed}, not {wanted}. Make spec.version and spec.image agree."
         )
-
-
-def _numbers(release: str) -> list[str]:
-    return re.findall(r"\d+", release)[:3]

@@ -1,12 +1,12 @@
 import pytest
 from airflow import __version__
 
-from plenum_airflow.jobs import version_check
+from plenum_airflow.trial import version
 
 
 def test_an_image_migrates_only_to_the_version_that_the_spec_names(monkeypatch):
     monkeypatch.setenv("PLENUM_AIRFLOW_VERSION", f"{__version__}+corp2")
-    version_check.main()
+    version.check()
     monkeypatch.setenv("PLENUM_AIRFLOW_VERSION", "3.0.1")
-    with pytest.raises(version_check.WrongVersion, match=f"holds Airflow {__version__}, not 3.0.1"):
-        version_check.main()
+    with pytest.raises(version.WrongVersion, match=f"holds Airflow {__version__}, not 3.0.1"):
+        version.check()

@@ -1,0 +1,51 @@
+"""Keeps a component's `$AIRFLOW_HOME/dags` on the newest snapshot of the main source, as a git-sync sidecar would."""
+
+import logging
+import time
+from contextlib import suppress
+from pathlib import Path
+from threading import Thread
+
+from plenum_airflow.bundle import home, snapshots
+
+MAIN_SOURCE = "dags"
+POLL_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+def start(*, importable: bool) -> None:
+    """Only a component that runs DAG authors' code anyway may import from the snapshot."""
+    if importable:
+        home.add_import_roots(home.REAL_HOME / "dags", home.REAL_HOME, _folder() / "current")
+    # Plugins are about to be loaded, and may read it.
+    with suppress(Exception):
+        sync()
+    Thread(target=_follow, name="dags-folder", daemon=True).start()
+
+
+def _follow() -> None:
+    last_error = ""
+    while True:
+        time.sleep(POLL_SECONDS)
+        try:
+            sync()
+            last_error = ""
+        except Exception as error:
+            if str(error) != last_error:
+                log.warning("%s/dags stays as it is: %s", home.REAL_HOME, error)
+            last_error = str(error)
+
+
+def sync() -> None:
+    current = _folder() / "current"
+    newest = _folder() / "versions" / snapshots.current_version(MAIN_SOURCE, timeout=2)
+    if current.resolve() != newest.resolve():
+        snapshots.download(MAIN_SOURCE, newest.name, newest)
+        snapshots.make_current(current, newest)
+    home.link_real_home(snapshots.dag_folder(current))
+
+
+def _folder() -> Path:
+    """A copy of its own, so that pruning takes nothing from a task."""
+    return snapshots.storage() / ".newest"

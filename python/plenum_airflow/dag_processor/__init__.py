@@ -1,0 +1,1 @@
+"""What Plenum changes in Airflow's DAG processor."""

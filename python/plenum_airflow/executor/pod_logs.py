@@ -1,0 +1,56 @@
+"""A task's output as its pod has it: while it runs, and when it was killed before it could upload its log."""
+
+import logging
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from airflow.configuration import conf
+from airflow.executors.workloads import ExecuteTask
+from airflow.sdk.log import load_remote_log_handler
+from airflow.utils.log.logging_mixin import remove_escape_codes
+from kubernetes.client import CoreV1Api
+
+MAX_LINES = 10_000
+_CHUNK_BYTES = 2**16
+_MAX_CHUNKS = 256
+
+log = logging.getLogger(__name__)
+
+
+def tail(client: CoreV1Api, pod: str, namespace: str) -> str:
+    """The last lines, and of those at most 16 MiB."""
+    response = client.read_namespaced_pod_log(
+        pod, namespace, container="base", tail_lines=MAX_LINES, _preload_content=False, _request_timeout=30
+    )
+    chunks = deque(iter(lambda: response.read(_CHUNK_BYTES), b""), maxlen=_MAX_CHUNKS)
+    return remove_escape_codes(b"".join(chunks).decode(errors="replace"))
+
+
+class Salvage:
+    """Uploads in a thread, so that a slow store doesn't hold up the scheduler."""
+
+    def __init__(self, client: CoreV1Api) -> None:
+        self._client = client
+        self._uploads = ThreadPoolExecutor(1, thread_name_prefix="salvage")
+
+    def keep(self, workload: ExecuteTask, pod: str, namespace: str) -> None:
+        """Reads at once, because the pod may be about to be deleted."""
+        if not (workload.log_path and conf.getboolean("logging", "remote_logging")):
+            return
+        try:
+            self._uploads.submit(_upload, workload, tail(self._client, pod, namespace))
+        except Exception as error:
+            log.warning("The log of the pod %s could not be read: %s", pod, getattr(error, "reason", error))
+
+
+def _upload(workload: ExecuteTask, text: str) -> None:
+    try:
+        local = Path(conf.get("logging", "base_log_folder"), str(workload.log_path))
+        local.parent.mkdir(parents=True, exist_ok=True)
+        local.write_text(text)
+        if store := load_remote_log_handler():
+            store.upload(str(workload.log_path), workload.ti)  # type: ignore[arg-type]
+        local.unlink(missing_ok=True)
+    except Exception:
+        log.exception("The log of %s could not be kept", workload.ti.key)

@@ -1,0 +1,1 @@
+"""The pods that a DAG launches with the provider's KubernetesPodOperator."""

@@ -1,0 +1,60 @@
+"""
+Hands a try that ended without a word to the scheduler, with the cause.
+
+Airflow's supervisor would mark it failed, which runs no callback and sends no mail. If it may be retried, the
+supervisor would report nothing, and the try would seem to run until its heartbeat timed out. The scheduler does all
+of that once the executor reports a failure.
+"""
+
+import signal
+from collections.abc import Callable
+
+from airflow.sdk.execution_time.supervisor import ActivitySubprocess
+
+from plenum_airflow import exits, memory
+from plenum_airflow.task import stop
+
+_STOPS = {
+    stop.Cause.SIGTERM: "was sent SIGTERM, and stopped before it had finished",
+    stop.Cause.SUPERVISOR: "was stopped, because Airflow's API server did not answer its heartbeats",
+    stop.Cause.EVICTION: "was stopped, because its pod was deleted or evicted",
+}
+
+
+class TaskDied(Exception):
+    """Raised once the log is uploaded."""
+
+
+def install() -> None:
+    wait = ActivitySubprocess.wait
+    report: Callable[[ActivitySubprocess], None] = ActivitySubprocess.update_task_state_if_needed
+    oom_kills_before = 0
+    death: str | None = None
+
+    def wait_and_raise(self: ActivitySubprocess) -> int:
+        nonlocal oom_kills_before, death
+        oom_kills_before, death = memory.oom_kills(), None
+        exit_code = wait(self)
+        if death:
+            raise TaskDied(death)
+        return exit_code
+
+    def report_unless_dead(self: ActivitySubprocess) -> None:
+        nonlocal death
+        # The pending message is a report that Airflow 3.3 is about to send again.
+        if self._terminal_state or getattr(self, "_pending_terminal_state_msg", None):
+            report(self)
+        else:
+            death = f"The task {_how_it_ended(self._exit_code or 0, memory.oom_kills() > oom_kills_before)}."
+            self.process_log.error(death)
+
+    ActivitySubprocess.wait = wait_and_raise  # type: ignore[method-assign]
+    ActivitySubprocess.update_task_state_if_needed = report_unless_dead  # type: ignore[method-assign]
+
+
+def _how_it_ended(exit_code: int, had_oom_kill: bool) -> str:
+    if stop.cause():
+        return _STOPS[stop.cause()]
+    if exit_code == -signal.SIGKILL and had_oom_kill:
+        return exits.out_of_memory(memory.limit_as_quantity())
+    return exits.describe(exit_code) + ("" if exit_code < 0 else " before it had reported a result")
