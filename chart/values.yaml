@@ -18,7 +18,7 @@ operator:
 # The operator keeps the AirflowImageCatalog `airflow` in step with this. Disable it to write that resource yourself.
 catalog:
   enabled: true
-  default: 3.1.8
+  default: 3.3.2
   images:
     - { version: 3.1.8, image: 'docker.io/apache/airflow:3.1.8' }
     - { version: 3.3.2, image: 'docker.io/apache/airflow:3.3.2' }

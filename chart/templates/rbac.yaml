@@ -45,7 +45,15 @@ rules:
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [rolebindings, roles]
     verbs: *manage
-  # It holds these in order to grant them to Airflow's pods; it has no `escalate` or `bind`.
+  # The one role that it may grant without holding it.
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles]
+    resourceNames: [plenum-confined-exec]
+    verbs: [bind]
+  # It holds these in order to grant them to Airflow's pods; it has no `escalate`.
+  - apiGroups: [plenum.dev]
+    resources: [containers]
+    verbs: [exec]
   - apiGroups: [plenum.dev]
     resources: [tasks]
     verbs: [get, list, watch, create, patch]

@@ -4,7 +4,7 @@ kind: AirflowCluster
 metadata:
   name: warehouse
 spec:
-  version: '3.1.8'
+  version: '3.3.2'
   deletionProtection: true
   dags:
     git:

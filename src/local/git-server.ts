@@ -51,6 +51,8 @@ export async function createRepository(
 
 export interface Change {
   files?: Record<string, string | Uint8Array>;
+  /** Symbolic links, each with its target. */
+  links?: Record<string, string>;
   /** Files or folders to delete first. */
   remove?: string[];
   /** `main` by default. A new branch starts from `main`. */
@@ -60,9 +62,10 @@ export interface Change {
 
 /** Returns the branch's commit afterwards. A change that changes nothing makes no commit. */
 export async function commitFiles(cluster: LocalCluster, name: string, change: Change): Promise<string> {
-  const { files = {}, remove = [], branch = 'main', message = 'Change files' } = change;
+  const { files = {}, links = {}, remove = [], branch = 'main', message = 'Change files' } = change;
   const archive = pack();
   for (const [path, content] of Object.entries(files)) archive.entry({ name: path }, Buffer.from(content));
+  for (const [name, linkname] of Object.entries(links)) archive.entry({ name, type: 'symlink', linkname });
   archive.finalize();
   return onGitServer(
     cluster,

@@ -1,4 +1,4 @@
-import type { Metadata, PolicyRule } from '../../kube/objects.ts';
+import type { Metadata, PolicyRule, RoleBinding } from '../../kube/objects.ts';
 import { roleBindings, roles, serviceAccounts } from '../../kube/resources.ts';
 import type { StepContext } from '../engine/context.ts';
 
@@ -25,7 +25,17 @@ export async function applyServiceAccount(
   await step.apply(roles, { metadata, rules });
   await step.apply(roleBindings, {
     metadata,
-    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: metadata.name },
-    subjects: [{ kind: 'ServiceAccount', name: metadata.name, namespace: step.cluster.metadata.namespace }],
+    ...bindingOf(step, metadata.name, { kind: 'Role', name: metadata.name }),
   });
+}
+
+export function bindingOf(
+  { cluster }: StepContext,
+  account: string,
+  role: { kind: 'Role' | 'ClusterRole'; name: string },
+): Pick<RoleBinding, 'roleRef' | 'subjects'> {
+  return {
+    roleRef: { apiGroup: 'rbac.authorization.k8s.io', ...role },
+    subjects: [{ kind: 'ServiceAccount', name: account, namespace: cluster.metadata.namespace }],
+  };
 }

@@ -1,6 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { airflowClusters } from '../../api/airflow/cluster.ts';
+import { isOwnedVariable } from '../../api/airflow/owned-config.ts';
+import { packagePath } from '../../package-root.ts';
 import { componentPod } from './pods.ts';
+import { executorOf } from '../executors/executor.ts';
 import { taskPod } from '../executors/kubernetes/task-pod.ts';
 
 function inputs(spec = {}) {
@@ -64,4 +68,23 @@ test('a task gets no secret but the token to read its code', () => {
     { name: 'demo-keys', key: 'dag-read-token' },
     { name: 'demo-keys', key: 'handover-public-key' },
   ]);
+});
+
+test("each of Airflow's settings that Plenum tunes is in the registry", () => {
+  const pods = [inputs(), inputs({ executor: { celery: {} } })].flatMap((given) => {
+    const parts = { scheduler: executorOf(given.cluster).schedulerPart, logins: {} };
+    return [taskPod(given), componentPod(given, 'scheduler', parts), componentPod(given, 'triggerer', parts)];
+  });
+  const tuned = pods
+    .flatMap(({ spec }) => spec.containers[0].env.map(({ name }) => name))
+    .filter((name) => name.startsWith('AIRFLOW__') && !isOwnedVariable(name))
+    .map((name) => name.toLowerCase().split('__').slice(1).join('.'));
+  const registry = readFileSync(packagePath('python/plenum_airflow/registry/settings.py'), 'utf8');
+  expect(tuned).toContain('celery.sync_parallelism');
+  expect(tuned.filter((key) => !registry.includes(`"${key}"`))).toEqual([]);
+});
+
+test('a podTemplate may not set a variable that has no effect', () => {
+  const containers = [{ name: 'base', env: [{ name: 'AIRFLOW__CELERY__WORKER_CONCURRENCY', value: '2' }] }];
+  expect(() => scheduler({ podTemplate: { spec: { containers } } })).toThrow('set concurrency in');
 });

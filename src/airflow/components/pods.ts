@@ -48,7 +48,8 @@ export function componentPod(
   const { cluster, settings, logs } = inputs;
   const role = airflowComponents[key];
   const features = {
-    scheduler: [scheduler],
+    // It uploads the log of a task pod that is killed.
+    scheduler: [scheduler, cluster.spec.executor?.celery ? undefined : logs],
     dagProcessor: [],
     triggerer: [logs, queueAccess(cluster, settings)],
     apiServer: [logs, logins],

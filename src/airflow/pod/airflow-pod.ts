@@ -1,5 +1,6 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import type { Workload } from '../../api/airflow/components.ts';
+import { remedyIfIneffective } from '../../api/airflow/ineffective-config.ts';
 import { isOwnedVariable } from '../../api/airflow/owned-config.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
 import type { Container, EnvVar, PodTemplate, Resources } from '../../kube/objects.ts';
@@ -109,14 +110,11 @@ function refuseOwnedVariables(template: Workload['podTemplate']): void {
   const base = Array.isArray(containers)
     ? (containers as (Container | null)[]).find((it) => it?.name === 'base')
     : undefined;
-  const owned = Array.isArray(base?.env)
-    ? base.env.find(({ name }) => isOwnedVariable(String(name)))
-    : undefined;
-  if (owned)
-    throw new Halt(
-      stalled(
-        stepReasons.OwnedSetting,
-        `A podTemplate sets ${owned.name}, which Plenum sets itself. Remove it.`,
-      ),
-    );
+  for (const { name } of Array.isArray(base?.env) ? base.env : []) {
+    const remedy = remedyIfIneffective(String(name));
+    const why = isOwnedVariable(String(name))
+      ? 'which Plenum sets itself. Remove it'
+      : remedy && `which has no effect here: ${remedy}`;
+    if (why) throw new Halt(stalled(stepReasons.OwnedSetting, `A podTemplate sets ${name}, ${why}.`));
+  }
 }

@@ -10,14 +10,16 @@ export type Config = Record<string, Record<string, string | number>>;
 
 export const heartbeatFile = '/tmp/plenum-heartbeat';
 
-/** The user's `config` overrides any of these. */
+/** With the stock name as its alias, because tasks may name it. */
+const podExecutor = 'KubernetesExecutor:plenum_airflow.executor.PlenumExecutor';
+
+/** The user's `config` overrides any of these. Each key needs an entry in python/plenum_airflow/registry/settings.py. */
 const tuning: Config = {
   core: {
     load_examples: 'False',
     // Otherwise new code can run under the old graph for 30 s.
     min_serialized_dag_update_interval: 0,
   },
-  dag_processor: { bundle_refresh_check_interval: 1 },
   kubernetes_executor: { worker_pods_creation_batch_size: 16 },
   // The stock client gives up for good on a host that doesn't resolve yet.
   metrics: { statsd_custom_client_path: 'plenum_airflow.workarounds.statsd_client.RetryingStatsClient' },
@@ -59,12 +61,12 @@ export function ownedEnv(cluster: AirflowCluster, role: AirflowRole, image: stri
   const bundles = dagSourcesOf(cluster).map(({ name }) => ({
     name,
     classpath: 'plenum_airflow.bundle.SnapshotBundle',
-    kwargs: { refresh_interval: 1 },
+    kwargs: {},
   }));
   return [
     ...configEnv({
       core: {
-        executor: cluster.spec.executor?.celery ? 'CeleryExecutor' : 'plenum_airflow.executor.PlenumExecutor',
+        executor: cluster.spec.executor?.celery ? 'CeleryExecutor' : podExecutor,
         auth_manager: 'airflow.providers.fab.auth_manager.fab_auth_manager.FabAuthManager',
         execution_api_server_url: `http://${serviceHost(cluster, 'api-server')}:${ports.apiServer}/execution/`,
       },

@@ -2,7 +2,7 @@ import { catalogName } from '../../api/airflow/catalog.ts';
 import type { StepContext } from '../engine/context.ts';
 import { done, stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
 import { imageReasons } from './reasons.ts';
-import { isOlder, migratedVersion, type Release } from './release.ts';
+import { isOlder, isTested, migratedVersion, testedVersions, type Release } from './release.ts';
 
 export function resolveImage({ cluster, controller }: StepContext): StepOutcome<Release> {
   const catalog = controller.catalogs.get({ name: catalogName })?.spec;
@@ -19,8 +19,12 @@ export function resolveImage({ cluster, controller }: StepContext): StepOutcome<
 
   const image = cluster.spec.image ?? catalog?.images.find((entry) => entry.version === version)?.image;
   if (version && image) {
+    const runs = `Airflow ${version} runs from ${image}.`;
+    const untested = `${runs} Plenum has not been tested with it, only with ${testedVersions.join(' and ')}.`;
     return {
-      ...done(imageReasons.ImageResolved, `Airflow ${version} runs from ${image}.`),
+      ...(isTested(version)
+        ? done(imageReasons.ImageResolved, runs)
+        : done(imageReasons.UntestedVersion, untested)),
       value: { version, image },
       status: { version: migrated ?? version },
     };

@@ -16,6 +16,7 @@ import { prepareUpgrade, type UpgradeNeeds } from './prepare.ts';
 import { applyPythonPackage } from './python-config-maps.ts';
 import { migrationReasons } from './reasons.ts';
 import { migratedVersion, type Release } from './release.ts';
+import { trialPod } from './trial.ts';
 
 interface Needs extends UpgradeNeeds {
   release: Release;
@@ -42,8 +43,8 @@ export async function migration(step: StepContext, needs: Needs): Promise<StepOu
   const version = isBuilt ? release.version : from;
 
   if (version !== from) {
-    const versionCheck = await migrationPod(step, needs, version, 'version-check');
-    const unprepared = await prepareUpgrade(step, needs, { from, to: version, versionCheck });
+    const trial = await trialPod(step, image, version);
+    const unprepared = await prepareUpgrade(step, needs, { from, to: version, trial });
     if (unprepared) return unprepared;
   }
 
@@ -53,7 +54,7 @@ export async function migration(step: StepContext, needs: Needs): Promise<StepOu
     const unfinished = await runJob(step, {
       role: 'migration',
       cause: digest([schema, upgrade?.backup]),
-      template: await migrationPod(step, needs, version, 'migration'),
+      template: await migrationPod(step, needs, version),
       whileRunning: waiting(migrationReasons.Migrating, 'Migrating the database.'),
     });
     if (unfinished?.is === 'stalled' && upgrade?.backup) {
@@ -73,17 +74,12 @@ export async function migration(step: StepContext, needs: Needs): Promise<StepOu
   };
 }
 
-function migrationPod(
-  step: StepContext,
-  { image, admin }: Needs,
-  version: string,
-  command: 'migration' | 'version-check',
-): Promise<PodTemplate> {
+function migrationPod(step: StepContext, { image, admin }: Needs, version: string): Promise<PodTemplate> {
   const env = [literal('PLENUM_AIRFLOW_VERSION', version)];
+  if (step.cluster.spec.version) env.push(literal('PLENUM_VERSION_IS_CHOSEN', 'true'));
   // The migration uploads its bytecode folder, and every pod holds that in memory. A built image has its own bytecode,
   // so its migration starts from an empty folder.
   if (image.reference !== image.base) env.push(literal('PYTHONPYCACHEPREFIX', '/tmp/plenum-new-bytecode'));
-  const base = { name: 'base', args: ['python', '-m', 'plenum_airflow', command], env };
   const pod = jobPod(podInputs(step, image), 'migration', admin.env);
-  return finishPod(step, mergePodTemplate(pod, { spec: { containers: [base] } }));
+  return finishPod(step, mergePodTemplate(pod, { spec: { containers: [{ name: 'base', env }] } }));
 }

@@ -19,15 +19,14 @@ export interface UpgradeNeeds {
 interface Upgrade {
   from: string;
   to: string;
-  /** A pod that succeeds if the new image can be pulled and holds that version. */
-  versionCheck: PodTemplate;
+  trial: PodTemplate;
 }
 
 /** Tries the new image, drains and stops Airflow, and takes a backup. Returns undefined once the migration may begin. */
 export async function prepareUpgrade(
   step: StepContext,
   { database, checkBackupSettings, takeBackup, stopAirflow }: UpgradeNeeds,
-  { from, to, versionCheck }: Upgrade,
+  { from, to, trial }: Upgrade,
 ): Promise<StepOutcome | undefined> {
   const begun = step.cluster.status?.upgrade;
   const backupRequest = { database, cause: 'upgrade', airflowVersion: from };
@@ -38,7 +37,7 @@ export async function prepareUpgrade(
     const unchecked = await runJob(step, {
       role: 'migration',
       cause: to,
-      template: versionCheck,
+      template: trial,
       whileRunning,
     });
     if (unchecked) return unchecked;

@@ -3,6 +3,9 @@ import { defineReasons } from '../../api/reason.ts';
 /** Of the condition `ImageResolved`. */
 export const imageReasons = defineReasons({
   ImageResolved: { meaning: 'The message names the version and its image' },
+  UntestedVersion: {
+    meaning: 'The same, for a version that [Plenum has not been tested with](compatibility.md)',
+  },
   UnknownVersion: {
     meaning: 'The catalog lacks the version',
     remedy: 'Choose one that the message lists, or set `image`',

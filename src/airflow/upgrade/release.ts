@@ -16,3 +16,10 @@ export function isOlder(version: string, other: string): boolean {
   const numbers = (text: string): string => /^\d+\.\d+\.\d+/.exec(text)?.[0] ?? text;
   return numbers(version).localeCompare(numbers(other), 'en', { numeric: true }) < 0;
 }
+
+/** Those on which test/conformance has run. */
+export const testedVersions = ['3.1.8', '3.3.2'];
+
+export function isTested(version: string): boolean {
+  return testedVersions.some((tested) => !isOlder(version, tested) && !isOlder(tested, version));
+}

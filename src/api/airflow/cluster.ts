@@ -13,6 +13,7 @@ import { dependencies, dependenciesStatus } from './dependencies.ts';
 import { failuresStatus } from './failures.ts';
 import { ingress } from './ingress.ts';
 import { clusterLogging } from './logging.ts';
+import { ineffectiveConfigRule } from './ineffective-config.ts';
 import { configRules } from './owned-config.ts';
 import { storage } from './storage.ts';
 import { upgradeStatus } from './upgrade.ts';
@@ -49,7 +50,7 @@ const spec = z.strictObject({
     .record(z.string(), z.record(z.string(), intOrString).meta({ maxProperties: 200 }))
     .optional()
     .describe('airflow.cfg, by section and key. The few keys that Plenum owns are refused.')
-    .meta({ maxProperties: 64, ...validated(configRules) }),
+    .meta({ maxProperties: 64, ...validated(configRules, ineffectiveConfigRule) }),
   env: airflowEnv.optional().describe('Variables for every Airflow container.'),
   podTemplate: podTemplate
     .optional()

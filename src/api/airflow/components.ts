@@ -1,10 +1,13 @@
 import { z } from 'zod';
 import { envVar, podTemplate, resources, stringMap } from '../fields.ts';
 import { validated, type Rule } from '../rules.ts';
+import { ineffectiveVariableRule } from './ineffective-config.ts';
 import { workloadLogging } from './logging.ts';
 import { variableRule } from './owned-config.ts';
 
-const variable = envVar.meta(validated(envVar.meta()?.['x-kubernetes-validations'] as Rule[], variableRule));
+const variable = envVar.meta(
+  validated(envVar.meta()?.['x-kubernetes-validations'] as Rule[], variableRule, ineffectiveVariableRule),
+);
 
 export const airflowEnv = z.array(variable).max(200);
 

@@ -59,13 +59,17 @@ export async function followRun(
   return finished;
 }
 
-/** Names the tasks that failed, each with its exception if its log is still there. */
+/** Names the tasks that failed, each with the cause of its death, or its exception if its log is still there. */
 export async function failureOf(airflow: AirflowApi, run: FinishedRun, nextStep: string): Promise<Failure> {
   const failed = run.task_instances.filter(({ state }) => state === 'failed');
   const lines = await Promise.all(
     failed.map(async (task, index) => {
-      const exception = index < mostNamed && (await exceptionOf(airflow, run, task).catch(() => undefined));
-      return `The task ${nameOf(task)} failed${exception ? `: ${exception}` : '.'}`;
+      const lookups = index < mostNamed ? [deathOf, exceptionOf] : [];
+      const causes = await Promise.all(
+        lookups.map((look) => look(airflow, run, task).catch(() => undefined)),
+      );
+      const cause = causes.filter(Boolean).join(' ');
+      return `The task ${nameOf(task)} failed${cause ? `: ${cause}` : '.'}`;
     }),
   );
   return new Failure(
@@ -82,6 +86,23 @@ async function tasksOf(airflow: AirflowApi, run: DagRun): Promise<TaskInstance[]
     tasks.push(...page.task_instances);
     if (page.task_instances.length === 0 || tasks.length >= page.total_entries) return tasks;
   }
+}
+
+/** The scheduler writes this entry of the audit log for a try that could not report its own end. */
+async function deathOf(airflow: AirflowApi, run: DagRun, task: TaskInstance): Promise<string | undefined> {
+  const query = new URLSearchParams({
+    event: 'task died',
+    dag_id: run.dag_id,
+    run_id: run.dag_run_id,
+    task_id: task.task_id,
+    map_index: String(task.map_index),
+    try_number: String(task.try_number),
+  });
+  type Events = { event_logs: { extra: string | null }[] };
+  return (
+    (await airflow.call<Events>('GET', `/api/v2/eventLogs?${query.toString()}`)).event_logs.at(-1)?.extra ??
+    undefined
+  );
 }
 
 async function exceptionOf(

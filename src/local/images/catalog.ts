@@ -28,9 +28,11 @@ function airflow(version: string): Image {
   return { id: `airflow-${version}`, folder: packagePath('images/airflow'), base: scm, reference, version };
 }
 
-export const defaultAirflow = airflow('3.1.8');
+export const defaultAirflow = airflow('3.3.2');
 /** Built only when asked for, since it adds minutes to a first start. */
-export const newestAirflow = airflow('3.3.2');
+export const oldestAirflow = airflow('3.1.8');
+/** The chart's catalog, oldest first. */
+export const airflowImages = [oldestAirflow, defaultAirflow];
 
 /** The stand-ins take the public images' names, so that the chart's defaults are what runs here. */
 export const clusterImages: Image[] = [

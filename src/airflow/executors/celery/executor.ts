@@ -11,7 +11,7 @@ import { applyDeployment, applyWorkload, deploymentOf } from '../../children/wor
 import type { StepContext } from '../../engine/context.ts';
 import { childMetadata, childName, labelsOf, ports } from '../../names.ts';
 import type { PodInputs } from '../../pod/airflow-pod.ts';
-import { taskRules } from '../rights.ts';
+import { applyTaskAccount } from '../task-access.ts';
 import { brokerPod, brokerSettings } from './broker-pod.ts';
 import { workerPod, workerSelector } from './worker-pod.ts';
 
@@ -53,11 +53,7 @@ export async function applyWorkers(
   inputs: PodInputs,
   groups: Record<string, WorkerGroup>,
 ): Promise<Rollout[]> {
-  const { cluster } = step;
-  await applyServiceAccount(step, childMetadata(cluster, 'worker', 'worker'), {
-    annotations: cluster.spec.serviceAccountAnnotations?.worker,
-    rules: taskRules,
-  });
+  await applyTaskAccount(step, 'worker');
   return Promise.all(Object.entries(groups).map(([name, group]) => applyGroup(step, inputs, name, group)));
 }
 

@@ -10,6 +10,7 @@ import { configEnv } from '../../pod/env.ts';
 import { heartbeatProbes } from '../../pod/probes.ts';
 import { queueAccess } from '../../pod/queue-access.ts';
 import { spreadOverNodes } from '../../pod/spread.ts';
+import { xcomSidecar } from '../task-access.ts';
 
 /** How long a worker that is told to stop may take to finish its tasks. */
 const drainSeconds = 3600;
@@ -62,7 +63,14 @@ export function workerPod(inputs: PodInputs, name: string, group: WorkerGroup): 
     defaultResources: settings.resources.worker,
     workload: group,
     // A worker's heartbeat stops while the broker is down, so the probes allow a long gap.
-    parts: [worker, heartbeatProbes(150), spreadOverNodes(selector), logs, queueAccess(cluster, settings)],
+    parts: [
+      worker,
+      heartbeatProbes(150),
+      spreadOverNodes(selector),
+      logs,
+      queueAccess(cluster, settings),
+      xcomSidecar(inputs),
+    ],
   });
   return mergePodTemplate(pod, { metadata: { labels: selector } });
 }

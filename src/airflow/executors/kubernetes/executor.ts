@@ -2,21 +2,17 @@ import { hasStatus } from '../../../kube/errors.ts';
 import { controlledBy, type PodTemplate } from '../../../kube/objects.ts';
 import { configMaps, pods } from '../../../kube/resources.ts';
 import { finishPod } from '../../children/revision.ts';
-import { applyServiceAccount } from '../../children/service-account.ts';
 import type { StepContext } from '../../engine/context.ts';
 import { childMetadata, childName } from '../../names.ts';
 import type { PodInputs } from '../../pod/airflow-pod.ts';
-import { taskRules } from '../rights.ts';
+import { applyTaskAccount } from '../task-access.ts';
 import { poolFiles } from '../warm/pool-files.ts';
 import { taskPod } from './task-pod.ts';
 
 /** Publishes the pod templates in a ConfigMap: the scheduler creates task pods from it, and the operator warm pods. */
 export async function applyKubernetesExecutor(step: StepContext, inputs: PodInputs): Promise<void> {
   const { cluster, controller } = step;
-  await applyServiceAccount(step, childMetadata(cluster, 'task', 'task'), {
-    annotations: cluster.spec.serviceAccountAnnotations?.task,
-    rules: taskRules,
-  });
+  await applyTaskAccount(step, 'task');
 
   const { metadata, spec } = await finishPod(step, taskPod(inputs));
   const pod = {

@@ -4,6 +4,9 @@ import { hasFinished } from '../../../kube/pod-state.ts';
 import { pods } from '../../../kube/resources.ts';
 import { podsOf, type ControllerContext } from '../../engine/context.ts';
 
+/** The executor sets this in place of deleting a pod, if the user has turned off `delete_worker_pods`. */
+const keptOnRequest = 'airflow_executor_done';
+
 /** Long enough for the scheduler to see the result, and for a person to look at a failure. */
 const keptMs = ({ status }: Pod): number => (status?.phase === 'Failed' ? 10 : 1) * 60_000;
 
@@ -18,6 +21,7 @@ export async function removeFinishedTaskPods(
   const { client, clock } = controller;
   const finished = podsOf(controller, cluster, 'task')
     .filter((pod) => hasFinished(pod) && !pod.metadata.deletionTimestamp)
+    .filter(({ metadata }) => !metadata.labels?.[keptOnRequest])
     .map((pod) => ({
       pod,
       dueInMs: finishedAt(pod) + (cluster.status?.phase === 'Paused' ? 0 : keptMs(pod)) - clock.now(),

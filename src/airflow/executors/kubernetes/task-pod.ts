@@ -5,6 +5,7 @@ import { airflowPod, type PodInputs } from '../../pod/airflow-pod.ts';
 import { fromSecret, literal, type PodPart } from '../../pod/base.ts';
 import { configEnv } from '../../pod/env.ts';
 import { queueAccess } from '../../pod/queue-access.ts';
+import { xcomSidecar } from '../task-access.ts';
 
 export const safeToEvict = 'cluster-autoscaler.kubernetes.io/safe-to-evict';
 export const doNotDisrupt = 'karpenter.sh/do-not-disrupt';
@@ -28,6 +29,7 @@ export function taskPod(inputs: PodInputs): PodTemplate {
       },
       logs,
       queueAccess(cluster, settings),
+      xcomSidecar(inputs),
     ],
   });
   const annotations = { ...notToBeEvicted, ...pod.metadata?.annotations };
