@@ -3,7 +3,7 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { hashValue } from '../src/local/content-hash.ts';
 import { findHome } from '../src/local/home.ts';
-import { defaultAirflow } from '../src/local/images/catalog.ts';
+import { oldestAirflow } from '../src/local/images/catalog.ts';
 import { withLock } from '../src/local/lock.ts';
 import { ensurePrograms } from '../src/local/programs.ts';
 import { notesOnStderr } from '../src/local/progress.ts';
@@ -14,12 +14,12 @@ const python = ['python=3.12.13', 'python-ldap=3.4.5'];
 const sitePackages = 'lib/python3.12/site-packages';
 
 /** The folder of pytest, mypy and ruff, in a cached venv that has the image's Airflow. */
-export async function ensurePythonTools({ version } = defaultAirflow): Promise<string> {
+export async function ensurePythonTools({ version } = oldestAirflow): Promise<string> {
   const { cache } = findHome();
   const imageLock = packagePath(`images/airflow/requirements-${version}.txt`);
-  // The tools' lock is resolved against the default image's.
+  // The tools' lock is resolved against the oldest image's.
   const toolLock = packagePath('python/requirements.txt');
-  const tools = version === defaultAirflow.version ? ['--requirements', toolLock] : ['pytest'];
+  const tools = version === oldestAirflow.version ? ['--requirements', toolLock] : ['pytest'];
   const pins = await Promise.all([imageLock, toolLock].map((lock) => readFile(lock, 'utf8')));
   const folder = join(cache, `python-tools-${hashValue([python, pins]).slice(0, 6)}`);
   const [interpreter, venv, whole] = [join(folder, 'python'), join(folder, 'venv'), join(folder, 'whole')];

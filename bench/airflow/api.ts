@@ -4,7 +4,13 @@ import { forwardPort, podBehind } from '../../src/kube/port-forward.ts';
 import type { Bench } from '../benchmark.ts';
 import { poll } from '../waiting.ts';
 
-export type AirflowApi = <T>(bench: Bench, method: string, path: string, body?: object) => Promise<T>;
+export type AirflowApi = <T>(
+  bench: Bench,
+  method: string,
+  path: string,
+  body?: object,
+  headers?: Record<string, string>,
+) => Promise<T>;
 
 /** Airflow's REST API as an admin, until the bench's signal aborts. With no login, everyone is one. */
 export async function connect(
@@ -19,11 +25,11 @@ export async function connect(
   bench.signal.addEventListener('abort', forward.close);
 
   const sendAs =
-    (headers: Record<string, string>): AirflowApi =>
-    async <T>({ signal }: Bench, method: string, path: string, body?: object) => {
+    (identity: Record<string, string>): AirflowApi =>
+    async <T>({ signal }: Bench, method: string, path: string, body?: object, headers = {}) => {
       const response = await fetch(`http://127.0.0.1:${forward.port}${path}`, {
         method,
-        headers: { 'content-type': 'application/json', ...headers },
+        headers: { 'content-type': 'application/json', ...identity, ...headers },
         body: body && JSON.stringify(body),
         signal,
       });

@@ -39,7 +39,7 @@ export interface PodSettings {
   resources: z.output<typeof chartValues>['resources'];
 }
 
-export async function readPodSettings({ cluster }: Bench): Promise<PodSettings> {
+export async function readPodSettings({ cluster }: Pick<Bench, 'cluster'>): Promise<PodSettings> {
   const command = ['helm', 'get', 'values', 'plenum', '--all', '--output=json', '-n', plenumNamespace];
   const printed = await run([...command, `--kubeconfig=${cluster.kubeconfig}`], { path: cluster.path });
   const { catalog, database, resources } = chartValues.parse(JSON.parse(printed));

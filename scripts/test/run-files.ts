@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { defaultAirflow, newestAirflow } from '../../src/local/images/catalog.ts';
+import { defaultAirflow, oldestAirflow } from '../../src/local/images/catalog.ts';
 import { ensurePrograms } from '../../src/local/programs.ts';
 import { packagePath } from '../../src/package-root.ts';
 import { ensurePythonTools } from '../python-tools.ts';
@@ -31,7 +31,7 @@ export function runFiles(suite: AnySuite, files: TestFile[], options: RunOptions
 }
 
 async function runPytest(suite: PytestSuite, files: TestFile[], options: RunOptions): Promise<void> {
-  const tools = await ensurePythonTools({ default: defaultAirflow, newest: newestAirflow }[suite.airflow]);
+  const tools = await ensurePythonTools({ oldest: oldestAirflow, newest: defaultAirflow }[suite.airflow]);
   const pytest = options.coverage
     ? [join(tools, 'coverage'), 'run', coverageSettings, '-m', 'pytest']
     : [join(tools, 'pytest')];

@@ -13,7 +13,7 @@ export interface Suite {
 
 export interface PytestSuite extends Suite {
   framework: 'pytest';
-  airflow: 'default' | 'newest';
+  airflow: 'oldest' | 'newest';
 }
 
 export interface VitestSuite extends Suite {
@@ -39,7 +39,7 @@ const inProcess = { measured: true, timeoutMinutes: 2, workers: 2 } as const;
 const onSharedAirflow = { realPods: true, sharedAirflow: true } as const;
 
 export const suites: AnySuite[] = [
-  { ...pytest, name: 'pytest', airflow: 'default', measured: true },
+  { ...pytest, name: 'pytest', airflow: 'oldest', measured: true },
   { ...pytest, name: 'pytest-newest', airflow: 'newest', slow: true },
   vitest('unit', { ...inProcess, folders: ['src', 'console', 'scripts', 'test/compatibility'] }),
   vitest('servers', inProcess),
@@ -58,7 +58,7 @@ export const suites: AnySuite[] = [
   // Neighbours have similar specs, so that few pods restart between them.
   vitest('shared', {
     ...onSharedAirflow,
-    order: ['dependencies', 'task-operator', 'warm-pods', 'authentication', 'extra-dags'],
+    order: ['dependencies', 'task-operator', 'warm-pods', 'conformance', 'authentication', 'extra-dags'],
   }),
   vitest('full-shared', {
     ...onSharedAirflow,
@@ -80,6 +80,8 @@ export const suites: AnySuite[] = [
       'authentication',
     ],
   }),
+  // A file for each version and executor. One of them keeps two cores busy.
+  vitest('conformance', { realPods: true, slow: true }),
   // These two stop the operator, change the chart or restart the node, so they need the local cluster to themselves.
   vitest('exclusive', { realPods: true }),
   vitest('full', { realPods: true, slow: true, order: ['platform-faults'] }),
@@ -100,6 +102,7 @@ export const stages: Step[][][] = [
     [['e2e'], ['full-e2e']],
     [['shared'], ['full-shared']],
   ],
+  [[['conformance']]],
   [[['exclusive']]],
   [[['full']], [['vm']]],
 ];

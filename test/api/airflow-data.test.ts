@@ -165,7 +165,7 @@ describe('backups', { concurrent: true }, () => {
     expect(orderOf(first.spec.template)).toMatchObject({
       cause: 'request',
       keep: 3,
-      airflowVersion: '3.1.8',
+      airflowVersion: '3.3.2',
     });
     await workloads.endJobWithReport(first, reportOn('one', 'request', 0));
     expect(await succeeding).toMatch(/^The backup one \(2.*\) is in s3:\/\/vault\/\./);

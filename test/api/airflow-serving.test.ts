@@ -306,7 +306,7 @@ describe('a serving cluster', () => {
     const images = [...platform.plane.settings.catalog.images, { version: '3.2.0', image: 'airflow:3.2.0' }];
     await client.patch(airflowImageCatalogs, { name: 'airflow' }, { spec: { default: '3.2.0', images } });
     await platform.runOperator();
-    expect(await cluster.reaches('Ready')).toMatchObject({ version: '3.1.8' });
+    expect(await cluster.reaches('Ready')).toMatchObject({ version: '3.3.2' });
     expect(await (await platform.readyCluster()).reaches('Ready')).toMatchObject({ version: '3.2.0' });
   });
 

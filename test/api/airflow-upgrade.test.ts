@@ -34,7 +34,7 @@ async function running(cluster) {
 async function served(spec = {}) {
   const cluster = await platform.draft();
   await cluster.setSecret('vault', vaultKey);
-  await cluster.apply({ database: { backup: { storage } }, ...spec });
+  await cluster.apply({ version: '3.1.8', database: { backup: { storage } }, ...spec });
   await cluster.reaches('Ready');
   cluster.inside.holdsJobs = true;
   return cluster;
@@ -47,13 +47,32 @@ async function untilBackup(cluster) {
 }
 
 describe('a new version', { concurrent: true }, () => {
+  test("is tried with the DAG processor's settings and identity, but not its sidecar or the admin's password", async () => {
+    const securityContext = { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } };
+    const podTemplate = { spec: { containers: [{ name: 'proxy', image: 'proxy', securityContext }] } };
+    const cluster = await served({
+      components: { dagProcessor: { env: [{ name: 'REGION', value: 'eu' }], podTemplate } },
+    });
+    await cluster.patch({ version: '3.3.2' });
+    const { spec } = (await cluster.runningJob('migration')).spec.template;
+    expect(spec).toMatchObject({ serviceAccountName: 'demo-dag-processor', containers: [{ name: 'base' }] });
+    expect(spec.containers[0].env).toContainEqual({ name: 'REGION', value: 'eu' });
+    expect(JSON.stringify(spec)).not.toContain('demo-admin');
+  });
+
+  test('that Plenum has not been tested with is called so', async () => {
+    const cluster = await served({ version: '3.2.0', image: 'registry.example/airflow:3.2.0' });
+    await cluster.shows('ImageResolved', 'UntestedVersion');
+    expect(JSON.stringify((await cluster.get()).status.conditions)).toContain('only with 3.1.8 and 3.3.2');
+  });
+
   test('is tried, and then Airflow drains, is backed up, is migrated and starts again', async () => {
     const cluster = await served();
     const task = await cluster.addPod('task', 'busy', { phase: 'Running' });
     await cluster.patch({ version: '3.3.2' });
     const trial = await cluster.runningJob('migration');
     expect(baseOf(trial)).toMatchObject({ image: expect.stringMatching(/:3.3.2$/) });
-    expect(baseOf(trial).args.at(-1)).toBe('version-check');
+    expect(baseOf(trial).args.at(-1)).toBe('trial');
     expect(await running(cluster)).toEqual(allAt('3.1.8'));
 
     await workloads.endJob(trial);

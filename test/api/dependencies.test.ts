@@ -11,7 +11,7 @@ import { movableClock, startPlatform } from './airflow-fixture.ts';
 
 const namespace = 'plenum-builds';
 const clock = movableClock();
-const stock = 'docker.io/apache/airflow:3.1.8';
+const stock = 'docker.io/apache/airflow:3.3.2';
 let platform: Awaited<ReturnType<typeof startPlatform>>;
 let client: typeof platform.plane.client;
 
@@ -154,7 +154,7 @@ test('it is rebuilt for packages, Secrets and the base, at no other time, and mi
   const second = await succeed(cluster);
   expect(await migrations()).toBe(migrated);
 
-  await cluster.apply({ ...privately('polars', 'pandas'), image: 'own.example/airflow:3.1.8' });
+  await cluster.apply({ ...privately('polars', 'pandas'), image: 'own.example/airflow:3.3.2' });
   await runningBuild(cluster);
   expect([await imagesOf(cluster), await migrations()]).toEqual([[second], migrated]);
   const order = (await inBuilds(cluster, kube.secrets))

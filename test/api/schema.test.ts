@@ -96,6 +96,8 @@ describe('the API server and validate both refuse, naming the field', () => {
     ['a config value that is a boolean', cluster({ config: { core: { load_examples: false } } }), 'spec.config.core.load_examples'],
     ['a config key with a line break', cluster({ config: { core: { 'a\nb': '1' } } }), 'spec.config', 'only letters'],
     ['too many config sections', cluster({ config: Object.fromEntries(Array.from({ length: 65 }, (_, n) => [`s${n}`, {}])) }), 'spec.config', 'at most 64'],
+    ['a key with no effect', cluster({ config: { Celery: { worker_concurrency: 2 } } }), 'spec.config', 'celery.worker_concurrency has no effect here: set concurrency in executor.celery.workerGroups'],
+    ['a variable with no effect', cluster({ env: [{ name: 'AIRFLOW__CORE__DAGS_FOLDER' }] }), 'spec.env[0]', 'AIRFLOW__CORE__DAGS_FOLDER has no effect here: set subPath in dags'],
     ['an owned key in capitals', cluster({ config: { CORE: { Executor: 'x' } } }), 'spec.config', 'CORE.Executor is not yours'],
     ['an owned key as _cmd', cluster({ config: { core: { fernet_key_cmd: 'x' } } }), 'spec.config', 'core.fernet_key_cmd is not yours'],
     ['an owned key as _secret', cluster({ config: { api_auth: { jwt_secret_secret: 'x' } } }), 'spec.config', 'api_auth.jwt_secret_secret is not yours'],

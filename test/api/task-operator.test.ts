@@ -20,7 +20,7 @@ beforeAll(async () => {
 afterAll(() => platform?.stop());
 
 test.for([
-  ['task', 'create pods --subresource=exec'],
+  ['triggerer', 'create pods --subresource=exec'],
   ['task', 'get secrets'],
   ['task', 'delete tasks.plenum.dev'],
   ['task', 'patch tasks.plenum.dev --subresource=status'],
@@ -38,6 +38,38 @@ test.for([
     ...request.split(' '),
   ]);
   expect(stdout.trim()).toBe('no');
+});
+
+test("a task may run commands only in its own cluster's XCom sidecars, and an admin anywhere", async () => {
+  const { namespace } = cluster;
+  const securityContext = {
+    runAsNonRoot: true,
+    seccompProfile: { type: 'RuntimeDefault' },
+    allowPrivilegeEscalation: false,
+    capabilities: { drop: ['ALL'] },
+  };
+  const containers = ['base', 'airflow-xcom-demo', 'airflow-xcom-other'].map((name) => ({
+    name,
+    image: 'any',
+    securityContext,
+  }));
+  await platform.plane.client.create(kube.pods, {
+    metadata: { namespace, name: 'target' },
+    spec: { containers },
+  });
+  const exec = async (container, ...as) =>
+    (await platform.plane.kubectl(['exec', '-n', namespace, 'target', '-c', container, ...as, '--', 'true']))
+      .stderr;
+  const asTask = `--as=system:serviceaccount:${namespace}:demo-task`;
+
+  // The pod has no node, which the API server finds only after it has admitted the request.
+  const admitted = 'does not have a host assigned';
+  expect([await exec('airflow-xcom-demo', asTask), await exec('base')]).toEqual([
+    expect.stringContaining(admitted),
+    expect.stringContaining(admitted),
+  ]);
+  for (const container of ['base', 'airflow-xcom-other'])
+    expect(await exec(container, asTask)).toContain('only in the XCom sidecars');
 });
 
 test('the operator, its trigger and the sweep do their work with those accounts', async () => {

@@ -238,7 +238,7 @@ test('publicAccess: false withdraws the address, and the CLI still gets in', asy
   expect((await team.get()).status?.apiServerURL).toBeUndefined();
   expect(await kubernetes.client.list(ingresses, { namespace })).toEqual([]);
   expect(await kubernetes.client.get(secrets, { namespace, name: 'team-tls' })).toBeUndefined();
-  expect(await team.plenum('api', 'team', 'GET', '/api/v2/version')).toContain('3.1.8');
+  expect(await team.plenum('api', 'team', 'GET', '/api/v2/version')).toContain('3.3.2');
 });
 
 test('a protected cluster and its namespace can’t be deleted; once lifted, the bucket that Plenum made goes too', async () => {

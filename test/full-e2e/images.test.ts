@@ -26,13 +26,13 @@ test('the Airflow and PostgreSQL images work together under an arbitrary uid', a
   const airflow = await pod(
     'airflow',
     {
-      image: 'apache/airflow:3.1.8',
+      image: 'apache/airflow:3.3.2',
       args: ['bash', '-ec', script],
       env: env({ AIRFLOW__DATABASE__SQL_ALCHEMY_CONN: `postgresql://ann:secret@${address}/flow` }),
     },
     spec,
   );
-  await expect.poll(() => k('logs', 'airflow'), soon).toMatch(/^default\n(.*\n)*3\.1\.8$/);
+  await expect.poll(() => k('logs', 'airflow'), soon).toMatch(/^default\n(.*\n)*3\.3\.2$/);
   await expect(airflow('psql "$1"', `postgresql://ann:wrong@${address}/flow`)).rejects.toThrow(
     /authentication failed/,
   );

@@ -151,7 +151,7 @@ async function runStockAirflow() {
   }));
   const container = {
     name: 'airflow',
-    image: 'apache/airflow:3.1.8',
+    image: 'apache/airflow:3.3.2',
     args: ['python', '-c', stockCommands],
     env,
     volumeMounts,

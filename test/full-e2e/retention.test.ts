@@ -39,7 +39,7 @@ test('backups are taken on schedule, and old ones go', async () => {
   await team.edit({ database: { backup: { schedule: '* * * * *', keep: 1 } } });
   await soon(async () =>
     expect((await team.get()).status!.backups!.newest).toMatchObject([
-      { cause: 'schedule', airflowVersion: '3.1.8' },
+      { cause: 'schedule', airflowVersion: '3.3.2' },
     ]),
   );
   expect(await team.reaches('BackedUp', 'BackedUp')).not.toContain(requested.name);

@@ -1,8 +1,8 @@
-// One cluster goes from the default Airflow to the newest, with a task in flight.
+// One cluster goes from the oldest Airflow to the default, with a task in flight.
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { deleteAirflowClusters } from '../../scripts/test/cluster.ts';
 import { namespaces } from '../../src/kube/resources.ts';
-import { newestAirflow } from '../../src/local/images/catalog.ts';
+import { defaultAirflow, oldestAirflow } from '../../src/local/images/catalog.ts';
 import { addImage } from '../../src/local/index.ts';
 import { edition, keptLogs, newAirflow, probeDags, soon } from '../support/airflow.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
@@ -10,7 +10,7 @@ import { fullPool } from '../support/warm-pods.ts';
 
 let kubernetes: LocalKubernetes;
 let team: Awaited<ReturnType<typeof newAirflow>>;
-const { version } = newestAirflow;
+const { version } = defaultAirflow;
 
 const queued = `
 from airflow.sdk import dag
@@ -26,14 +26,39 @@ queued()
 beforeAll(async () => {
   kubernetes = await localCluster();
   const dags = { ...probeDags, ...edition('old'), 'queued.py': queued };
-  [team] = await Promise.all([
-    newAirflow(kubernetes, 'upgrade', { dags, spec: { ...keptLogs, variables: { region: 'eu' } } }),
-    addImage(newestAirflow),
-  ]);
+  await addImage(oldestAirflow);
+  const spec = { ...keptLogs, version: oldestAirflow.version, variables: { region: 'eu' } };
+  team = await newAirflow(kubernetes, 'upgrade', { dags, spec });
 });
 afterAll(async () => {
   await deleteAirflowClusters(kubernetes, team.namespace);
   await kubernetes.client.delete(namespaces, { name: team.namespace });
+});
+
+test('a DAG that would not import on the new version stops the upgrade before anything is drained', async () => {
+  const dag = (id: string, top: string) =>
+    `from airflow.sdk import DAG, Variable\n${top}\ndag = DAG("${id}")\n`;
+  await team.repository.commit({
+    'old_style.py': dag('old_style', 'import airflow; assert airflow.__version__ < "3.3", "too new"'),
+    'with_variable.py': dag('with_variable', 'assert Variable.get("region") == "eu"'),
+    'broken_anyway.py': dag('broken_anyway', 'import missing'),
+  });
+  await soon(() => Promise.all(['old_style', 'with_variable'].map((id) => team.api('GET', `/dags/${id}`))));
+  const schedulers = await team.pods('scheduler');
+
+  await team.edit({ version });
+  const message = await team.reaches('MigrationReady', 'JobFailed');
+  expect(message).toMatch(/not on Airflow 3\.3\.2: old_style\.py \(AssertionError: too new\)\./);
+  expect(message).not.toMatch(/with_variable|broken_anyway/);
+  expect((await team.pods('scheduler')).map(({ metadata }) => metadata.uid)).toEqual([
+    schedulers[0]!.metadata.uid,
+  ]);
+  expect((await team.get()).status!.upgrade).toBeUndefined();
+
+  await team.edit({ version: '3.1.8' });
+  await team.repository.commit({}, { remove: ['old_style.py'] });
+  await soon(async () => expect((await team.api('GET', '/dags/old_style')).is_stale).toBe(true));
+  await team.kubectl('delete', 'jobs', '--selector=app.kubernetes.io/component=migration');
 });
 
 test('a running task ends, a backup is taken, and the run goes on under the new version with its own code', async () => {

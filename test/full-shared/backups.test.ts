@@ -23,7 +23,7 @@ test('a backup restores into a new cluster, with its history, its old code and w
   });
 
   const backup = JSON.parse(await original.plenum('backup', original.name, '-o', 'json'));
-  expect(backup).toMatchObject({ cause: 'request', airflowVersion: '3.1.8' });
+  expect(backup).toMatchObject({ cause: 'request', airflowVersion: '3.3.2' });
   expect((await original.get()).status!.backups!.newest![0].name).toBe(backup.name);
 
   // From now on, only the backup has the code that the run began with.

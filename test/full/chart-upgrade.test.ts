@@ -6,6 +6,8 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import * as kube from '../../src/kube/resources.ts';
+import { oldestAirflow } from '../../src/local/images/catalog.ts';
+import { addImage } from '../../src/local/index.ts';
 import { plenumNamespace } from '../../src/local/local-cluster.ts';
 import { run } from '../../src/local/run.ts';
 import { packagePath } from '../../src/package-root.ts';
@@ -38,6 +40,8 @@ let before: Awaited<ReturnType<typeof observe>>;
 beforeAll(async () => {
   kubernetes = await localCluster();
   [plenum, previous] = await Promise.all([helmRelease(kubernetes), buildPreviousRelease()]);
+  // The previous release's default.
+  await addImage(oldestAirflow);
   const { repository, tag } = previous.image;
   if (plenum.values.image.repository === repository) throw new Error('Run `bin/plenum local up` first');
   await plenum.purge();

@@ -94,13 +94,13 @@ from airflow.utils.session import create_session, create_session_async
 from sqlalchemy import select, text
 from plenum_airflow.jobs import existing_database
 
-existing_database.refuse_newer_schema()
+existing_database.refuse_other_schema(may_upgrade=False)
 upgradedb()
 with create_session() as session:
     session.add_all([Connection("warehouse", "generic", password="opensesame"), DagBundleModel(name="gone"), DagBundleModel(name="dags-folder")])
     session.flush()
     session.add_all(DagModel(dag_id=name, bundle_name=name, is_stale=False) for name in ("gone", "dags-folder"))
-existing_database.refuse_newer_schema()
+existing_database.refuse_other_schema(may_upgrade=False)
 existing_database.mark_foreign_dags_stale()
 
 async def read():
@@ -113,7 +113,7 @@ found = {"stale": asyncio.run(read_often())}
 with create_session() as session:
     session.execute(text("UPDATE alembic_version SET version_num = 'fromfuture'"))
 try:
-    existing_database.refuse_newer_schema()
+    existing_database.refuse_other_schema(may_upgrade=False)
 except existing_database.NewerSchema as error:
     found["newer"] = str(error)
 print(json.dumps(found))

@@ -54,7 +54,7 @@ test.each(['warm', 'new'])('all that a task prints in a %s pod arrives, once and
   expect(await collector.printedBy(runId, task)).toEqual(spoken);
 
   // The supervisor's own last line, after the upload.
-  await collector.receives({ pod: last.pod, event: 'Task finished' });
+  await collector.receives({ pod: last.pod, event: 'Workload finished' });
   expect(await run.log(task)).toContain('last line');
 });
 
@@ -77,7 +77,7 @@ test('the shipper keeps no task pod alive', async () => {
 
 test("each component's lines arrive, at its own level", async () => {
   await collector.receives({ component: 'scheduler', logger: expect.stringMatching(/^airflow\.jobs/) });
-  await collector.receives({ component: 'api-server', logger: 'uvicorn.access' });
+  await collector.receives({ component: 'api-server', logger: 'http.access' });
   await collector.receives({
     component: 'dag-processor',
     dag_file: 'shipped.py',

@@ -6,7 +6,7 @@ import { expect } from 'vitest';
 import { airflowClusters } from '../../src/api/airflow/cluster.ts';
 import { findCondition } from '../../src/kube/conditions.ts';
 import { secretData, secretValue } from '../../src/kube/objects.ts';
-import { pathOf, pods, secrets } from '../../src/kube/resources.ts';
+import { pods, secrets } from '../../src/kube/resources.ts';
 import { packagePath } from '../../src/package-root.ts';
 import { eventually } from './eventually.ts';
 import { gitServer } from './git-server.ts';
@@ -139,12 +139,7 @@ export function airflow(kubernetes: LocalKubernetes, namespace: string, name: st
         expect(found?.reason, found?.message).toBe(reason);
         return found!.message;
       }),
-    evict: (pod: string) =>
-      client.request({
-        method: 'POST',
-        path: `${pathOf(pods, { namespace, name: pod })}/eviction`,
-        body: { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { namespace, name: pod } },
-      }),
+    evict: (pod: string) => kubernetes.evict(namespace, pod),
     async trigger(dag: string, id: string) {
       // On the shared cluster, a DAG that an earlier file removed stays stale until it is parsed again.
       await soon(async () =>

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { KubeClient } from '../../src/kube/client.ts';
 import { kubeconfigConnection, type Connection } from '../../src/kube/connection.ts';
-import { namespaces } from '../../src/kube/resources.ts';
+import { namespaces, pathOf, pods } from '../../src/kube/resources.ts';
 import { ensurePrograms } from '../../src/local/programs.ts';
 import { packagePath } from '../../src/package-root.ts';
 
@@ -36,6 +36,13 @@ export async function connect(kubeconfig: string) {
     kubectl: (args: string[], input?: string) => run('kubectl', args, input),
     helm: (args: string[]) => run('helm', args),
     plenum: (args: string[], input?: string) => run(packagePath('bin/plenum'), args, input),
+
+    evict: (namespace: string, name: string) =>
+      client.request({
+        method: 'POST',
+        path: `${pathOf(pods, { namespace, name })}/eviction`,
+        body: { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { namespace, name } },
+      }),
 
     async createNamespace(this: void, prefix: string, labels: Record<string, string> = {}): Promise<string> {
       const name = `${prefix}-${randomBytes(3).toString('hex')}`;

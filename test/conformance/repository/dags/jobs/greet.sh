@@ -1,0 +1,1 @@
+echo MARK {{ params.greeting }} from {{ task.task_id }}
