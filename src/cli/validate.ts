@@ -1,7 +1,8 @@
-import { readdir, readFile, stat } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { messageOf } from '../kube/errors.ts';
+import { errorCode } from '../net/error-code.ts';
 import type { Finding } from '../validation/finding.ts';
 import { checkManifests } from '../validation/manifests.ts';
 import { Failure } from './failure.ts';
@@ -10,6 +11,7 @@ import { count, plain, type Paint } from './terminal.ts';
 
 type Located = Omit<Finding, 'line'> & { file: string; line?: number };
 
+const maxMebibytes = 8;
 const styles = { error: 'red', warning: 'yellow', note: 'dim' } as const;
 const unreadable: Record<string, string> = { ENOENT: 'there is no such file', EACCES: 'you may not read it' };
 
@@ -57,11 +59,26 @@ async function filesAt(path: string, recursive: boolean, findings: Located[]): P
   return files.toSorted();
 }
 
-function read(file: string, findings: Located[]): Promise<Buffer | undefined> {
-  return (file === '-' ? buffer(process.stdin) : readFile(file)).catch((error: NodeJS.ErrnoException) => {
-    findings.push({ file, severity: 'error', message: unreadable[error.code ?? ''] ?? messageOf(error) });
+async function read(file: string, findings: Located[]): Promise<Buffer | undefined> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of (file === '-'
+      ? process.stdin
+      : createReadStream(file)) as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > maxMebibytes * 2 ** 20) throw new Error(`it is larger than ${maxMebibytes} MiB; split it`);
+      chunks.push(chunk);
+    }
+    return Buffer.concat(chunks);
+  } catch (error) {
+    findings.push({
+      file: shown(file),
+      severity: 'error',
+      message: unreadable[errorCode(error)] ?? messageOf(error),
+    });
     return undefined;
-  });
+  }
 }
 
 function describe({ file, line, severity, field, message }: Located, paint: Paint): string {

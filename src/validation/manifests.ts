@@ -16,28 +16,50 @@ export interface Report {
 
 const stacklandGroup = 'airflow.stackland.yandex.cloud';
 
+const maxFindings = 1000;
+
 /** Checks a file of manifests as kubectl and the API server would, with no cluster. */
 export function checkManifests(bytes: Buffer): Report {
-  const { documents, findings } = readManifestFile(bytes);
   const checked: string[] = [];
-  for (const document of documents) {
-    for (const { value, at } of unwrapLists(document.value)) {
-      const { name, fieldFindings } = checkManifest(value);
-      if (name) checked.push(name);
-      for (const { severity, path, message } of fieldFindings) {
-        const line = document.lineOf([...at, ...path]);
-        findings.push({ severity, line, ...(path.length > 0 && { field: fieldName(path) }), message });
-      }
+  const findings: Finding[] = [];
+  let faults = 0;
+  for (const finding of findingsIn(bytes, checked)) {
+    if (finding.severity !== 'note' && ++faults > maxFindings) {
+      const message = `the check stops here, after ${maxFindings} findings; mend those first`;
+      findings.push({ severity: 'error', line: finding.line, message });
+      break;
     }
+    findings.push(finding);
   }
   return { checked, findings: findings.toSorted((a, b) => a.line - b.line) };
 }
 
-function unwrapLists(value: unknown, at: FieldPath = []): { value: unknown; at: FieldPath }[] {
-  if (!isRecord(value) || !String(value.kind).endsWith('List') || !('items' in value)) return [{ value, at }];
+function* findingsIn(bytes: Buffer, checked: string[]): Generator<Finding, void> {
+  for (const read of readManifestFile(bytes)) {
+    if ('severity' in read) {
+      yield read;
+      continue;
+    }
+    for (const { value, at } of unwrapLists(read.value)) {
+      const { name, fieldFindings } = checkManifest(value);
+      if (name) checked.push(name);
+      for (const { severity, path, message } of fieldFindings) {
+        const line = read.lineOf([...at, ...path]);
+        yield { severity, line, ...(path.length > 0 && { field: fieldName(path) }), message };
+      }
+    }
+  }
+}
+
+function* unwrapLists(
+  value: unknown,
+  at: FieldPath = [],
+): Generator<{ value: unknown; at: FieldPath }, void> {
+  if (!isRecord(value) || !String(value.kind).endsWith('List') || !('items' in value))
+    return yield { value, at };
   const items: unknown = value.items ?? [];
-  if (!Array.isArray(items)) return [{ value: items, at: [...at, 'items'] }];
-  return items.flatMap((item, index) => unwrapLists(item, [...at, 'items', index]));
+  if (!Array.isArray(items)) return yield { value: items, at: [...at, 'items'] };
+  for (const [index, item] of items.entries()) yield* unwrapLists(item, [...at, 'items', index]);
 }
 
 function checkManifest(value: unknown): { name?: string; fieldFindings: FieldFinding[] } {

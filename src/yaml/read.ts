@@ -1,17 +1,7 @@
 // The one YAML reader, for the CLI, the REST API and the console. It reads as kubectl does, and runs in a browser too.
-import {
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseAllDocuments,
-  type Document,
-  type YAMLError,
-} from 'yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Document, type YAMLError } from 'yaml';
+import { composeDocuments } from './compose.ts';
 import { YamlError, type YamlProblem } from './problem.ts';
-import { kubectlScalars } from './scalars.ts';
 import { maxAliasedBytes, toJson } from './to-json.ts';
 
 type Path = (string | number)[];
@@ -30,64 +20,63 @@ const syntaxAdvice: Partial<Record<YAMLError['code'], string>> = {
 
 /** Reads a single document, or null if the text is empty. Any problem is thrown, even one that kubectl would pass over. */
 export function parseYaml(text: string): unknown {
-  const {
-    documents: [first, second],
-    problems: [problem],
-  } = readDocuments(text);
-  if (problem) throw new YamlError(problem);
-  if (second) {
+  let first: YamlDocument | undefined;
+  for (const read of readDocuments(text)) {
+    if ('kind' in read) throw new YamlError(read);
     const message = 'it holds several documents; give one at a time';
-    throw new YamlError({ kind: 'content', line: second.lineOf([]), message });
+    if (first) throw new YamlError({ kind: 'content', line: read.lineOf([]), message });
+    first = read;
   }
   return first?.value ?? null;
 }
 
-/** Reads every document of a YAML or JSON text. Empty and unreadable ones are left out. */
-export function readDocuments(source: string): { documents: YamlDocument[]; problems: YamlProblem[] } {
+/** Yields the problems and documents of a YAML or JSON text, holding one at a time. Empty and unreadable ones are left out. */
+export function* readDocuments(source: string): Generator<YamlDocument | YamlProblem, void> {
   const text = source.replaceAll(/\r\n?/g, '\n');
-  const documents: YamlDocument[] = [];
   const control = findControlCharacter(text);
-  if (control) return { documents, problems: [control] };
+  if (control) return yield control;
 
+  const yaml = separateJsonObjects(text);
   const lineCounter = new LineCounter();
   const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
   const lineOf = (node: unknown): number => lineAt(isNode(node) ? node.range?.[0] : 0);
-  const parsed = parseAllDocuments(separateJsonObjects(text), {
-    schema: 'failsafe',
-    customTags: kubectlScalars,
-    resolveKnownTags: false,
-    // The library would compare every key with every other. `toJson` finds repeated ones.
-    uniqueKeys: false,
-    prettyErrors: false,
-    logLevel: 'error',
-    lineCounter,
-  });
 
-  const lines = text.split('\n');
-  const problems: YamlProblem[][] = [];
   let aliasBudget = maxAliasedBytes;
-  for (const document of parsed) {
+  for (const document of composeDocuments(yaml, lineCounter)) {
+    if (typeof document === 'string') {
+      return yield { kind: 'tooLarge', line: lineCounter.lineStarts.length, message: document };
+    }
     // Later errors mostly follow from the first.
     const [error] = document.errors;
     if (error) {
       const line = lineAt(error.pos[0]);
-      const message = pastingAdvice(lines[line - 1]) ?? syntaxAdvice[error.code] ?? error.message;
-      problems.push([{ kind: 'syntax', line, message }]);
+      const [start, end] = lineCounter.lineStarts.slice(line - 1, line + 1);
+      const message = pastingAdvice(yaml.slice(start, end)) ?? syntaxAdvice[error.code] ?? error.message;
+      yield { kind: 'syntax', line, message };
       continue;
     }
     const result = toJson(document.contents, { lineOf, aliasBudget });
     aliasBudget = result.aliasBudget;
-    problems.push(ignoredTags(document, lineAt), result.problems);
+    yield* ignoredTags(document, lineAt);
+    yield* result.problems;
     if (result.value !== null && result.problems.every(({ kind }) => kind === 'ignored'))
-      documents.push({ value: result.value, lineOf: (path) => lineOf(nodeAt(document, path)) });
-    if (aliasBudget < 0) break;
+      yield { value: result.value, lineOf: (path) => lineOf(nodeAt(document, path)) };
+    if (aliasBudget < 0) return;
   }
-  return { documents, problems: problems.flat() };
 }
 
 /** As Unicode writes it, for a character that can't be seen. */
 export function codePoint(character: string): string {
   return `U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`;
+}
+
+export function lineNumber(text: string, offset: number): number {
+  return (
+    text
+      .slice(0, offset)
+      .replaceAll(/\r\n?/g, '\n')
+      .replaceAll(/[^\n]+/g, '').length + 1
+  );
 }
 
 function findControlCharacter(text: string): YamlProblem | undefined {
@@ -97,11 +86,11 @@ function findControlCharacter(text: string): YamlProblem | undefined {
     control[0] === '\0'
       ? 'this is not text, or is UTF-16 with no byte order mark; save it as UTF-8'
       : `YAML allows no control character, and here is ${codePoint(control[0])}; remove it`;
-  return { kind: 'content', line: text.slice(0, control.index).split('\n').length, message };
+  return { kind: 'content', line: lineNumber(text, control.index), message };
 }
 
 /** For characters that come along when a manifest is copied from a web page. */
-function pastingAdvice(line = ''): string | undefined {
+function pastingAdvice(line: string): string | undefined {
   if (line.trimStart().startsWith('```')) return "remove Markdown's ``` lines";
   return line.includes('\xa0') ? 'this line holds a no-break space; retype its spaces' : undefined;
 }
