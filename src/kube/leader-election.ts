@@ -37,7 +37,7 @@ export function fenced(connection: Connection, term: Term): Connection {
   };
 }
 
-/** Chooses one leader through a Lease. Expiry is measured on the local clock, so skew between nodes does no harm. */
+/** Chooses one leader through a Lease. Expiry is measured on the local monotonic clock, so neither skew nor a step does harm. */
 export class LeaderElection {
   readonly #options: ElectionOptions;
   readonly #leaseMs: number;
@@ -51,7 +51,7 @@ export class LeaderElection {
   /** Resolves once elected, or with nothing if `signal` aborts first. */
   async campaign(signal: AbortSignal): Promise<Term | undefined> {
     while (!signal.aborted) {
-      const began = this.#options.clock.now();
+      const began = this.#options.clock.monotonic();
       if (await this.#acquireOrRenew()) return this.#startTerm(began);
       await this.#options.clock.sleep(this.#leaseMs / 10, signal);
     }
@@ -62,13 +62,13 @@ export class LeaderElection {
     const { clock } = this.#options;
     const term = new AbortController();
     let renewedAt = electedAt;
-    const remainingMs = (): number => renewedAt + (this.#leaseMs * 2) / 3 - clock.now();
+    const remainingMs = (): number => renewedAt + (this.#leaseMs * 2) / 3 - clock.monotonic();
     const holds = (): boolean => !term.signal.aborted && remainingMs() > 0;
 
     const renew = async (): Promise<void> => {
       await clock.sleep(this.#leaseMs / 6, term.signal);
       while (holds()) {
-        const began = clock.now();
+        const began = clock.monotonic();
         if ((await this.#acquireOrRenew()) && holds()) renewedAt = began;
         await clock.sleep(this.#leaseMs / 6, term.signal);
       }
@@ -121,8 +121,8 @@ export class LeaderElection {
     const { clock, identity } = this.#options;
     if (!spec?.holderIdentity || spec.holderIdentity === identity) return false;
     const version = metadata.resourceVersion ?? '';
-    if (version !== this.#seen.version) this.#seen = { version, at: clock.now() };
-    return clock.now() - this.#seen.at < (spec.leaseDurationSeconds ?? 0) * 1000;
+    if (version !== this.#seen.version) this.#seen = { version, at: clock.monotonic() };
+    return clock.monotonic() - this.#seen.at < (spec.leaseDurationSeconds ?? 0) * 1000;
   }
 
   #attempt(action: () => Promise<boolean>): Promise<boolean> {
