@@ -68,6 +68,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def cluster(monkeypatch):
     monkeypatch.setenv("PLENUM_CLUSTER", "demo")
+    monkeypatch.setenv("PLENUM_DAG_SERVER_TOKEN", TOKEN)
 
 
 @pytest.fixture

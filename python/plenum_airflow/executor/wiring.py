@@ -8,7 +8,8 @@ import os
 import re
 from typing import Any
 
-from plenum_airflow.task.task_pod import CLUSTER_LABEL, COMPONENT_LABEL, WORKLOAD_VARIABLE, Manifest
+from plenum_airflow.task import sealed_token
+from plenum_airflow.task.task_pod import CLUSTER_LABEL, COMPONENT_LABEL, Manifest
 
 _WIRED_VARIABLE = re.compile(
     r"PLENUM_.*|DUMB_INIT_SETSID|AIRFLOW__DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST"
@@ -69,8 +70,9 @@ def wire(pod: Manifest, template: Manifest, identity: Manifest) -> Manifest:
 
 
 def run_workload(base: Manifest, workload: str) -> None:
-    """In a variable, so that the token is in no argument list. Kubernetes would expand $(NAME) in a run id."""
-    base["env"].append({"name": WORKLOAD_VARIABLE, "value": workload.replace("$", "$$")})
+    """In variables, so that the token is in no argument list. Kubernetes would expand $(NAME) in a run id."""
+    for name, value in sealed_token.to_variables(workload).items():
+        base["env"].append({"name": name, "value": value.replace("$", "$$")})
     base["args"] = ["python", "-m", "plenum_airflow", "task"]
 
 

@@ -16,16 +16,16 @@ from pydantic import TypeAdapter
 
 from plenum_airflow import compat
 from plenum_airflow.registry import patches
-from plenum_airflow.task import eviction
+from plenum_airflow.task import eviction, sealed_token
 from plenum_airflow.task.death import TaskDied
-from plenum_airflow.task.task_pod import TASK_DIED, WORKLOAD_VARIABLE
+from plenum_airflow.task.task_pod import TASK_DIED
 
 _WORKLOAD: TypeAdapter[workloads.All] = TypeAdapter(workloads.All)
 
 
 def main() -> None:
     prepare_to_fork()
-    run(os.environ.pop(WORKLOAD_VARIABLE))
+    run(sealed_token.pop_workload())
 
 
 def prepare_to_fork() -> None:

@@ -8,6 +8,7 @@ Manifest = dict[str, Any]
 CLUSTER_LABEL = "plenum.dev/cluster"
 COMPONENT_LABEL = "app.kubernetes.io/component"
 WORKLOAD_VARIABLE = "PLENUM_WORKLOAD"
+SEALED_TOKEN_VARIABLE = "PLENUM_SEALED_TOKEN"
 # The supervisor's exit code after the task died. The termination message then has the cause.
 TASK_DIED = 70
 

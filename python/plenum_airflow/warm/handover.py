@@ -5,17 +5,17 @@ The scheduler signs the message, and pods hold only the public key, so task code
 also encrypted for one pod of this cluster, so a later pod that reuses its IP address can't read the token.
 """
 
-import hmac
 import os
 import selectors
 import socket
 import time
-from base64 import urlsafe_b64encode
 from contextlib import suppress
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.fernet import Fernet, InvalidToken
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+
+from plenum_airflow.task.sealed_token import cipher
 
 PORT = 8796
 SIGNATURE_BYTES = 64
@@ -40,8 +40,7 @@ def unseal(message: bytes, pod_uid: str) -> str | None:
 
 
 def _cipher(pod_uid: str) -> Fernet:
-    shared = os.environ["PLENUM_DAG_SERVER_TOKEN"].encode()
-    return Fernet(urlsafe_b64encode(hmac.digest(shared, f"handover to {pod_uid}".encode(), "sha256")))
+    return cipher(f"handover to {pod_uid}")
 
 
 class Receiver:

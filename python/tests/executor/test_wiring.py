@@ -1,17 +1,20 @@
 import json
+import os
 import re
+from unittest import mock
 
 import pytest
 from airflow.executors.workloads import ExecuteTask
 from airflow.providers.cncf.kubernetes import pod_generator
 from archives import archive
+from cryptography.fernet import InvalidToken
 from kubernetes.client import models as k
 from workloads import TOKEN, workload
 
 from plenum_airflow.bundle import SnapshotBundle, home, snapshots
 from plenum_airflow.executor.task_template import TaskTemplate
 from plenum_airflow.executor.template_file import SnapshotUnavailable
-from plenum_airflow.task import task_pod
+from plenum_airflow.task import sealed_token, task_pod
 from plenum_airflow.workarounds import label_values
 
 pytestmark = pytest.mark.usefixtures("cluster")
@@ -54,17 +57,42 @@ def env_of(pod):
     return env
 
 
-def test_the_token_leaves_the_arguments():
+def received(env):
+    """The workload that the supervisor runs in this environment."""
+    with mock.patch.dict(os.environ, env):
+        task = ExecuteTask.model_validate_json(sealed_token.pop_workload())
+        assert not {task_pod.WORKLOAD_VARIABLE, task_pod.SEALED_TOKEN_VARIABLE} & set(os.environ)
+        return task
+
+
+def test_the_token_is_nowhere_in_the_pod_but_reaches_the_supervisor():
     pod = pod_of(workload())
     assert base_of(pod)["args"] == ["python", "-m", "plenum_airflow", "task"]
-    assert json.loads(env_of(pod)[task_pod.WORKLOAD_VARIABLE])["token"] == TOKEN
-    assert json.dumps(pod).count(TOKEN) == 1
+    assert TOKEN not in json.dumps(pod)
+    assert received(env_of(pod)).token == TOKEN
 
 
-@pytest.mark.parametrize("run_id", ["$(PLENUM_CLUSTER)", "$$(PLENUM_CLUSTER)", "costs $5 or $$"])
+def test_another_clusters_key_does_not_open_the_token():
+    with pytest.raises(InvalidToken):
+        received(env_of(pod_of(workload())) | {"PLENUM_DAG_SERVER_TOKEN": "another cluster's"})
+
+
+def test_the_token_of_a_workload_that_is_no_task_is_sealed_too():
+    task = workload()
+    pod = TaskTemplate({"pod.json": json.dumps(POD)}, "team", "1").other_pod(task, {"name": "callback"})
+    assert TOKEN not in json.dumps(pod)
+    assert received(env_of(pod)) == task
+
+
+def test_a_pod_from_the_scheduler_of_the_release_before_runs():
+    task = workload()
+    assert received({task_pod.WORKLOAD_VARIABLE: task.model_dump_json()}) == task
+
+
+@pytest.mark.parametrize("run_id", ["$(PLENUM_CLUSTER)", "$$(PLENUM_CLUSTER)", "costs $5 or $$", "продажи"])
 def test_a_run_id_stays_text(run_id):
     task = workload(run_id)
-    assert ExecuteTask.model_validate_json(env_of(pod_of(task))[task_pod.WORKLOAD_VARIABLE]) == task
+    assert received(env_of(pod_of(task))) == task
 
 
 def test_the_arguments_of_an_override_stay():
