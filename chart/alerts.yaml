@@ -19,6 +19,22 @@ groups:
           summary: Plenum's {{ $labels.controller }} controller keeps failing.
           description: The leader's log names the object and the error.
 
+      - alert: PlenumKindNotServed
+        expr: max by (kind) (plenum_kind_served) == 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Kubernetes does not serve the kind {{ $labels.kind }}, so the feature that needs it is off.
+          description: Install its CRD. The operator then goes on by itself.
+
+      - alert: PlenumStoreNearlyFull
+        expr: max(plenum_object_store_used_ratio) > 0.8
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: The volume of Plenum's object store is {{ $value | humanizePercentage }} full.
+          description: Once it is full, no task log and no backup is stored. Grow the claim data-plenum-object-store-0.
+
       - alert: AirflowClusterFailed
         expr: max by (namespace, name) (plenum_airflow_phase{phase="Failed"}) == 1
         for: 5m
@@ -27,9 +43,11 @@ groups:
           summary: The AirflowCluster {{ $labels.namespace }}/{{ $labels.name }} needs a person to act.
           description: &ask-for-status '`plenum status {{ $labels.name }} -n {{ $labels.namespace }}` gives the cause and the remedy.'
 
+      # A drain waits for running tasks, and has a deadline.
       - alert: AirflowClusterNotReady
         expr: |
           max by (namespace, name) (plenum_airflow_phase{phase=~"Provisioning|Deleting"}) == 1
+          unless on (namespace, name) plenum_airflow_condition{type="Ready", reason="Draining"}
           unless on (namespace, name) plenum_airflow_condition{type="ReconciliationPaused"} == 1
         for: 20m
         labels: { severity: critical }
@@ -37,10 +55,10 @@ groups:
           summary: The AirflowCluster {{ $labels.namespace }}/{{ $labels.name }} has not been ready for 20 minutes.
           description: *ask-for-status
 
-      # A private cluster is so by choice, and a failing source has its own alert.
+      # These reasons follow from a choice, or pass with the first backup. A failing source has its own alert.
       - alert: AirflowClusterDegraded
         expr: |
-          max by (namespace, name, type) (plenum_airflow_condition{type!="DAGsSynced", reason!~"Private|NoPublicDomain"}) == 0
+          max by (namespace, name, type) (plenum_airflow_condition{type!="DAGsSynced", reason!~"Private|NoPublicDomain|LogsNotKept|NoBackups|BackupsScheduled|DagAuthorsTrusted"}) == 0
           and on (namespace, name) plenum_airflow_phase{phase="Ready"} == 1
         for: 30m
         labels: { severity: warning }

@@ -34,6 +34,10 @@ broker:
 # True where the cluster assigns user ids and refuses pods that name one. OpenShift is detected.
 assignedUserIds: false
 
+deletedClusters:
+  # How long the last backup, the nightly ones, the task logs and the DAG buckets of a deleted cluster are kept.
+  keepDays: 30
+
 publicAccess:
   # Clusters get hosts directly under it, so point a wildcard DNS record at the ingress. If empty, they stay private.
   domain: ''
@@ -67,7 +71,8 @@ objectStore:
   secretName: ''
   bundled:
     enabled: true
-    image: docker.io/chrislusf/seaweedfs:4.18
+    # Releases before 4.46 let one tenant reach another's objects.
+    image: docker.io/chrislusf/seaweedfs:4.53
     size: 20Gi
     storageClassName: ''
     resources:
@@ -108,7 +113,7 @@ network:
   # that has a cluster or a Task, so it must be unable to push.
   imagePullSecretName: ''
 
-# For a cluster that sets none. CPU has no limit, because Airflow starts in bursts.
+# A cluster's own requests and limits go over these, one by one. CPU has no limit, because Airflow starts in bursts.
 resources:
   scheduler: { requests: { cpu: 250m, memory: 512Mi }, limits: { memory: 2Gi } }
   apiServer: { requests: { cpu: 250m, memory: 512Mi }, limits: { memory: 2Gi } }

@@ -2,6 +2,8 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { stringify } from 'yaml';
+import { z } from 'zod';
+import { chartValues } from '../src/api/chart-values.ts';
 import { crdOf } from '../src/api/crd.ts';
 import { kinds } from '../src/api/kinds.ts';
 import { packagePath } from '../src/package-root.ts';
@@ -17,7 +19,9 @@ for (const kind of kinds) {
   files.set(`chart/crd-manifests/${kind.plural}.yaml`, `# ${notice}\n${crd}`);
   files.set(`docs/reference/${kind.kind.toLowerCase()}.md`, `<!-- ${notice} -->\n\n${referencePage(kind)}`);
 }
-files.set('docs/reference/openapi.json', `${JSON.stringify(openApiDocument(), undefined, 2)}\n`);
+const json = (value: object): string => `${JSON.stringify(value, undefined, 2)}\n`;
+files.set('docs/reference/openapi.json', json(openApiDocument()));
+files.set('chart/values.schema.json', json(z.toJSONSchema(chartValues, { target: 'draft-7', io: 'input' })));
 
 for (const [name, content] of files) {
   const path = packagePath(name);

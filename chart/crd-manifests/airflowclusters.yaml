@@ -224,7 +224,7 @@ spec:
                             - stackland-storage
                             - s3
                         stacklandStorage:
-                          description: With no `bucketRef`, Plenum makes a bucket and a key confined to it, and deletes them with the cluster unless they hold backups. Immutable.
+                          description: With no `bucketRef`, Plenum makes a bucket and a key confined to it, which outlive the cluster by 30 days. Immutable.
                           type: object
                           x-kubernetes-validations:
                             - rule: "has(self.bucketRef) ? has(oldSelf.bucketRef) && self.bucketRef == oldSelf.bucketRef : !has(oldSelf.bucketRef)"
@@ -519,7 +519,7 @@ spec:
                               - stackland-storage
                               - s3
                           stacklandStorage:
-                            description: With no `bucketRef`, Plenum makes a bucket and a key confined to it, and deletes them with the cluster unless they hold backups. Immutable.
+                            description: With no `bucketRef`, Plenum makes a bucket and a key confined to it, which outlive the cluster by 30 days. Immutable.
                             type: object
                             x-kubernetes-validations:
                               - rule: "has(self.bucketRef) ? has(oldSelf.bucketRef) && self.bucketRef == oldSelf.bucketRef : !has(oldSelf.bucketRef)"
@@ -672,8 +672,14 @@ spec:
                         description: Its name, in this namespace.
                 pause:
                   default: false
-                  description: Start no new task, let running ones end (at most 10 minutes), then stop Airflow. Data is kept.
+                  description: Start no new task, let running ones end, then stop Airflow. Data is kept.
                   type: boolean
+                drainTimeout:
+                  default: 12h
+                  description: How long a pause, an upgrade or a change of executor waits for running tasks.
+                  type: string
+                  maxLength: 32
+                  pattern: ^([0-9]{1,6}(h|m|s|ms))+$
                 reconciliationPaused:
                   default: false
                   description: The operator changes nothing until this is cleared.
@@ -710,6 +716,10 @@ spec:
                   default: false
                   description: Refuse to delete this cluster or its namespace.
                   type: boolean
+                trustDagAuthors:
+                  default: false
+                  description: Let the pods that DAGs ask for use any Secret, account or privilege that the namespace allows.
+                  type: boolean
                 components:
                   description: Airflow’s long-running parts.
                   default: {}
@@ -721,7 +731,7 @@ spec:
                       type: object
                       properties:
                         resources:
-                          description: Requests and limits. The platform’s defaults if absent.
+                          description: Requests and limits, each over the platform’s default.
                           type: object
                           properties:
                             requests:
@@ -879,7 +889,7 @@ spec:
                       type: object
                       properties:
                         resources:
-                          description: Requests and limits. The platform’s defaults if absent.
+                          description: Requests and limits, each over the platform’s default.
                           type: object
                           properties:
                             requests:
@@ -1037,7 +1047,7 @@ spec:
                       type: object
                       properties:
                         resources:
-                          description: Requests and limits. The platform’s defaults if absent.
+                          description: Requests and limits, each over the platform’s default.
                           type: object
                           properties:
                             requests:
@@ -1195,7 +1205,7 @@ spec:
                       type: object
                       properties:
                         resources:
-                          description: Requests and limits. The platform’s defaults if absent.
+                          description: Requests and limits, each over the platform’s default.
                           type: object
                           properties:
                             requests:
@@ -1359,7 +1369,7 @@ spec:
                       type: object
                       properties:
                         resources:
-                          description: Requests and limits. The platform’s defaults if absent.
+                          description: Requests and limits, each over the platform’s default.
                           type: object
                           properties:
                             requests:
@@ -1532,7 +1542,7 @@ spec:
                             type: object
                             properties:
                               resources:
-                                description: Requests and limits. The platform’s defaults if absent.
+                                description: Requests and limits, each over the platform’s default.
                                 type: object
                                 properties:
                                   requests:
@@ -1967,13 +1977,13 @@ spec:
                         description: Whether deferred tasks keep their slots.
                         type: boolean
                 taskLogs:
-                  description: Where task logs are kept. If absent, they go with their pods.
+                  description: Where task logs are kept. If absent, in the platform’s store, for as long as their runs.
                   type: object
                   x-kubernetes-validations:
-                    - rule: "has(self.type) ? has(oldSelf.type) && self.type == oldSelf.type : !has(oldSelf.type)"
+                    - rule: "self.type == 'none' || oldSelf.type == 'none' || (has(self.type) ? has(oldSelf.type) && self.type == oldSelf.type : !has(oldSelf.type))"
                       message: type can't be changed, added or removed once the resource exists
                       fieldPath: .type
-                    - rule: "has(self.stacklandStorage) ? has(oldSelf.stacklandStorage) && self.stacklandStorage == oldSelf.stacklandStorage : !has(oldSelf.stacklandStorage)"
+                    - rule: "self.type == 'none' || oldSelf.type == 'none' || (has(self.stacklandStorage) ? has(oldSelf.stacklandStorage) && self.stacklandStorage == oldSelf.stacklandStorage : !has(oldSelf.stacklandStorage))"
                       message: stacklandStorage can't be changed, added or removed once the resource exists
                       fieldPath: .stacklandStorage
                     - rule: self.type == 'stackland-storage' || !has(self.stacklandStorage)
@@ -1985,13 +1995,14 @@ spec:
                   properties:
                     type:
                       default: stackland-storage
-                      description: The platform’s own store, or any S3 endpoint. Immutable.
+                      description: The platform’s own store, any S3 endpoint, or `none` to keep no logs. Changes only to or from `none`.
                       type: string
                       enum:
                         - stackland-storage
                         - s3
+                        - none
                     stacklandStorage:
-                      description: With no `bucketRef`, Plenum makes a bucket and a key confined to it, and deletes them with the cluster unless they hold backups. Immutable.
+                      description: With no `bucketRef`, Plenum makes a bucket and a key confined to it, which outlive the cluster by 30 days. Immutable.
                       type: object
                       x-kubernetes-validations:
                         - rule: "has(self.bucketRef) ? has(oldSelf.bucketRef) && self.bucketRef == oldSelf.bucketRef : !has(oldSelf.bucketRef)"
@@ -2749,7 +2760,7 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     resources:
-                      description: Requests and limits. The platform’s defaults if absent.
+                      description: Requests and limits, each over the platform’s default.
                       type: object
                       properties:
                         requests:
@@ -2827,11 +2838,12 @@ spec:
                               pattern: ^[-._a-zA-Z0-9]+$
                     deletionPolicy:
                       default: Delete
-                      description: "`Retain` keeps the volume and keys for a new cluster of the same name."
+                      description: "`Delete` takes a last backup. `Retain` also keeps the volume and keys for a new cluster of the same name. `Purge` keeps only the backups that you asked for."
                       type: string
                       enum:
                         - Delete
                         - Retain
+                        - Purge
                     cleanup:
                       description: Removal of old history. If absent, the managed database gets the defaults, and your own is not cleaned.
                       type: object
@@ -2849,14 +2861,14 @@ spec:
                           minimum: 1
                           maximum: 36500
                     backup:
-                      description: Backups of the database, its DAG snapshots and the fernet key.
+                      description: Backups of the database, its DAG snapshots, the fernet key and the spec.
                       type: object
                       properties:
                         schedule:
-                          description: A cron schedule in UTC. If absent, only on request.
+                          description: A cron schedule in UTC, or `never`. If absent, each night for the managed database, and never for your own.
                           type: string
                           maxLength: 128
-                          pattern: ^(@(yearly|annually|monthly|weekly|daily|midnight|hourly)|[-*?,/0-9a-zA-Z]+( +[-*?,/0-9a-zA-Z]+){4})$
+                          pattern: ^(never|@(yearly|annually|monthly|weekly|daily|midnight|hourly)|[-*?,/0-9a-zA-Z]+( +[-*?,/0-9a-zA-Z]+){4})$
                         keep:
                           default: 7
                           description: How many of this cluster’s backups are kept.
@@ -2864,7 +2876,7 @@ spec:
                           minimum: 1
                           maximum: 1000
                         storage:
-                          description: Where they go. They outlive the cluster, even in a bucket that Plenum made.
+                          description: Where they go. They outlive the cluster.
                           default:
                             type: stackland-storage
                           type: object
@@ -2890,7 +2902,7 @@ spec:
                                 - stackland-storage
                                 - s3
                             stacklandStorage:
-                              description: With no `bucketRef`, Plenum makes a bucket and a key confined to it, and deletes them with the cluster unless they hold backups. Immutable.
+                              description: With no `bucketRef`, Plenum makes a bucket and a key confined to it, which outlive the cluster by 30 days. Immutable.
                               type: object
                               x-kubernetes-validations:
                                 - rule: "has(self.bucketRef) ? has(oldSelf.bucketRef) && self.bucketRef == oldSelf.bucketRef : !has(oldSelf.bucketRef)"
@@ -3040,7 +3052,7 @@ spec:
                                 - stackland-storage
                                 - s3
                             stacklandStorage:
-                              description: With no `bucketRef`, Plenum makes a bucket and a key confined to it, and deletes them with the cluster unless they hold backups. Immutable.
+                              description: With no `bucketRef`, Plenum makes a bucket and a key confined to it, which outlive the cluster by 30 days. Immutable.
                               type: object
                               x-kubernetes-validations:
                                 - rule: "has(self.bucketRef) ? has(oldSelf.bucketRef) && self.bucketRef == oldSelf.bucketRef : !has(oldSelf.bucketRef)"
@@ -3221,6 +3233,9 @@ spec:
                 version:
                   description: The Airflow version in use.
                   type: string
+                image:
+                  description: Its image, without extra packages.
+                  type: string
                 upgrade:
                   description: A change of version that is under way.
                   type: object
@@ -3234,10 +3249,18 @@ spec:
                     startedAt:
                       type: string
                       format: date-time
-                      description: When Airflow began to drain. Running tasks have 10 minutes from then.
+                      description: When it began to wait for running tasks. They have `drainTimeout` from then.
+                    awaited:
+                      description: The ids of the tasks that ran then, and still do. Airflow schedules until none is left.
+                      type: array
+                      items:
+                        type: string
                     backup:
                       description: The backup that was taken once it had stopped.
                       type: string
+                    failed:
+                      description: The migration failed, and may have changed part of the schema.
+                      type: boolean
                 adminSecretName:
                   description: The Secret with the admin’s `username` and `password`.
                   type: string
@@ -3387,7 +3410,7 @@ spec:
                   type: object
                   properties:
                     newest:
-                      description: Up to 10 whole backups, the newest first, as the last one found the bucket.
+                      description: Up to 10 whole backups, the newest first.
                       type: array
                       items:
                         type: object
@@ -3413,7 +3436,10 @@ spec:
                             description: The Airflow version whose schema it has.
                           cause:
                             type: string
-                            description: "Why it was taken: `schedule`, `request` or `upgrade`."
+                            description: "Why it was taken: `nightly`, `schedule`, `request`, `upgrade` or `deletion`."
+                    restorable:
+                      description: The newest backup of a deleted cluster that had this name.
+                      type: string
                     location:
                       description: The bucket and folder that hold them, as `s3://BUCKET/FOLDER`.
                       type: string
@@ -3433,9 +3459,50 @@ spec:
                           description: Why it made none.
                           type: string
                 pausedAt:
-                  description: When the pause began. Running tasks have 10 minutes from then.
+                  description: When the pause began.
                   type: string
                   format: date-time
+                drain:
+                  description: What a pause, an upgrade or a change of executor waits for.
+                  type: object
+                  required:
+                    - startedAt
+                    - deadline
+                    - tasks
+                  properties:
+                    startedAt:
+                      type: string
+                      format: date-time
+                      description: When the wait began.
+                    deadline:
+                      type: string
+                      format: date-time
+                      description: When the tasks that still run are stopped.
+                    tasks:
+                      type: array
+                      description: Up to 20 of them, as `DAG.TASK`.
+                      items:
+                        type: string
+                restoredFrom:
+                  description: The backup that was restored, until Airflow has been started on it.
+                  type: string
+                deletion:
+                  description: What a deletion has done with the database.
+                  type: object
+                  required:
+                    - settledAt
+                    - keepsDatabase
+                  properties:
+                    settledAt:
+                      type: string
+                      format: date-time
+                      description: When it was settled.
+                    backup:
+                      description: The last backup.
+                      type: string
+                    keepsDatabase:
+                      type: boolean
+                      description: The database stays, because it is retained, your own, or not backed up.
                 failures:
                   description: Failures that still hold, recorded so that they outlast their Jobs.
                   type: object
@@ -3485,6 +3552,25 @@ spec:
                         message:
                           type: string
                           description: The cause, as the condition shows it.
+                    databaseLost:
+                      description: The database no longer holds the cluster’s history. Airflow stays stopped until a person acts.
+                      type: object
+                      required:
+                        - message
+                      properties:
+                        message:
+                          type: string
+                          description: The cause, as the condition shows it.
+                    backupsLost:
+                      description: The cluster’s backups have vanished from their bucket, and no new one is there yet.
+                      type: object
+                      required:
+                        - since
+                      properties:
+                        since:
+                          type: string
+                          format: date-time
+                          description: When the operator noticed.
                     databaseOutage:
                       description: The DAG server can’t reach the database.
                       type: object
@@ -3504,6 +3590,18 @@ spec:
                       type: boolean
                     migration:
                       description: A digest of the image and volume that were last migrated.
+                      type: string
+                    inspection:
+                      description: The database was found to have the schema of `version`.
+                      type: boolean
+                    database:
+                      description: The uid of the claim that holds the cluster’s history.
+                      type: string
+                    history:
+                      description: The id that the database bears, which tells it from any other.
+                      type: string
+                    restoreRequest:
+                      description: The id of the last annotation `plenum.dev/restore-request` that was dealt with.
                       type: string
                     restore:
                       description: The backup in `restoreFrom` was restored, so it never will be again.

@@ -51,6 +51,7 @@ networkHint: {{ toJson .Values.networkHint }}
 publicAccess: {{ toJson .Values.publicAccess }}
 resources: {{ toJson .Values.resources }}
 queue: {{ toJson .Values.queue }}
+deletedClusters: {{ toJson (.Values.deletedClusters | default dict) }}
 {{- if .Values.catalog.enabled }}
 catalog: {{ toJson (omit .Values.catalog "enabled") }}
 {{- end }}
@@ -69,6 +70,7 @@ registry: {{ toJson . }}
 objectStore:
   bundled: true
   endpointUrl: http://plenum-object-store.{{ $.Release.Namespace }}.svc:8333
+  metricsUrl: http://plenum-object-store.{{ $.Release.Namespace }}.svc:9327/metrics
   secretName: plenum-object-store
 {{- else if .endpointUrl }}
 objectStore:

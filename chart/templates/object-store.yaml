@@ -16,8 +16,11 @@ spec:
     - name: s3
       port: 8333
       targetPort: s3
+    - name: metrics
+      port: 9327
+      targetPort: metrics
 ---
-# SeaweedFS binds the S3 gateway's own gRPC port wherever it binds S3, and asks no key there.
+# SeaweedFS binds the S3 gateway's own gRPC port wherever it binds S3, and its metrics name every bucket.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -35,6 +38,12 @@ spec:
   ingress:
     - ports:
         - port: 8333
+          protocol: TCP
+    - from:
+        - podSelector:
+            matchLabels: {{- include "plenum.operatorSelector" . | nindent 14 }}
+      ports:
+        - port: 9327
           protocol: TCP
 ---
 apiVersion: apps/v1
@@ -83,6 +92,8 @@ spec:
             - -dir=/data
             - -ip=127.0.0.1
             - -ip.bind=127.0.0.1
+            - -metricsIp=0.0.0.0
+            - -metricsPort=9327
             - -master.telemetry=false
             - -master.peers=none
             # Each bucket takes volumes of its own. They are files that start empty, so slots cost nothing,
@@ -100,6 +111,9 @@ spec:
           env:
             - name: WEED_MASTER_VOLUME_GROWTH_COPY_1
               value: '1'
+            # Not a flag, which a release before 4.43 would refuse.
+            - name: WEED_S3_PORT_LANCE
+              value: '0'
             # The operator makes this Secret. It must not be optional: with no key, SeaweedFS lets anyone in.
             - name: AWS_ACCESS_KEY_ID
               valueFrom:
@@ -107,9 +121,15 @@ spec:
             - name: AWS_SECRET_ACCESS_KEY
               valueFrom:
                 secretKeyRef: { name: plenum-object-store, key: secret-access-key }
+            # With this, the gRPC port takes changes of identities only from the store's own parts.
+            - name: WEED_JWT_FILER_SIGNING_KEY
+              valueFrom:
+                secretKeyRef: { name: plenum-object-store, key: secret-access-key }
           ports:
             - name: s3
               containerPort: 8333
+            - name: metrics
+              containerPort: 9327
           startupProbe:
             httpGet: { path: /healthz, port: s3 }
             periodSeconds: 1

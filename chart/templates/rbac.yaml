@@ -45,6 +45,10 @@ rules:
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [rolebindings, roles]
     verbs: *manage
+  # One of each for a namespace, to confine its DAG authors.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]
+    verbs: [get, list, watch, create, update, delete]
   # The one role that it may grant without holding it.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
@@ -53,7 +57,7 @@ rules:
   # It holds these in order to grant them to Airflow's pods; it has no `escalate`.
   - apiGroups: [plenum.dev]
     resources: [containers]
-    verbs: [exec]
+    verbs: [exec, launch]
   - apiGroups: [plenum.dev]
     resources: [tasks]
     verbs: [get, list, watch, create, patch]

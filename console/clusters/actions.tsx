@@ -52,7 +52,11 @@ export function ClusterActions({ cluster }: { cluster: AirflowCluster }): VNode 
       <ConfirmedAction
         icon="trash"
         question={`Delete ${name}?`}
-        consequence="This deletes its pods, the DAG and log buckets that were made for it, and its managed database unless that is set to be retained. Backups stay. It can’t be undone."
+        consequence={
+          spec.database.deletionPolicy === 'Purge'
+            ? 'This deletes its pods, its managed database, its logs and its nightly backups. It can’t be undone.'
+            : 'This stops its running tasks, takes a last backup, and deletes it. It can then be restored from the list of clusters, for as long as the platform keeps it.'
+        }
         confirmLabel="Delete the cluster"
         typed={name}
         run={remove}

@@ -7,25 +7,36 @@ import { Facts, Panel, Table } from '../ui/layout.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Ago } from '../ui/time.tsx';
 import { ask } from './actions.tsx';
+import { RestoreButton } from './restore.tsx';
 
 export function Backups({ cluster }: { cluster: AirflowCluster }): VNode {
   const { metadata, spec, status } = cluster;
-  const { newest = [], location, lastRequest } = status?.backups ?? {};
-  const { schedule, keep } = spec.database.backup ?? {};
+  const { newest = [], location, lastRequest, restorable } = status?.backups ?? {};
+  const { schedule, keep = 7 } = spec.database.backup ?? {};
+  const state = status?.failures?.databaseLost
+    ? 'lost'
+    : status?.upgrade?.failed
+      ? 'halfMigrated'
+      : 'healthy';
   const request = metadata.annotations?.[annotations.backupRequest];
   const pending = request !== undefined && request !== lastRequest?.id;
   return (
     <Panel
       title="Backups"
       aside={
-        <Action
-          icon="archive"
-          run={() => ask(cluster, 'backup')}
-          success="Asked for a backup"
-          pending={pending}
-        >
-          {pending ? 'Backing up' : 'Back up now'}
-        </Action>
+        <div class="actions">
+          {(newest.length > 0 || restorable || state === 'lost') && (
+            <RestoreButton namespace={metadata.namespace ?? ''} name={metadata.name} state={state} />
+          )}
+          <Action
+            icon="archive"
+            run={() => ask(cluster, 'backup')}
+            success="Asked for a backup"
+            pending={pending}
+          >
+            {pending ? 'Backing up' : 'Back up now'}
+          </Action>
+        </div>
       }
     >
       {!pending && lastRequest?.failure && (
@@ -35,10 +46,17 @@ export function Backups({ cluster }: { cluster: AirflowCluster }): VNode {
       )}
       <Facts
         facts={{
-          'Schedule (UTC)': schedule ? <span class="mono">{schedule}</span> : 'None',
+          'Schedule (UTC)': schedule ? (
+            <span class="mono">{schedule}</span>
+          ) : spec.database.external ? (
+            'None'
+          ) : (
+            'Each night'
+          ),
           Kept: keep,
           Newest: newest.length === 0 && 'None has been taken',
           Location: location,
+          'Left by a deleted cluster': restorable,
         }}
       />
       {newest.length > 0 && (

@@ -1,5 +1,6 @@
 import { accessReasons } from '../../src/airflow/access/reasons.ts';
 import { backupReasons } from '../../src/airflow/backups/reasons.ts';
+import { confinementReasons } from '../../src/airflow/confinement/reasons.ts';
 import { logReasons } from '../../src/airflow/logs/reasons.ts';
 import { phaseReasons, stepReasons } from '../../src/airflow/reasons.ts';
 import type { Reason } from '../../src/api/reason.ts';
@@ -29,15 +30,16 @@ const namesOf = (...reasons: Reason[]) => new Set(reasons.map(({ name }) => name
 const harmless = namesOf(
   accessReasons.Private,
   accessReasons.NoPublicDomain,
+  backupReasons.BackupsScheduled,
+  backupReasons.NoBackups,
+  confinementReasons.DagAuthorsTrusted,
+  logReasons.LogsNotKept,
   phaseReasons.Paused,
   stepReasons.Waiting,
 );
 
-/** Reasons of conditions that are true only because the feature is off. They get no check mark. */
-const unused = namesOf(backupReasons.NoBackups, logReasons.LogsNotKept);
-
 export function conditionTone(cluster: AirflowCluster, { status, reason }: Condition): Tone {
-  if (status === 'True') return unused.has(reason) ? 'quiet' : 'good';
+  if (status === 'True') return 'good';
   if (harmless.has(reason)) return 'quiet';
   return cluster.status?.phase === 'Failed' && readiness(cluster)?.reason === reason ? 'bad' : 'warn';
 }

@@ -12,6 +12,7 @@ import { Empty, Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Badge } from '../ui/tone.tsx';
 import { linkToAirflow, concernOf, phaseOf, shortRevision, sourceOf } from './health.ts';
+import { DeletedClusters } from './restore.tsx';
 
 const showAll = signal(false);
 
@@ -66,6 +67,7 @@ export function ClusterList({ namespace, offerAll }: { namespace: string; offerA
           }
         </Loaded>
       </div>
+      {!all && <DeletedClusters key={`${namespace} ${remote.value?.length}`} namespace={namespace} />}
     </>
   );
 }

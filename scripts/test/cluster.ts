@@ -33,20 +33,24 @@ async function removeLeftovers(cluster: LocalCluster): Promise<void> {
   for (const workload of platform)
     await kubectl(cluster, ['-n', plenumNamespace, 'rollout', 'status', '--timeout=5m', workload]);
 
-  const unprotect = ['--type=merge', '--patch={"spec":{"deletionProtection":false}}'];
-  for (const namespace of await list('namespaces', '-l', testLabel)) {
-    for (const name of await list('airflowclusters', '-n', namespace))
-      await kubectl(cluster, ['-n', namespace, 'patch', 'airflowcluster', name, ...unprotect]).catch(
-        // It was being deleted, and has just gone.
-        () => undefined,
-      );
+  for (const namespace of await list('namespaces', '-l', testLabel))
     await deleteAirflowClusters(cluster, namespace);
-  }
   const kinds = 'validatingwebhookconfigurations,namespaces';
   await kubectl(cluster, ['delete', kinds, '-l', testLabel, '--ignore-not-found', '--timeout=5m']);
 }
 
-/** Comes before deleting a namespace: if Kubernetes finds a Celery worker there, it looks again only after 30 minutes. */
+/** Comes before deleting a namespace: if Kubernetes finds a Celery worker there, it looks again only much later. */
 export async function deleteAirflowClusters(cluster: LocalCluster, namespace: string): Promise<void> {
+  const purge = [
+    '--type=merge',
+    '--patch={"spec":{"deletionProtection":false,"database":{"deletionPolicy":"Purge"}}}',
+  ];
+  for (const name of (await kubectl(cluster, ['-n', namespace, 'get', 'airflowclusters', '-o', 'name']))
+    .split('\n')
+    .filter(Boolean))
+    await kubectl(cluster, ['-n', namespace, 'patch', name, ...purge]).catch(
+      // It was being deleted, and has just gone.
+      () => undefined,
+    );
   await kubectl(cluster, ['-n', namespace, 'delete', 'airflowclusters', '--all', '--timeout=5m']);
 }

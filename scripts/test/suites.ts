@@ -43,6 +43,8 @@ export const suites: AnySuite[] = [
   { ...pytest, name: 'pytest-newest', airflow: 'newest', slow: true },
   vitest('unit', { ...inProcess, folders: ['src', 'console', 'scripts', 'test/compatibility'] }),
   vitest('servers', inProcess),
+  // It compiles its server first.
+  vitest('full-servers', { slow: true }),
   vitest('api', inProcess),
   // More workers than cores, because each sweep often waits for a retry.
   vitest('sweeps', {
@@ -95,7 +97,7 @@ export type Step = 'start the cluster' | string[];
 /** Stages run one after another. The lanes of a stage run side by side, each step by step. */
 export const stages: Step[][][] = [
   [
-    [['unit', 'servers', 'api'], ['sweeps']],
+    [['unit', 'servers', 'api'], ['sweeps'], ['full-servers']],
     ['start the cluster', ['pytest'], ['pytest-newest']],
   ],
   [

@@ -7,14 +7,18 @@ import { References } from '../kube/references.ts';
 import type { Runtime } from '../kube/runtime.ts';
 import { setFinalizer, updateStatus } from '../kube/status.ts';
 import type { Placement } from '../placement/placement.ts';
+import type { StoreUsage } from '../platform/bundled-store.ts';
 import { httpRoutes } from './access/routes.ts';
-import { startBucketRemoval } from './buckets/records.ts';
-import type { ControllerContext } from './engine/context.ts';
+import { recordDeletion, takeLastBackup } from './backups/last-backup.ts';
+import { startBucketExpiry } from './buckets/expiry.ts';
+import { BucketRecords, noteOf } from './buckets/records.ts';
+import { StepContext, type ControllerContext } from './engine/context.ts';
+import { PeriodicChecks } from './engine/periodic-checks.ts';
 import { removeFinishedTaskPods } from './executors/kubernetes/finished-pods.ts';
 import { startWarmPools } from './executors/warm/controller.ts';
 import { tearDown } from './lifecycle/teardown.ts';
 import { reportClusters } from './metrics.ts';
-import { clusterKeyOf, isForTask } from './names.ts';
+import { childName, clusterKeyOf, isForTask } from './names.ts';
 import { readPythonPackage, type PythonPackage } from './pod/python-package.ts';
 import { clusterReasons, phaseReasons } from './reasons.ts';
 import { runSteps } from './reconcile.ts';
@@ -46,13 +50,20 @@ export const childKinds = [
 export interface AirflowOptions {
   settings: PlatformSettings;
   placement: Placement;
+  storeUsage?: StoreUsage;
   podClients?: PodClients;
   pythonPackage?: PythonPackage;
 }
 
 export async function startAirflow(
   runtime: Runtime,
-  { settings, placement, podClients = httpPodClients, pythonPackage }: AirflowOptions,
+  {
+    settings,
+    placement,
+    storeUsage = { ratio: undefined },
+    podClients = httpPodClients,
+    pythonPackage,
+  }: AirflowOptions,
 ): Promise<void> {
   const queue = runtime.queue('airflowcluster', (key) => reconcile(runtime, controller, services, key), {
     concurrency: 16,
@@ -73,10 +84,13 @@ export async function startAirflow(
     children: new Children(runtime, { resources, labelSelector: ours }),
     secrets: new References(runtime, kube.secrets, wake),
     configMaps: new References(runtime, kube.configMaps, wake),
+    buckets: new BucketRecords(runtime, settings),
+    checks: new PeriodicChecks(runtime, wake),
+    storeUsage,
     pythonPackage: pythonPackage ?? (await readPythonPackage()),
   };
   const services = startServices(runtime, settings, podClients, wake);
-  startBucketRemoval(runtime, settings);
+  startBucketExpiry(runtime, controller);
   startWarmPools(runtime, controller);
   reportClusters(runtime, { ...controller, dagServers: services.dagServers });
 
@@ -86,6 +100,8 @@ export async function startAirflow(
     // Task pods are many, and only their phase matters here.
     if (!isForTask(object) || previous?.status?.phase !== current?.status?.phase) wake(clusterKeyOf(object));
   });
+  controller.buckets.cache.onChange(({ object }) => wake(noteOf(object, 'madeFor') ?? ''));
+  storeUsage.onChange = wakeAll;
   controller.catalogs.onChange(wakeAll);
   placement.onChange(wakeAll);
 }
@@ -102,6 +118,7 @@ async function reconcile(
     for (const cache of [
       controller.secrets,
       controller.configMaps,
+      controller.checks,
       services.dagServers,
       services.declarations,
     ])
@@ -112,11 +129,16 @@ async function reconcile(
     services.dagServers.forget(key);
     return finalize(controller, found);
   }
-  if (found.spec.reconciliationPaused) return reportReconciliationPaused(controller, found);
+  if (found.spec.reconciliationPaused) {
+    controller.checks.forget(key);
+    return reportReconciliationPaused(controller, found);
+  }
 
   const stored = await setFinalizer(client, clusters, found, { finalizer, present: true });
   const cluster = withMigratedStatus(stored);
+  await adoptBuckets(new StepContext(controller, cluster, 'Adopting'));
   const results = await runSteps(controller, services, cluster);
+  controller.checks.endUnasked(key);
   const status = statusFrom(cluster, results, clock.now());
   if (await updateStatus(client, clusters, stored, status)) {
     for (const event of eventsFor(cluster, status, results)) events.record(cluster, event);
@@ -149,17 +171,32 @@ async function reportReconciliationPaused(
   await updateStatus(client, clusters, cluster, statusWith(cluster, condition, clock.now()));
 }
 
-async function finalize(controller: ControllerContext, cluster: AirflowCluster): Promise<void> {
+async function adoptBuckets(step: StepContext): Promise<void> {
+  await step.controller.buckets.adopt(
+    step.cluster,
+    await step.secret(childName(step.cluster, 'backups-bucket')),
+  );
+}
+
+async function finalize(
+  controller: ControllerContext,
+  cluster: AirflowCluster,
+): Promise<{ requeueAfterMs: number } | void> {
   const { client, clock, clusters } = controller;
-  const condition = {
-    type: 'Ready',
-    holds: false,
-    reason: phaseReasons.Deleting.name,
-    message: 'Its pods and volume are being removed.',
-  };
-  const status = { ...statusWith(cluster, condition, clock.now()), phase: 'Deleting' as const };
-  // The write causes another reconcile, which has the resourceVersion that removing the finalizer needs.
-  if (await updateStatus(client, clusters, cluster, status)) return;
-  if (await tearDown(controller, cluster))
-    await setFinalizer(client, clusters, cluster, { finalizer, present: false });
+  if (!cluster.metadata.finalizers?.includes(finalizer)) return;
+  const step = new StepContext(controller, cluster, 'Deleting');
+  await adoptBuckets(step);
+  const stage = await tearDown(step, { takeLastBackup, recordDeletion });
+  controller.checks.endUnasked(keyOf(cluster.metadata));
+  if (!stage) return void (await setFinalizer(client, clusters, cluster, { finalizer, present: false }));
+
+  const { message, deletion = cluster.status?.deletion } = stage;
+  const condition = { type: 'Ready', holds: false, reason: phaseReasons.Deleting.name, message };
+  await updateStatus(client, clusters, cluster, {
+    ...statusWith(cluster, condition, clock.now()),
+    phase: 'Deleting',
+    deletion,
+  });
+  // Each wait has a time limit.
+  return { requeueAfterMs: 5000 };
 }

@@ -1,7 +1,7 @@
 import type { AirflowCluster } from '../api/airflow/cluster.ts';
 import { mainSource } from '../api/airflow/dags.ts';
-import { componentOf, labels, standardLabels } from '../api/labels.ts';
-import { keyOf, type KubeObject, type Metadata } from '../kube/objects.ts';
+import { componentOf, labels, ownerlessLabels, standardLabels } from '../api/labels.ts';
+import { keyOf, type KubeObject, type Metadata, type Ref } from '../kube/objects.ts';
 
 /** The values of `app.kubernetes.io/component`, by the key that the spec and the platform's defaults use. */
 export const airflowComponents = {
@@ -45,7 +45,7 @@ export const ports = {
   workerLogs: 8793,
 } as const;
 
-export function childName(cluster: AirflowCluster, suffix: Suffix): string {
+export function childName(cluster: { metadata: Ref }, suffix: Suffix): string {
   return `${cluster.metadata.name}-${suffix}`;
 }
 
@@ -80,6 +80,15 @@ export function isForTask(pod: KubeObject): boolean {
 
 export function childMetadata(cluster: AirflowCluster, suffix: Suffix, component: Component): Metadata {
   return { name: childName(cluster, suffix), labels: labelsOf(cluster, component) };
+}
+
+/** For what outlives the cluster, and so has no owner. */
+export function ownerlessMetadata({ namespace, name }: Ref, suffix: Suffix): Metadata {
+  return {
+    namespace,
+    name: `${name}-${suffix}`,
+    labels: { ...ownerlessLabels('config'), [labels.cluster]: name },
+  };
 }
 
 /** The key of the cluster that a child belongs to. */

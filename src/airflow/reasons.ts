@@ -6,8 +6,8 @@ export const stepReasons = defineReasons({
   Waiting: { meaning: 'Another condition comes first', remedy: 'Look at the one that the message names' },
   Restoring: { meaning: '[A backup](backups.md#restoring) is being loaded' },
   Draining: {
-    meaning:
-      'No new task starts, and running ones have 10 minutes: in a pause, an upgrade or a switch of executor',
+    meaning: 'A pause, an upgrade or a change of executor waits for the tasks that the message names',
+    remedy: 'Wait, or lower `drainTimeout`',
   },
   JobFailed: {
     meaning: 'A Job failed, and has no tries left',
@@ -60,7 +60,7 @@ export const phaseReasons = defineReasons({
   Ready: { meaning: 'Airflow is serving' },
   Paused: { meaning: '`spec.pause` has stopped Airflow', remedy: 'Clear it to start Airflow again' },
   Failed: { meaning: 'A person must act', remedy: 'See the `Ready` condition' },
-  Deleting: { meaning: 'Its pods and volume are being removed' },
+  Deleting: { meaning: 'Its pods are being removed, and its last backup taken' },
 });
 
 export const clusterReasons = defineReasons({

@@ -1,23 +1,26 @@
 import type { AirflowCluster } from '../api/airflow/cluster.ts';
+import type { UpgradeStatus } from '../api/airflow/upgrade.ts';
 import { publicUrl } from './access/address.ts';
 import { publicAccess } from './access/step.ts';
 import { restore } from './backups/restore.ts';
 import { backups } from './backups/step.ts';
 import { checkBackupSettings, takeBackup } from './backups/take-backup.ts';
 import { components } from './components/step.ts';
+import { confineDagAuthors } from './confinement/step.ts';
 import { dagServer } from './dags/server-step.ts';
 import { dagSync } from './dags/sync-step.ts';
 import { cleanup } from './database/cleanup-step.ts';
 import { provideDatabase } from './database/step.ts';
 import { applyDeclarations } from './declarations/step.ts';
 import { dependencies } from './dependencies/step.ts';
-import type { ControllerContext } from './engine/context.ts';
+import type { ControllerContext, StepContext } from './engine/context.ts';
 import { StepRunner, type StepResult } from './engine/step-runner.ts';
 import { executorOf } from './executors/executor.ts';
 import { keys } from './keys/step.ts';
 import { drainIfNeeded } from './lifecycle/drain.ts';
 import { applyRetention } from './lifecycle/retention.ts';
-import { stopAirflow } from './lifecycle/stop.ts';
+import { runningTasks } from './lifecycle/running-tasks.ts';
+import { haltAirflow, stopAirflow } from './lifecycle/stop.ts';
 import { adminLogin } from './logins/admin-login-step.ts';
 import { adminSecret } from './logins/admin-secret-step.ts';
 import { loginPart } from './logins/pod.ts';
@@ -33,20 +36,31 @@ import { migration } from './upgrade/migration-step.ts';
  */
 export function runSteps(
   controller: ControllerContext,
-  { builds, dagServers, declarations, logIn }: FeatureServices,
+  { builds, confinement, dagServers, declarations, logIn }: FeatureServices,
   cluster: AirflowCluster,
 ): Promise<StepResult[]> {
   const steps = new StepRunner(controller, cluster);
   const url = publicUrl(cluster, controller.settings);
-  const forUpgrades = { checkBackupSettings, takeBackup, stopAirflow };
-  const forComponents = { url, logins: loginPart(cluster), executor: executorOf(cluster), drainIfNeeded };
+  const forRecovery = { restore, haltAirflow, dagServers };
+  const forUpgrades = {
+    checkBackupSettings,
+    takeBackup,
+    runningTasks: (step: StepContext) => runningTasks(step, dagServers),
+    stopAirflow: (step: StepContext, upgrade: UpgradeStatus) => stopAirflow(step, dagServers, upgrade),
+  };
+  const forComponents = {
+    url,
+    logins: loginPart(cluster),
+    executor: executorOf(cluster),
+    drainIfNeeded: (step: StepContext) => drainIfNeeded(step, dagServers),
+  };
 
   const release = steps.run('ImageResolved', resolveImage, {});
   const built = steps.run('DependenciesReady', dependencies, { release, builds });
   const image = steps.run('PluginsReady', plugins, { image: built });
   const tokens = steps.run('SecuritySecretsReady', keys, {});
   const admin = steps.run('AuthSecretsReady', adminSecret, { url });
-  const database = steps.run('DatabaseReady', provideDatabase, { applyRetention, restore });
+  const database = steps.run('DatabaseReady', provideDatabase, { applyRetention, ...forRecovery });
   const logs = steps.run('LogStorageReady', taskLogs, {});
   const server = steps.run('DAGStorageReady', dagServer, { tokens, database });
   const schema = steps.run('MigrationReady', migration, {
@@ -57,13 +71,20 @@ export function runSteps(
     admin,
     ...forUpgrades,
   });
-  const serving = steps.run('ComponentsReady', components, { image, schema, logs, ...forComponents });
+  const confined = steps.run('DagAuthorsConfined', confineDagAuthors, { confinement });
+  const serving = steps.run('ComponentsReady', components, {
+    image,
+    schema,
+    logs,
+    confined,
+    ...forComponents,
+  });
   void steps.run('InitialUserReady', adminLogin, { image, admin, schema, serving, logIn });
   void steps.run('DeclarationsApplied', applyDeclarations, { tokens, serving, declarations });
   void steps.run('PublicAccessReady', publicAccess, {});
   void steps.run('DAGsSynced', dagSync, { tokens, server, dagServers });
-  void steps.run('BackedUp', backups, { database, schema });
-  void steps.run('HistoryCleaned', cleanup, { image, schema });
+  void steps.run('BackedUp', backups, { database });
+  void steps.run('HistoryCleaned', cleanup, { image, schema, logs });
 
   return steps.results();
 }

@@ -1,5 +1,6 @@
 import type { PlatformSettings } from '../api/platform.ts';
 import type { Runtime } from '../kube/runtime.ts';
+import { Confinement } from './confinement/controller.ts';
 import { httpDagServerClient, type DagServerClient } from './dags/client.ts';
 import { DagServerWatches } from './dags/watches.ts';
 import { Declarations, declareOverHttp, type Declare } from './declarations/client.ts';
@@ -22,6 +23,7 @@ export const httpPodClients: PodClients = {
 export interface FeatureServices {
   /** Absent if the platform has no registry. */
   builds: Builds | undefined;
+  confinement: Confinement;
   dagServers: DagServerWatches;
   declarations: Declarations;
   logIn: LogIn;
@@ -35,6 +37,7 @@ export function startServices(
 ): FeatureServices {
   return {
     builds: startBuilds(runtime, settings, wake),
+    confinement: new Confinement(runtime, settings, wake),
     dagServers: new DagServerWatches(runtime, podClients, wake),
     declarations: new Declarations(runtime.clock, podClients.declare),
     logIn: podClients.logIn,

@@ -4,6 +4,8 @@ export const labels = {
   component: 'app.kubernetes.io/component',
   managedBy: 'app.kubernetes.io/managed-by',
   cluster: 'plenum.dev/cluster',
+  /** On a pod or Task: the cluster whose DAG asked for it. */
+  launchedBy: 'plenum.dev/launched-by',
   workerGroup: 'plenum.dev/worker-group',
   task: 'plenum.dev/task',
   group: 'plenum.dev/group',
@@ -14,12 +16,23 @@ export const annotations = {
   syncRequest: 'plenum.dev/sync-request',
   /** Set it to a new value to have a cluster backed up now. */
   backupRequest: 'plenum.dev/backup-request',
+  /** A `RestoreRequest` as JSON, for a cluster whose database is lost or half migrated. */
+  restoreRequest: 'plenum.dev/restore-request',
+  /** On a cluster with `restoreFrom`: the cluster whose buckets of logs and DAGs it gets a copy of. */
+  copyOf: 'plenum.dev/copy-of',
+  /** Set it to the cluster's `metadata.generation` to have its pause wait for no task. */
+  pauseNow: 'plenum.dev/pause-now',
 } as const;
 
 /** Keeps a task's pod, and so its result, until the Task's status holds it. */
 export const resultFinalizer = 'plenum.dev/task-result';
 
-/** The labels on everything that Plenum makes. */
+/** For what has no owner. It lacks the instance label, by which Argo CD would take it for its own, and prune it. */
+export function ownerlessLabels(component: string): Record<string, string> {
+  return { [labels.name]: 'plenum', [labels.component]: component, [labels.managedBy]: 'plenum' };
+}
+
+/** The labels on all else that Plenum makes. */
 export function standardLabels(name: string, instance: string, component: string): Record<string, string> {
   return {
     [labels.name]: name,

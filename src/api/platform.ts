@@ -29,6 +29,8 @@ const objectStore = z.object({
   secretName: z.string(),
   /** The operator makes the bundled store's Secret. */
   bundled: z.boolean().default(false),
+  /** The bundled store's, which say how full its volume is. */
+  metricsUrl: z.string().optional(),
 });
 
 const registry = z.object({
@@ -67,6 +69,7 @@ export const platformSettings = z.object({
   networkHint: z.string().default(''),
   /** Helm can't create a resource in the release that brings its CRD, so the operator does. */
   catalog: airflowImageCatalogs.spec.optional(),
+  deletedClusters: z.object({ keepDays: z.int().min(1).default(30) }).prefault({}),
   publicAccess: publicAccess.prefault({}),
   objectStore: objectStore.optional(),
   registry: registry.optional(),

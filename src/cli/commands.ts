@@ -94,9 +94,10 @@ export function addClusterCommands(program: Command): void {
 
   command('pause <name>')
     .description('let running tasks end, then stop Airflow; data is kept')
+    .option('--now', 'stop running tasks too')
     .option('--no-wait', 'return at once')
     .addOption(timeout('15m'))
-    .addHelpText('after', examples('plenum pause demo'))
+    .addHelpText('after', examples('plenum pause demo', 'plenum pause demo --now'))
     .action(verb(async () => (await import('./pause.ts')).pause));
 
   command('resume <name>')
@@ -113,9 +114,27 @@ export function addClusterCommands(program: Command): void {
     .addHelpText('after', examples('plenum backup demo', 'plenum backup demo -o json | jq -r .name'))
     .action(verb(async () => (await import('./backup.ts')).backup));
 
+  command('backups [name]')
+    .description('list backups, those of deleted clusters too')
+    .addHelpText('after', examples('plenum backups', 'plenum backups demo -o json'))
+    .action(verb(async () => (await import('./backups.ts')).backups));
+
+  command('restore <name>')
+    .description('bring back a deleted cluster, or one whose database is lost or half migrated')
+    .option('--from <backup>', 'the backup to use (default: the newest)')
+    .option('--as <name>', 'make a copy under this name')
+    .addOption(new Option('--empty', 'after a loss, go on without a backup').conflicts(['from', 'as']))
+    .option('--no-wait', 'return at once')
+    .addOption(timeout('1h'))
+    .addHelpText(
+      'after',
+      examples('plenum restore demo', 'plenum restore demo --from demo-20260301-020000-9f3c --as demo-march'),
+    )
+    .action(verb(async () => (await import('./restore.ts')).restore));
+
   command('delete <name>')
-    .description('delete a cluster, with its database unless that is retained or your own')
-    .option('-y, --yes', "don't ask first, even at a terminal")
+    .description('delete a cluster, after a last backup')
+    .option('-y, --yes', "don't ask first; a script needs this")
     .option('--no-wait', 'return at once')
     .addOption(timeout('15m'))
     .addHelpText('after', examples('plenum delete demo'))

@@ -11,6 +11,7 @@ import { awaitPhase, type WaitOptions } from './airflow/phase.ts';
 import { accessInstructions } from './airflow/summary.ts';
 import { configMapOf, pushToConfigMap } from './dags/config-map.ts';
 import { filesToPush } from './dags/files.ts';
+import { confirmRemoval } from './dags/removal.ts';
 import { Failure } from './failure.ts';
 import type { Kubernetes, Session } from './session.ts';
 
@@ -47,7 +48,12 @@ export async function create(session: Session, name: string, options: Options): 
   const kubernetes = await session.kubernetesToChange();
   await requireNameFree(kubernetes, manifest, files && filesName);
   let cluster = await applyCluster(kubernetes, manifest);
-  if (files) await pushToConfigMap(kubernetes.client, cluster, filesName, files, { adopt: true });
+  const beforeRemoving = confirmRemoval(
+    session,
+    `\`${commandFor(cluster, 'dags push', 'DIR', '--delete')}\` removes them.`,
+  );
+  if (files)
+    await pushToConfigMap(kubernetes.client, cluster, filesName, files, { adopt: true, beforeRemoving });
   if (options.wait) cluster = await awaitPhase(session, name, 'Ready', options.timeout);
   await output.result(withoutManagedFields(cluster), () =>
     options.wait

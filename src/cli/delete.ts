@@ -1,9 +1,10 @@
-import { createInterface } from 'node:readline/promises';
 import { airflowClusters, type AirflowCluster } from '../api/airflow/cluster.ts';
 import { findCondition } from '../kube/conditions.ts';
-import { hasStatus, policyMessageOf } from '../kube/errors.ts';
-import { getCluster, podsOf, seeStatus } from './airflow/cluster.ts';
+import { hasStatus, policyMessageOf, tolerate } from '../kube/errors.ts';
+import { readIndex } from '../server/restore.ts';
+import { commandFor, getCluster, podsOf, seeStatus } from './airflow/cluster.ts';
 import type { WaitOptions } from './airflow/phase.ts';
+import { ask } from './ask.ts';
 import { Failure } from './failure.ts';
 import type { Session } from './session.ts';
 import { count } from './terminal.ts';
@@ -16,8 +17,8 @@ export async function remove(
 ): Promise<void> {
   const { client } = await session.kubernetesToChange();
   const cluster = await getCluster(session, name);
-  const atTerminal = process.stdin.isTTY && process.stderr.isTTY;
-  if (atTerminal && !options.yes && !cluster.spec.deletionProtection) await confirm(cluster);
+  if (!options.yes && !cluster.spec.deletionProtection && !cluster.metadata.deletionTimestamp)
+    await confirm(cluster);
 
   const preconditions = { uid: cluster.metadata.uid };
   await client.delete(airflowClusters, cluster.metadata, { preconditions }).catch((error: unknown) => {
@@ -25,30 +26,39 @@ export async function remove(
     throw reason ? new Failure(reason) : error;
   });
   if (options.wait) await awaitGone(session, cluster, options.timeout);
-  for (const line of retainedSummary(cluster)) session.progress.note(line);
+  if (options.wait) for (const line of await whatStays(session, cluster)) session.progress.note(line);
   await session.output.result({ name, deleted: options.wait }, () =>
     options.wait ? `${name} is deleted.` : `${name} is being deleted.`,
   );
 }
 
-function retainedSummary({ metadata: { name }, spec: { database }, status }: AirflowCluster): string[] {
-  const { location, newest: [newest] = [] } = status?.backups ?? {};
-  const lines = newest ? [`Its backups stay in ${location}; the newest is ${newest.name}.`] : [];
-  if (database.external) return ['Your own database stays, and so does its fernet key.', ...lines];
-  if (database.deletionPolicy === 'Delete') return lines;
+async function whatStays(session: Session, cluster: AirflowCluster): Promise<string[]> {
+  const { client } = await session.kubernetes();
+  const {
+    metadata,
+    spec: { database },
+  } = cluster;
+  const { backups: [newest] = [], deleted } = (await readIndex(client, metadata).catch(tolerate(403))) ?? {};
+  if (!deleted || database.deletionPolicy === 'Purge') return [];
+  const restore = `\`${commandFor(cluster, 'restore')}\` brings it back`;
+  if (database.external) return [`Your own database stays, and so does its fernet key. ${restore}.`];
+  if (!deleted.withDatabase)
+    return [`${restore} from the backup ${newest?.name}, until ${deleted.expiresAt}.`];
+  const why = database.deletionPolicy === 'Retain' ? '' : 'No last backup could be taken. ';
   return [
-    `Its volume and keys stay for a new cluster of this name, until you delete the ConfigMap ${name}-retained.`,
-    ...lines,
+    `${why}Its volume and keys stay, until you delete the ConfigMap ${metadata.name}-retained. ${restore}.`,
   ];
 }
 
 async function confirm({ metadata: { name }, spec: { database } }: AirflowCluster): Promise<void> {
-  const itsDatabase = database.external || database.deletionPolicy === 'Retain' ? '' : 'its database, and ';
-  const prompt = createInterface({ input: process.stdin, output: process.stderr });
-  const question = `This deletes ${name} with ${itsDatabase}the DAG and log buckets made for it.\nType its name to go on: `;
-  const answer = await prompt.question(question).catch(() => '');
-  prompt.close();
-  if (answer.trim() !== name) throw new Failure('Nothing was deleted.');
+  const consequence =
+    database.deletionPolicy === 'Purge'
+      ? `This deletes ${name} for good, with its logs and nightly backups.`
+      : `This stops the running tasks of ${name}, and deletes it. \`plenum restore\` can bring it back for a time.`;
+  const answer = await ask(`${consequence}\nType its name to go on: `);
+  if (answer === undefined)
+    throw new Failure('Nothing was deleted, because there is no terminal to ask at.', 'Add --yes.');
+  if (answer !== name) throw new Failure('Nothing was deleted.');
 }
 
 async function awaitGone(session: Session, cluster: AirflowCluster, seconds: number): Promise<void> {

@@ -1,10 +1,13 @@
 import { airflowClusters } from '../api/airflow/cluster.ts';
+import { annotations } from '../api/labels.ts';
 import { withoutManagedFields } from '../kube/objects.ts';
 import { getCluster, requireReconciliation } from './airflow/cluster.ts';
 import { awaitPhase, type WaitOptions } from './airflow/phase.ts';
 import type { Session } from './session.ts';
 
-export function pause(session: Session, name: string, options: WaitOptions): Promise<void> {
+type Options = WaitOptions & { now?: boolean };
+
+export function pause(session: Session, name: string, options: Options): Promise<void> {
   return setPause(session, name, true, options);
 }
 
@@ -12,11 +15,14 @@ export function resume(session: Session, name: string, options: WaitOptions): Pr
   return setPause(session, name, false, options);
 }
 
-async function setPause(session: Session, name: string, paused: boolean, { wait, timeout }: WaitOptions) {
+async function setPause(session: Session, name: string, paused: boolean, { wait, timeout, now }: Options) {
   const { client } = await session.kubernetesToChange();
   const before = await getCluster(session, name);
   requireReconciliation(before);
   const asked = await client.patch(airflowClusters, before.metadata, { spec: { pause: paused } });
+  // It names this generation, so that it hurries no later pause.
+  const hurry = { metadata: { annotations: { [annotations.pauseNow]: String(asked.metadata.generation) } } };
+  if (now) await client.patch(airflowClusters, before.metadata, hurry);
   const phase = paused ? 'Paused' : 'Ready';
   const cluster = wait ? await awaitPhase(session, name, phase, timeout) : asked;
   await session.output.result(withoutManagedFields(cluster), () =>

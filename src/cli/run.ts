@@ -7,6 +7,7 @@ import type { Session } from './session.ts';
 
 interface Options {
   wait?: boolean;
+  unpause?: boolean;
   conf?: object;
   runId?: string;
   timeout?: number;
@@ -15,7 +16,7 @@ interface Options {
 const parseSeconds = 120;
 
 export async function run(session: Session, name: string, dagId: string, options: Options): Promise<void> {
-  const { wait, conf, runId, timeout } = options;
+  const { wait, unpause, conf, runId, timeout } = options;
   const { output, progress } = session;
   await session.kubernetesToChange();
   const cluster = await getCluster(session, name);
@@ -26,6 +27,7 @@ export async function run(session: Session, name: string, dagId: string, options
   const started = await triggerRun(session, airflow, cluster, dagId, {
     conf,
     runId,
+    unpause,
     seconds: timeout ?? parseSeconds,
   });
   if (!wait) return output.result(started, () => `Started the run ${started.dag_run_id} of ${dagId}.`);
@@ -34,9 +36,10 @@ export async function run(session: Session, name: string, dagId: string, options
   const finished = await followRun(progress, airflow, started, secondsLeft);
   if (output.format) await output.data(finished);
   if (finished.state === 'failed') {
-    const nextStep = cluster.spec.taskLogs
-      ? `The logs are in the UI: \`${commandFor(cluster, 'open')}\`.`
-      : "A task's log goes with its pod. Set spec.taskLogs to keep it.";
+    const nextStep =
+      cluster.spec.taskLogs?.type === 'none'
+        ? "A task's log goes with its pod. Remove spec.taskLogs to keep it."
+        : `The logs are in the UI: \`${commandFor(cluster, 'open')}\`.`;
     throw await failureOf(airflow, finished, nextStep);
   }
   if (!output.format) output.text(`The run ${finished.dag_run_id} of ${dagId} succeeded.`);

@@ -2,7 +2,7 @@ import type { KubeClient } from './client.ts';
 import { digest } from './digest.ts';
 import type { Informer } from './informer.ts';
 import { isRecord } from './json.ts';
-import { controlledBy, controllerOf, type KubeObject } from './objects.ts';
+import { controlledBy, controllerOf, type KubeObject, type Ref } from './objects.ts';
 import { parseQuantity } from './quantity.ts';
 import type { Resource } from './resources.ts';
 import type { Runtime } from './runtime.ts';
@@ -36,12 +36,21 @@ export class Children {
     for (const cache of this.#caches.values()) cache.onChange(({ object }) => listener(object));
   }
 
+  isServed(resource: Resource): boolean {
+    return this.#cache(resource).served;
+  }
+
   of<T extends KubeObject>(owner: KubeObject, resource: Resource<T>): T[] {
     return this.#cache(resource).indexed(owner.metadata.uid);
   }
 
+  /** Whoever owns it. */
+  find<T extends KubeObject>(resource: Resource<T>, ref: Ref): T | undefined {
+    return this.#cache(resource).get(ref);
+  }
+
   get<T extends KubeObject>(owner: KubeObject, resource: Resource<T>, name: string): T | undefined {
-    const child = this.#cache(resource).get({ namespace: owner.metadata.namespace, name });
+    const child = this.find(resource, { namespace: owner.metadata.namespace, name });
     return child && controllerOf(child)?.uid === owner.metadata.uid ? child : undefined;
   }
 
@@ -53,7 +62,6 @@ export class Children {
       ...child.metadata,
       namespace: owner.metadata.namespace,
       annotations: { ...child.metadata.annotations, [appliedAnnotation]: fingerprint },
-      ownerReferences: [controlledBy(owner)],
     };
     const desired = { ...child, metadata };
 
@@ -63,7 +71,9 @@ export class Children {
     if (live?.metadata.annotations?.[appliedAnnotation] === fingerprint) {
       if (this.#upToDate.has(live) || includes(live, desired)) return live;
     }
-    const applied = cache.remember(await this.#client.apply(resource, desired));
+    // Left out of the comparison, since a child may have more owners.
+    const owned = { ...desired, metadata: { ...metadata, ownerReferences: [controlledBy(owner)] } };
+    const applied = cache.remember(await this.#client.apply(resource, owned));
     const cached = cache.get(metadata);
     if (cached && cached.metadata.resourceVersion === applied.metadata.resourceVersion)
       this.#upToDate.add(cached);

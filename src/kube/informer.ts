@@ -1,4 +1,5 @@
 import type { KubeClient, Selection, WatchEvent } from './client.ts';
+import { isUnknownKind } from './errors.ts';
 import { listAndWatch, type WatchContext } from './list-watch.ts';
 import { outsideReconcile } from './log-scope.ts';
 import { keyOf, withoutManagedFields, type KubeObject, type Ref } from './objects.ts';
@@ -28,11 +29,17 @@ export class Informer<T extends KubeObject> {
   readonly #index = new Map<string | undefined, Map<string, T>>();
   readonly #listeners: Listener<T>[] = [];
   #version: string | undefined;
+  #served = true;
 
   constructor(resource: Resource<T>, { indexBy, ...selection }: InformerOptions<T> = {}) {
     this.resource = resource;
     this.#selection = selection;
     this.#indexBy = indexBy ?? ((object) => object.metadata.namespace);
+  }
+
+  /** False while Kubernetes has no such kind, as when its CRD is missing. */
+  get served(): boolean {
+    return this.#served;
   }
 
   get(ref: Ref): T | undefined {
@@ -57,11 +64,19 @@ export class Informer<T extends KubeObject> {
     return object;
   }
 
-  /** Resolves once the cache has synced (or `signal` aborts), and keeps it current from then on. */
+  /**
+   * Resolves once the cache has synced (or `signal` aborts), and keeps it current from then on. A kind that is not
+   * served has no objects, so it counts as synced and holds up no other.
+   */
   start(context: WatchContext): Promise<void> {
     return new Promise((synced) => {
       const list = async (): Promise<string | undefined> => {
-        await this.#list(context.client);
+        await this.#list(context.client).catch((error: unknown) => {
+          this.#served &&= !isUnknownKind(error);
+          if (!this.#served) synced();
+          throw error;
+        });
+        this.#served = true;
         synced();
         return this.#version;
       };

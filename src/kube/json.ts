@@ -19,3 +19,12 @@ export function canonicalJson(value: unknown): string {
 export function sameJson(a: unknown, b: unknown): boolean {
   return a === b || canonicalJson(a) === canonicalJson(b);
 }
+
+/** Undefined unless the text is JSON of that shape. */
+export function parseJson<T>(text: string | undefined, shape: { parse(value: unknown): T }): T | undefined {
+  try {
+    return shape.parse(JSON.parse(text ?? ''));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { KubeClient, Selection, WatchEvent } from './client.ts';
 import { backoffMs, type Clock } from './clock.ts';
-import { hasStatus } from './errors.ts';
+import { hasStatus, isUnknownKind } from './errors.ts';
 import type { KubeObject } from './objects.ts';
 import type { Resource } from './resources.ts';
 
@@ -36,8 +36,11 @@ export async function listAndWatch<T extends KubeObject>(
         ({ resourceVersion } = event.object.metadata);
       }
     } catch (error) {
-      if (hasStatus(error, 410)) resourceVersion = undefined;
-      else if (!signal.aborted) log.warn({ kind: resource.kind, err: error }, 'watch failed');
+      if (hasStatus(error, 410) || isUnknownKind(error)) resourceVersion = undefined;
+      const what = isUnknownKind(error)
+        ? 'Kubernetes does not serve this kind; install its CRD'
+        : 'watch failed';
+      if (!hasStatus(error, 410) && !signal.aborted) log.warn({ kind: resource.kind, err: error }, what);
     }
     failures = clock.now() - began > 30_000 ? 1 : failures + 1;
     await clock.sleep(backoffMs(failures, { longestMs: 10_000 }), signal);

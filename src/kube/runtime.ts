@@ -28,7 +28,10 @@ export class Runtime {
   readonly metrics: Registry;
   readonly signal: AbortSignal;
   readonly events: EventRecorder;
-  readonly #informers = new Map<object, Pick<Informer<KubeObject>, 'start' | 'resource' | 'get'>>();
+  readonly #informers = new Map<
+    object,
+    Pick<Informer<KubeObject>, 'start' | 'resource' | 'get' | 'served'>
+  >();
   readonly #background: LogScope;
   readonly #queues = new Map<string, WorkQueue>();
   readonly #durations: Histogram<'controller'>;
@@ -66,6 +69,19 @@ export class Runtime {
         ...byController,
         collect() {
           for (const [controller, queue] of queues) this.set({ controller }, queue.depth);
+        },
+      }),
+    );
+    const informers = this.#informers;
+    this.metrics.registerMetric(
+      new Gauge({
+        name: 'plenum_kind_served',
+        help: '0 for a kind that the operator watches and Kubernetes does not serve.',
+        labelNames: ['kind'],
+        registers: [],
+        collect() {
+          for (const { resource, served } of informers.values())
+            this.set({ kind: resource.kind }, Number(served));
         },
       }),
     );

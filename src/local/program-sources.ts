@@ -82,6 +82,12 @@ export const sources: Source[] = [
   },
   {
     from: 'conda-forge',
+    packages: ['go-nocgo=1.26'],
+    commands: inFolder('bin', 'go'),
+    suitable: version(/ go1\.(2[6-9]|[3-9]\d)/, 'version'),
+  },
+  {
+    from: 'conda-forge',
     packages: ['uv=0.11.17'],
     commands: inFolder('bin', 'uv', 'uvx'),
     suitable: version(/^uv (0\.(9|\d\d)|[1-9])/),

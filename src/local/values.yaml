@@ -9,6 +9,8 @@ operator:
   resources: { requests: { cpu: 300m } }
 objectStore:
   bundled:
+    # The newest that conda-forge has. Unlike the chart's default, it doesn't shield tenants from each other.
+    image: docker.io/chrislusf/seaweedfs:4.18
     resources: { requests: { cpu: 100m } }
 # One small machine must admit several clusters, so little is reserved.
 resources:

@@ -1,6 +1,6 @@
 import { rootCertificates } from 'node:tls';
 import { airflowClusters } from '../api/airflow/cluster.ts';
-import { labels, standardLabels } from '../api/labels.ts';
+import { labels, ownerlessLabels } from '../api/labels.ts';
 import type { PlatformSettings } from '../api/platform.ts';
 import { tasks } from '../api/tasks/task.ts';
 import { includes } from '../kube/children.ts';
@@ -56,7 +56,7 @@ export function startNamespaceCopies(runtime: Runtime, { namespace: home, networ
     const live = cache.get(ref);
     if (!content) return live && client.delete(cache.resource, ref);
     if (live && includes(live, content)) return;
-    const metadata = { ...ref, labels: standardLabels('plenum', 'plenum', component) };
+    const metadata = { ...ref, labels: ownerlessLabels(component) };
     cache.remember(await client.apply(cache.resource, { ...content, metadata } as T));
   }
 

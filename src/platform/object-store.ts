@@ -1,10 +1,7 @@
-import { randomBytes } from 'node:crypto';
-import { standardLabels } from '../api/labels.ts';
 import type { PlatformSettings } from '../api/platform.ts';
 import { Fault } from '../fault.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { tolerate } from '../kube/errors.ts';
-import { secretData, secretValue } from '../kube/objects.ts';
+import { secretValue } from '../kube/objects.ts';
 import { secrets } from '../kube/resources.ts';
 import type { PlatformStoreSettings } from '../storage/platform-store.ts';
 import { storageReasons } from '../storage/reasons.ts';
@@ -15,7 +12,7 @@ export async function objectStoreAccess(
   { namespace, objectStore }: PlatformSettings,
 ): Promise<PlatformStoreSettings | undefined> {
   if (!objectStore) return undefined;
-  const { endpointUrl, iamEndpointUrl, region, secretName } = objectStore;
+  const { endpointUrl, iamEndpointUrl, region, secretName, bundled } = objectStore;
   const secret = await client.get(secrets, { namespace, name: secretName });
   const accessKeyId = secretValue(secret, 'access-key-id')?.trim();
   const secretAccessKey = secretValue(secret, 'secret-access-key')?.trim();
@@ -25,24 +22,5 @@ export async function objectStoreAccess(
       `The platform's object store has no admin key. Ask the platform admin to put access-key-id and secret-access-key in the Secret ${namespace}/${secretName}.`,
     );
   }
-  return { endpointUrl, iamEndpointUrl, region, credentials: { accessKeyId, secretAccessKey } };
-}
-
-/** The chart can't make this key: Argo CD would generate a new one at every sync. */
-export async function ensureBundledStoreKey(
-  client: KubeClient,
-  { namespace, objectStore }: PlatformSettings,
-): Promise<void> {
-  if (!objectStore?.bundled) return;
-  const metadata = {
-    namespace,
-    name: objectStore.secretName,
-    labels: standardLabels('plenum', 'plenum', 'object-store'),
-  };
-  if (await client.get(secrets, metadata)) return;
-  const data = secretData({
-    'access-key-id': randomBytes(10).toString('hex'),
-    'secret-access-key': randomBytes(30).toString('base64url'),
-  });
-  await client.create(secrets, { metadata, data }).catch(tolerate(409));
+  return { endpointUrl, iamEndpointUrl, region, bundled, credentials: { accessKeyId, secretAccessKey } };
 }

@@ -2,6 +2,8 @@ import { Agent } from 'node:https';
 import { ApiError } from '../client/error.ts';
 import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
+import type { Ref } from '../kube/objects.ts';
+import type { Resource } from '../kube/resources.ts';
 
 /** A Kubernetes client with the rights of whoever sent the request, and no others. */
 export type CallerOf = (request: Request) => KubeClient;
@@ -35,4 +37,22 @@ export async function usernameOf(caller: KubeClient): Promise<string> {
     body,
   });
   return review.status.userInfo.username;
+}
+
+/** Refuses the request unless Kubernetes would let the caller do this. */
+export async function requireRight(
+  caller: KubeClient,
+  verb: string,
+  { apiVersion, plural: resource }: Resource,
+  { namespace, name }: Partial<Ref>,
+): Promise<void> {
+  const [group] = apiVersion.split('/');
+  const review = await caller.request<{ status: { allowed: boolean } }>({
+    method: 'POST',
+    path: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
+    body: { spec: { resourceAttributes: { verb, group, resource, namespace, name } } },
+  });
+  if (review.status.allowed) return;
+  const message = `User "${await usernameOf(caller)}" cannot ${verb} resource "${resource}" in the namespace "${namespace}". Ask its admin for that right.`;
+  throw new ApiError(403, 'Forbidden', message);
 }

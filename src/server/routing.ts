@@ -3,8 +3,9 @@ import type { Env, MiddlewareHandler } from 'hono';
 import { z } from 'zod';
 import { dnsLabel, objectName } from '../api/fields.ts';
 import type { KubeClient } from '../kube/client.ts';
+import type { Resource } from '../kube/resources.ts';
 import { readDocument } from './body.ts';
-import { usernameOf } from './caller.ts';
+import { requireRight } from './caller.ts';
 import { invalid } from './errors.ts';
 import type { TaskFiles } from './task-files.ts';
 
@@ -54,8 +55,10 @@ export function pageOf(item: z.ZodType): z.ZodType {
   });
 }
 
-/** Authenticates the caller before parsing the body, because parsing is costly. */
-export const readCallersDocument: MiddlewareHandler<CallerEnv> = async (c, next) => {
-  await usernameOf(c.var.caller);
-  await readDocument(c, next);
-};
+/** Checks the caller's right before it reads the body, because parsing is costly. */
+export function readCallersDocument(verb: 'create' | 'patch', kind: Resource): MiddlewareHandler<CallerEnv> {
+  return async (c, next) => {
+    await requireRight(c.var.caller, verb, kind, c.req.param());
+    await readDocument(c, next);
+  };
+}

@@ -11,6 +11,9 @@ import { keyPrefix, type BucketAccess } from './location.ts';
 /** The object that `check('write')` puts and then deletes. */
 export const accessProbeKey = '.plenum-access-check';
 
+/** In a bucket of DAGs that was lost and made again. Alone there, it keeps the loss from passing for an empty source. */
+export const lossMarkerKey = '.plenum-bucket-was-lost';
+
 export interface StoredObject {
   /** Relative to the location's subPath. A folder marker ends in `/`, and is empty for subPath itself. */
   key: string;
@@ -60,7 +63,7 @@ export class Bucket {
   }
 
   async *list(prefix = ''): AsyncGenerator<StoredObject> {
-    for await (const page of this.#pages(prefix)) yield* page;
+    for await (const page of this.pages(prefix)) yield* page;
   }
 
   /** Resolves once the object is found; its bytes follow as the stream is read. */
@@ -112,7 +115,7 @@ export class Bucket {
   async deletePrefix(prefix: string): Promise<number> {
     let count = 0;
     // One request each: stores disagree about the checksum that a batch delete must carry.
-    for await (const page of this.#pages(prefix)) {
+    for await (const page of this.pages(prefix)) {
       count += page.length;
       await inParallel(page, 16, ({ key }) => this.delete(key));
     }
@@ -130,7 +133,7 @@ export class Bucket {
     this.#client = undefined;
   }
 
-  async *#pages(prefix: string): AsyncGenerator<StoredObject[]> {
+  async *pages(prefix: string): AsyncGenerator<StoredObject[]> {
     let ContinuationToken: string | undefined;
     do {
       const page = await this.#send('list', (s3, Bucket) =>
@@ -168,6 +171,11 @@ export async function withBucket<T>(
   } finally {
     bucket.close();
   }
+}
+
+export async function copyObjects(from: Bucket, to: Bucket): Promise<void> {
+  for await (const page of from.pages(''))
+    await inParallel(page, 8, async ({ key, size }) => to.put(key, { stream: await from.get(key), size }));
 }
 
 /** Holds each piece back until the next arrives, so that the store never gets a whole body from a bad stream. */

@@ -77,3 +77,12 @@ export function keyPrefix(subPath = ''): string {
     .map((part) => `${part}/`)
     .join('');
 }
+
+/** The Secrets that a location refers to. */
+export function secretNamesOf({ credentialsSecretRef, caSecretRef }: BucketLocation): string[] {
+  return [credentialsSecretRef, caSecretRef].flatMap((ref) => ref?.name ?? []);
+}
+
+export function urlOf({ bucket, subPath }: Pick<BucketLocation, 'bucket' | 'subPath'>): string {
+  return `s3://${bucket}/${keyPrefix(subPath)}`;
+}

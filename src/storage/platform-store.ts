@@ -2,7 +2,7 @@ import type { IAM } from '@aws-sdk/client-iam';
 import type { S3 } from '@aws-sdk/client-s3';
 import { Fault } from '../fault.ts';
 import { errorCode } from '../net/error-code.ts';
-import { connectS3, withBucket } from './bucket.ts';
+import { connectS3, withBucket, type Bucket } from './bucket.ts';
 import { classifyS3Error } from './classify.ts';
 import { clientConfig } from './client-config.ts';
 import type { AccessKey, S3Connection } from './location.ts';
@@ -14,15 +14,27 @@ export interface PlatformStoreSettings extends S3Connection {
   credentials: AccessKey;
   /** Where the IAM API is served, if not at `endpointUrl`. */
   iamEndpointUrl?: string | undefined;
+  /** Whether it is SeaweedFS, as the chart runs it. */
+  bundled?: boolean | undefined;
 }
 
 /** A bucket, and the IAM user who may use it. */
 export interface BucketUser {
   bucket: string;
   user: string;
+  /** It may list, read and write, but not delete. */
+  keepsObjects?: boolean;
 }
 
 const PolicyName = 'plenum-bucket';
+const policyArn = (name: string): string => `arn:aws:iam:::policy/${name}`;
+/** SeaweedFS 4.18 doesn't count these as part of s3:PutObject. */
+const multipartActions = [
+  's3:CreateMultipartUpload',
+  's3:UploadPart',
+  's3:CompleteMultipartUpload',
+  's3:AbortMultipartUpload',
+];
 
 /** The platform's S3 store, as its admin. Each step can be repeated, and every failure is a `Fault`. */
 export class PlatformStore {
@@ -38,18 +50,33 @@ export class PlatformStore {
     );
   }
 
+  hasBucket(bucket: string, abortSignal?: AbortSignal): Promise<boolean> {
+    return this.#asAdmin('list', bucket, async ({ s3 }) => {
+      const page = s3.listObjectsV2({ Bucket: bucket, MaxKeys: 1 }, { abortSignal });
+      return (await ignoring(/^NoSuchBucket$/, page)) !== undefined;
+    });
+  }
+
+  /** Runs `use` on a bucket, as the admin. */
+  withBucket<T>(
+    place: { bucket: string; subPath?: string },
+    abortSignal: AbortSignal | undefined,
+    use: (objects: Bucket) => Promise<T>,
+  ): Promise<T> {
+    return withBucket({ ...this.#settings, ...place, forcePathStyle: true }, abortSignal, use);
+  }
+
   /**
-   * Makes a key that is good for one bucket alone. The store reveals a key only once, so any earlier key of
-   * this user is assumed lost and revoked: call this only while you hold none.
+   * Gives a key that is good for one bucket alone: the one that you hold if the store still knows it, or else a new
+   * one. The store reveals a key only once, so any other key of this user is assumed lost, and revoked.
    */
-  grant({ bucket, user: UserName }: BucketUser, abortSignal?: AbortSignal): Promise<AccessKey> {
+  grant(user: BucketUser, held?: AccessKey, abortSignal?: AbortSignal): Promise<AccessKey> {
+    const { bucket, user: UserName } = user;
     return this.#asAdmin('make a key for', bucket, async ({ iam }) => {
       await ignoring(/^EntityAlreadyExists/, iam.createUser({ UserName }, { abortSignal }));
       // The policy comes first: SeaweedFS lets a user who has none do anything.
-      await iam.putUserPolicy(
-        { UserName, PolicyName, PolicyDocument: bucketPolicy(bucket) },
-        { abortSignal },
-      );
+      await this.#putPolicy(iam, user, abortSignal);
+      if (held && (await keysOf(iam, UserName, abortSignal)).includes(held.accessKeyId)) return held;
       await revokeKeys(iam, UserName, abortSignal);
       const { AccessKey: key } = await iam.createAccessKey({ UserName }, { abortSignal });
       if (!key?.AccessKeyId || !key.SecretAccessKey)
@@ -61,20 +88,47 @@ export class PlatformStore {
     });
   }
 
-  /** Deletes the user, its keys, and the bucket with all that it holds. */
-  async remove({ bucket, user: UserName }: BucketUser, abortSignal?: AbortSignal): Promise<void> {
+  /** Deletes the users, their keys, and the bucket with all that it holds. */
+  async remove(bucket: string, users: BucketUser[], abortSignal?: AbortSignal): Promise<void> {
     await this.#asAdmin('delete', bucket, async ({ iam, s3 }) => {
       // Keys go first, so that nothing is written meanwhile and none outlives its policy.
-      await ignoring(/^NoSuchEntity/, revokeKeys(iam, UserName, abortSignal));
-      await ignoring(/^NoSuchEntity/, iam.deleteUserPolicy({ UserName, PolicyName }, { abortSignal }));
-      await ignoring(/^NoSuchEntity/, iam.deleteUser({ UserName }, { abortSignal }));
-      const access = { ...this.#settings, bucket, forcePathStyle: true };
+      for (const user of users) await this.#removeUser(iam, user, abortSignal);
       await ignoring(
         /^BucketNotFound$/,
-        withBucket(access, abortSignal, (objects) => objects.deletePrefix('')),
+        this.withBucket({ bucket }, abortSignal, (objects) => objects.deletePrefix('')),
       );
       await ignoring(/^NoSuchBucket$/, s3.deleteBucket({ Bucket: bucket }, { abortSignal }));
     });
+  }
+
+  /** In an inline policy, SeaweedFS 4.18 takes any right to write for all of them. */
+  #needsManagedPolicy({ keepsObjects }: BucketUser): boolean {
+    return !!keepsObjects && !!this.#settings.bundled;
+  }
+
+  async #putPolicy(iam: IAM, user: BucketUser, abortSignal?: AbortSignal): Promise<void> {
+    const { bucket, user: UserName, keepsObjects } = user;
+    if (!this.#needsManagedPolicy(user)) {
+      const PolicyDocument = bucketPolicy(bucket, keepsObjects ? [] : ['s3:DeleteObject']);
+      await iam.putUserPolicy({ UserName, PolicyName, PolicyDocument }, { abortSignal });
+      return;
+    }
+    const policy = { PolicyName: UserName, PolicyDocument: bucketPolicy(bucket, multipartActions) };
+    await ignoring(/^EntityAlreadyExists/, iam.createPolicy(policy, { abortSignal }));
+    await iam.attachUserPolicy({ UserName, PolicyArn: policyArn(UserName) }, { abortSignal });
+  }
+
+  async #removeUser(iam: IAM, user: BucketUser, abortSignal?: AbortSignal): Promise<void> {
+    const [UserName, PolicyArn] = [user.user, policyArn(user.user)];
+    const gone = (request: Promise<unknown>) => ignoring(/^NoSuchEntity/, request);
+    await gone(revokeKeys(iam, UserName, abortSignal));
+    if (this.#needsManagedPolicy(user)) {
+      await gone(iam.detachUserPolicy({ UserName, PolicyArn }, { abortSignal }));
+      await gone(iam.deletePolicy({ PolicyArn }, { abortSignal }));
+    } else {
+      await gone(iam.deleteUserPolicy({ UserName, PolicyName }, { abortSignal }));
+    }
+    await gone(iam.deleteUser({ UserName }, { abortSignal }));
   }
 
   async #asAdmin<T>(
@@ -96,13 +150,21 @@ export class PlatformStore {
   }
 }
 
-async function revokeKeys(iam: IAM, UserName: string, abortSignal?: AbortSignal): Promise<void> {
+async function keysOf(
+  iam: IAM,
+  UserName: string,
+  abortSignal?: AbortSignal,
+): Promise<(string | undefined)[]> {
   const { AccessKeyMetadata = [] } = await iam.listAccessKeys({ UserName }, { abortSignal });
-  for (const { AccessKeyId } of AccessKeyMetadata)
+  return AccessKeyMetadata.map(({ AccessKeyId }) => AccessKeyId);
+}
+
+async function revokeKeys(iam: IAM, UserName: string, abortSignal?: AbortSignal): Promise<void> {
+  for (const AccessKeyId of await keysOf(iam, UserName, abortSignal))
     await iam.deleteAccessKey({ UserName, AccessKeyId }, { abortSignal });
 }
 
-function bucketPolicy(bucket: string): string {
+function bucketPolicy(bucket: string, moreActions: string[]): string {
   const arn = `arn:aws:s3:::${bucket}`;
   return JSON.stringify({
     Version: '2012-10-17',
@@ -110,7 +172,7 @@ function bucketPolicy(bucket: string): string {
       { Effect: 'Allow', Action: ['s3:ListBucket'], Resource: [arn] },
       {
         Effect: 'Allow',
-        Action: ['s3:GetObject', 's3:PutObject', 's3:DeleteObject'],
+        Action: ['s3:GetObject', 's3:PutObject', ...moreActions],
         Resource: [`${arn}/*`],
       },
     ],
@@ -118,10 +180,11 @@ function bucketPolicy(bucket: string): string {
 }
 
 /** Ignores the error that says that the work is already done. */
-async function ignoring(done: RegExp, request: Promise<unknown>): Promise<void> {
+async function ignoring<T>(done: RegExp, request: Promise<T>): Promise<T | undefined> {
   try {
-    await request;
+    return await request;
   } catch (error) {
     if (!done.test(error instanceof Fault ? error.reason.name : errorCode(error))) throw error;
+    return undefined;
   }
 }

@@ -34,6 +34,10 @@ export const storageReasons = defineFaultReasons({
     meaning: 'There is no such bucket',
     remedy: 'Create it, or correct its name',
   },
+  BucketLost: {
+    meaning: "The platform's store lost the bucket, and Plenum has made it again, empty",
+    remedy: 'Push the DAGs again',
+  },
   WrongRegion: {
     meaning: 'The bucket is in another region',
     remedy: "Set `region` to the bucket's own",

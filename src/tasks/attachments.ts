@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Readable } from 'node:stream';
-import { standardLabels } from '../api/labels.ts';
+import { ownerlessLabels } from '../api/labels.ts';
 import type { PlatformSettings } from '../api/platform.ts';
 import type { Attached, Task } from '../api/tasks/task.ts';
 import { Fault, isFault } from '../fault.ts';
@@ -147,7 +147,7 @@ async function bucketName(client: KubeClient, namespace: string): Promise<string
   const metadata = {
     namespace,
     name: bucketSecret,
-    labels: standardLabels('plenum', 'plenum', 'task-files'),
+    labels: ownerlessLabels('task-files'),
   };
   let secret = await client.get(secrets, metadata);
   if (!secret) {

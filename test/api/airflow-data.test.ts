@@ -23,7 +23,12 @@ beforeAll(async () => {
 afterAll(() => platform.stop());
 
 const fernetKey = `${randomBytes(32).toString('base64url')}=`;
-const storage = { type: 's3', s3: { bucket: 'vault', credentialsSecretRef: { name: 'vault' } } };
+// With a cloud identity, so that the operator knows the bucket only from the Jobs' reports.
+const storage = { type: 's3', s3: { bucket: 'vault' } };
+const keyedStorage = {
+  type: 's3',
+  s3: { bucket: 'vault', endpointUrl: 'http://127.0.0.1:1', credentialsSecretRef: { name: 'vault' } },
+};
 const vaultKey = { 'access-key-id': 'id', 'secret-access-key': 'key' };
 const external = { secretRef: { name: 'theirs' } };
 const names = (objects) => objects.map(({ metadata }) => metadata.name).toSorted();
@@ -45,18 +50,6 @@ async function finishSetUp(cluster) {
 
 function checkFailure(reason, message) {
   return formatFailure({ verb: 'check' }, new Fault(checkReasons[reason], message));
-}
-
-async function remove(cluster) {
-  await client.delete(airflowClusters, cluster.ref);
-  await eventually(async () => {
-    // No garbage collector or controller manager runs here.
-    for (const { metadata } of await cluster.list(kube.pods)) await client.delete(kube.pods, metadata);
-    for (const { metadata } of await cluster.list(kube.volumeClaims))
-      if (metadata.deletionTimestamp)
-        await client.patch(kube.volumeClaims, metadata, { metadata: { finalizers: null } });
-    expect(await cluster.get()).toBeUndefined();
-  });
 }
 
 describe('your own database', { concurrent: true }, () => {
@@ -106,8 +99,13 @@ describe('your own database', { concurrent: true }, () => {
 
     await cluster.patch({ database: { cleanup: {} } });
     await cluster.shows('HistoryCleaned', 'CleanupScheduled');
-    await remove(cluster);
-    expect(names(await cluster.list(kube.secrets))).toEqual(['demo-fernet-key', 'theirs', 'vault']);
+    await cluster.remove();
+    expect(names(await cluster.list(kube.secrets))).toEqual([
+      'demo-backups-bucket',
+      'demo-fernet-key',
+      'theirs',
+      'vault',
+    ]);
   });
 
   test('is tried again in an outage, and is backed up only past its pooler', async () => {
@@ -197,7 +195,7 @@ describe('backups', { concurrent: true }, () => {
 
   test('settings that cannot work hold no cluster back, and fail a request at once', async () => {
     const cluster = await platform.readyCluster({
-      database: { backup: { schedule: '99 0 * * *', storage } },
+      database: { backup: { schedule: '99 0 * * *', storage: keyedStorage } },
     });
     await cluster.shows('BackedUp', 'SecretNotFound');
     await client.patch(airflowClusters, cluster.ref, {
@@ -210,7 +208,7 @@ describe('backups', { concurrent: true }, () => {
 
   test('a restore comes before all else, brings the fernet key, and runs once', async () => {
     const cluster = await holdingJobs();
-    await cluster.apply({ database: { restoreFrom: { storage, backup: 'one' } } });
+    await cluster.apply({ database: { restoreFrom: { storage: keyedStorage, backup: 'one' } } });
     const failing = await cluster.runningJob('restore');
     await workloads.endJob(failing, 'BackupNotFound: There is none.');
     expect(await cluster.shows('Ready', 'JobFailed')).toMatchObject({ phase: 'Failed' });
@@ -218,7 +216,8 @@ describe('backups', { concurrent: true }, () => {
     expect(names(await cluster.list(kube.jobs))).toEqual([failing.metadata.name]);
     expect((await cluster.child(kube.secrets, 'fernet-key')).data).toBeUndefined();
     expect((await cluster.child(kube.roles, 'restore')).rules).toMatchObject([
-      { resourceNames: ['demo-fernet-key'] },
+      { resourceNames: ['demo-fernet-key'], verbs: ['get', 'patch'] },
+      { resourceNames: ['vault'], verbs: ['get'] },
     ]);
 
     await client.delete(kube.jobs, failing.metadata);
@@ -272,16 +271,19 @@ describe('Retain', { concurrent: true }, () => {
   test('hands the volume and keys to the next cluster of that name, whose own policy then holds', async () => {
     const cluster = await platform.readyCluster(retain);
     const claim = () => cluster.child(kube.volumeClaims, 'database');
-    const data = async () => (await cluster.list(kube.secrets)).map((secret) => secret.data);
+    const data = async () =>
+      (await cluster.list(kube.secrets))
+        .filter(({ metadata }) => !metadata.name.endsWith('-bucket'))
+        .map((secret) => secret.data);
     await eventually(async () => expect(owners(await claim())).toEqual(['AirflowCluster', 'ConfigMap']));
     const before = [(await claim()).metadata.uid, await data()];
-    await remove(cluster);
+    await cluster.remove();
     expect(owners(await claim())).toEqual(['ConfigMap']);
 
-    await cluster.apply();
+    await cluster.apply({ database: { deletionPolicy: 'Purge' } });
     await cluster.reaches('Ready');
     expect([(await claim()).metadata.uid, await data()]).toEqual(before);
-    await remove(cluster);
+    await cluster.remove();
     for (const resource of [kube.volumeClaims, kube.secrets, kube.configMaps])
       expect(await cluster.list(resource)).toEqual([]);
   });
@@ -289,7 +291,7 @@ describe('Retain', { concurrent: true }, () => {
   test('holds if set while reconciliation is paused, and a retained volume never gets a new fernet key', async () => {
     const cluster = await platform.readyCluster();
     await cluster.patch({ ...retain, reconciliationPaused: true });
-    await remove(cluster);
+    await cluster.remove();
     await client.delete(kube.secrets, cluster.childRef('fernet-key'));
     const { creationTimestamp } = (await cluster.child(kube.volumeClaims, 'database')).metadata;
     await eventually(() => expect(Date.now()).toBeGreaterThan(Date.parse(creationTimestamp) + 1000));

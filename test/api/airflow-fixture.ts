@@ -31,6 +31,7 @@ export async function startPlatform(flags = [], values = []) {
       clock = systemClock,
       through = plane.operatorConnection,
       publicAccess = {},
+      storeUsage,
       pythonPackage,
       ...others
     }: Record<string, any> = {}) {
@@ -47,6 +48,7 @@ export async function startPlatform(flags = [], values = []) {
             placement: await startPlacement(runtime),
             podClients: workloads.podClients,
             pythonPackage,
+            storeUsage,
           }),
         { clock, through },
       );
@@ -57,6 +59,7 @@ export async function startPlatform(flags = [], values = []) {
       const enforcing = { 'pod-security.kubernetes.io/enforce': 'restricted' };
       return clusterAt(platform, { namespace: await plane.createNamespace('airflow', enforcing), name });
     },
+    clusterAt: (ref) => clusterAt(platform, ref),
     async readyCluster(spec = {}) {
       const cluster = await platform.draft();
       await cluster.apply(spec);
@@ -92,6 +95,23 @@ function clusterAt(platform, ref) {
     setSecret: (name, values) =>
       client.apply(kube.secrets, { metadata: { namespace, name }, data: secretData(values) }),
     setConfigMap: (name, data) => client.apply(kube.configMaps, { metadata: { namespace, name }, data }),
+
+    /** Deletes it, and plays the garbage collector and the controller manager, which don't run here. */
+    async remove(meanwhile = async () => {}) {
+      await client.delete(airflowClusters, ref);
+      await eventually(async () => {
+        await meanwhile();
+        const jobs = (await cluster.list(kube.jobs)).map(({ metadata }) => metadata.uid);
+        for (const { metadata } of await cluster.list(kube.pods))
+          if (!jobs.includes(metadata.ownerReferences?.[0].uid)) await client.delete(kube.pods, metadata);
+        for (const { metadata } of await cluster.list(kube.volumeClaims))
+          if (metadata.deletionTimestamp)
+            await client.patch(kube.volumeClaims, metadata, { metadata: { finalizers: null } });
+        expect(await cluster.get()).toBeUndefined();
+      });
+    },
+    plenum: (...args) => platform.plane.plenum([...args, '-n', namespace]),
+    sibling: (name) => clusterAt(platform, { namespace, name }),
 
     /** Waits for a status of the latest spec that passes `check`. */
     until: (check) =>
@@ -180,6 +200,7 @@ export function movableClock() {
   const now = () => Date.now() + offset;
   return {
     now,
+    monotonic: now,
     async sleep(ms, signal) {
       const alarm = new AbortController();
       sleepers.set(alarm, now() + ms);

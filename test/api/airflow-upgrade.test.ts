@@ -14,7 +14,10 @@ beforeAll(async () => {
 });
 afterAll(() => platform.stop());
 
-const storage = { type: 's3', s3: { bucket: 'vault', credentialsSecretRef: { name: 'vault' } } };
+const storage = {
+  type: 's3',
+  s3: { bucket: 'vault', endpointUrl: 'http://127.0.0.1:1', credentialsSecretRef: { name: 'vault' } },
+};
 const vaultKey = { 'access-key-id': 'id', 'secret-access-key': 'key' };
 const components = ['api-server', 'dag-processor', 'scheduler', 'triggerer'];
 const allAt = (version) => components.map((component) => `${component} ${version}`);

@@ -71,7 +71,9 @@ test('each pod starts once, under the uid that it was assigned', async () => {
     'scheduler',
     'triggerer',
   ];
-  expect(components.toSorted()).toEqual([...each, ...each, 'warm', 'warm'].toSorted());
+  expect(components.filter((name) => name !== 'backup').toSorted()).toEqual(
+    [...each, ...each, 'warm', 'warm'].toSorted(),
+  );
   expect(pods.map(({ status }) => status?.containerStatuses?.[0]?.restartCount)).toEqual(pods.map(() => 0));
   expect(await main.kubectl('get', 'replicasets', '-o', 'name')).toMatch(/^(.+\n){10}$/);
   expect(await main.kubectl('exec', 'deploy/main-scheduler', '--', 'id', '-u')).toBe(`${assignedUid}\n`);
@@ -126,15 +128,18 @@ test('two clusters run the same DAG with the same run id, and a commit in mid-ru
   await soon(async () => expect([...(await main.pods('task')), ...(await twin.pods('task'))]).toEqual([]));
 });
 
-test('deleting a cluster leaves nothing of it, and all of its neighbour', async () => {
+test('deleting a cluster leaves only its buckets, with a last backup, and all of its neighbour', async () => {
   const volume = await main.kubectl('get', 'pvc', 'twin-database', '-o', 'jsonpath={.spec.volumeName}');
   const neighbours = await main.pods();
-  await twin.plenum('delete', 'twin');
+  await twin.plenum('delete', 'twin', '--yes');
 
   const kinds = 'all,cm,secret,pvc,sa,role,rolebinding,ingress,networkpolicy';
   await soon(async () =>
-    expect(await main.kubectl('get', kinds, '-l', 'plenum.dev/cluster=twin', '-o', 'name')).toBe(''),
+    expect(await main.kubectl('get', kinds, '-l', 'plenum.dev/cluster=twin', '-o', 'name')).toBe(
+      'secret/twin-backups-bucket\nsecret/twin-logs-bucket\n',
+    ),
   );
+  expect(await main.plenum('backups')).toMatch(/twin \(deleted\) +\S+ +deletion/);
   await soon(async () => expect(await main.kubectl('get', 'pv', '-o', 'name')).not.toContain(volume));
   const running = neighbours
     .filter(({ status }) => status?.phase === 'Running')

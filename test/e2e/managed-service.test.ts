@@ -48,7 +48,6 @@ beforeAll(async () => {
   };
   await team.create({
     dags: { interval: '2s', git: source },
-    taskLogs: { type: 'stackland-storage' },
     executor: { kubernetes: { warmPods: 1 } },
   });
 });
@@ -221,12 +220,12 @@ test('pause lets a running task end and starts no other; the run goes on after r
   expect(await team.sql(states)).toBe('after|\nwait|success');
 
   // Removed while nothing runs, so that resuming shows both in one start.
-  await team.edit({ taskLogs: null });
+  await team.edit({ taskLogs: { type: 'none' } });
   await team.plenum('resume', 'team');
   expect(await run.end()).toBe('success');
 });
 
-test('without taskLogs nothing more is uploaded, and what was stays', async () => {
+test('with taskLogs of type none nothing more is uploaded, and what was stays', async () => {
   const keys = await store.keys(logBucket);
   expect(keys).toContain('dag_id=gated/run_id=paused/task_id=wait/attempt=1.log');
   expect(keys).not.toContain('dag_id=gated/run_id=paused/task_id=after/attempt=1.log');
@@ -241,7 +240,7 @@ test('publicAccess: false withdraws the address, and the CLI still gets in', asy
   expect(await team.plenum('api', 'team', 'GET', '/api/v2/version')).toContain('3.3.2');
 });
 
-test('a protected cluster and its namespace can’t be deleted; once lifted, the bucket that Plenum made goes too', async () => {
+test('a protected cluster and its namespace can’t be deleted; once lifted, Purge takes its buckets too', async () => {
   await team.edit({ deletionProtection: true });
   await expect(kubernetes.client.delete(airflowClusters, team)).rejects.toThrow(
     /deletionProtection.*To lift it/,
@@ -249,8 +248,8 @@ test('a protected cluster and its namespace can’t be deleted; once lifted, the
   const dryRun = () => kubernetes.kubectl(['delete', 'namespace', namespace, '--dry-run=server']);
   await soon(async () => expect((await dryRun()).stderr).toContain('holds AirflowCluster team'));
 
-  await team.edit({ deletionProtection: false });
-  await team.plenum('delete', 'team');
+  await team.edit({ deletionProtection: false, database: { deletionPolicy: 'Purge' } });
+  await team.plenum('delete', 'team', '--yes');
 
   await soon(() => expect(store.keys(logBucket)).rejects.toHaveProperty('reason.name', 'BucketNotFound'));
 });

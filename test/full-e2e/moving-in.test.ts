@@ -239,7 +239,7 @@ test('its old run is there, and runs again on the new bundle with a connection t
 
 test('it is backed up past the pooler, and stays when the cluster is deleted', async () => {
   expect(JSON.parse(await moved.plenum('backup', 'airflow', '-o', 'json')).size).toBeGreaterThan(100_000);
-  await moved.plenum('delete', 'airflow');
+  await moved.plenum('delete', 'airflow', '--yes');
   expect(await sql('SELECT count(*) FROM dag_run')).toBe('1');
   expect(await moved.secret('fernet-key', 'fernet-key')).toBe(fernetKey);
 });

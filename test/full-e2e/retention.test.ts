@@ -61,16 +61,19 @@ test('Retain keeps the volume and keys through a foreground deletion, for a new 
 test('backups in a bucket that Plenum made stay when the cluster and its namespace go, and restore', async () => {
   const { client } = kubernetes;
   const { namespace } = team;
-  await team.plenum('delete', 'team');
+  await team.plenum('delete', 'team', '--yes');
   expect(await client.list(volumeClaims, { namespace })).toEqual([]);
   expect((await client.list(secrets, { namespace })).map(({ metadata }) => metadata.name)).toEqual([
     'team-backups-bucket',
+    'team-logs-bucket',
   ]);
   await client.delete(namespaces, { name: namespace });
 
   const records = await client.list(secrets, { namespace: 'plenum-system' });
   const record = records.find(
-    ({ metadata }) => metadata.annotations?.['plenum.dev/made-for'] === `${namespace}/team`,
+    ({ metadata }) =>
+      metadata.annotations?.['plenum.dev/made-for'] === `${namespace}/team` &&
+      metadata.name.endsWith('-backups'),
   );
   const heir = await clusterInNewNamespace('heir');
   await putSecret(kubernetes, heir.namespace, 'old-bucket', {

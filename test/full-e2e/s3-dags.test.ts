@@ -129,13 +129,19 @@ test.for([
   expect(await reader.sql('select manifest from plenum.snapshot')).toContain(
     'logs/dag_id=single/run_id=pushed',
   );
-  await reader.plenum('delete', 'reader');
+  await reader.plenum('delete', 'reader', '--yes');
 });
 
-test('deletion removes the bucket that Plenum made, and never the one that it was given', async () => {
+test('deletion keeps the bucket that Plenum made; Purge removes it, and never the one that it was given', async () => {
   const made = await lake.secret('dags-bucket', 'bucket');
+  const { spec } = await lake.get();
+  await lake.plenum('delete', 'lake', '--yes');
   expect(await store.keys(made)).toContain('probes.py');
-  await lake.plenum('delete', 'lake');
+
+  await lake.create({ ...spec, pause: true, database: { deletionPolicy: 'Purge' } });
+  await lake.reaches('DAGsSynced', 'Synced');
+  expect(await lake.secret('dags-bucket', 'bucket')).toBe(made);
+  await lake.plenum('delete', 'lake', '--yes');
   await soon(() => expect(store.keys(made)).rejects.toHaveProperty('reason.name', 'BucketNotFound'));
   expect(await store.keys(namespace)).not.toEqual([]);
 });

@@ -4,7 +4,7 @@ import { deleteAirflowClusters } from '../../scripts/test/cluster.ts';
 import { namespaces } from '../../src/kube/resources.ts';
 import { defaultAirflow, oldestAirflow } from '../../src/local/images/catalog.ts';
 import { addImage } from '../../src/local/index.ts';
-import { edition, keptLogs, newAirflow, probeDags, soon } from '../support/airflow.ts';
+import { edition, newAirflow, probeDags, soon } from '../support/airflow.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
 import { fullPool } from '../support/warm-pods.ts';
 
@@ -27,7 +27,7 @@ beforeAll(async () => {
   kubernetes = await localCluster();
   const dags = { ...probeDags, ...edition('old'), 'queued.py': queued };
   await addImage(oldestAirflow);
-  const spec = { ...keptLogs, version: oldestAirflow.version, variables: { region: 'eu' } };
+  const spec = { version: oldestAirflow.version, variables: { region: 'eu' } };
   team = await newAirflow(kubernetes, 'upgrade', { dags, spec });
 });
 afterAll(async () => {
@@ -61,6 +61,30 @@ test('a DAG that would not import on the new version stops the upgrade before an
   await team.kubectl('delete', 'jobs', '--selector=app.kubernetes.io/component=migration');
 });
 
+test('a migration that fails half-way keeps its backup, and restore goes back to the old version', async () => {
+  const run = await team.trigger('single', 'survives');
+  expect(await run.end()).toBe('success');
+  await team.sql('CREATE VIEW report AS SELECT * FROM task_instance');
+  await team.edit({ version, database: { backup: { schedule: '* * * * *', keep: 1 } } });
+  const { backup } = await soon(async () => {
+    const { upgrade } = (await team.get()).status!;
+    expect(upgrade).toMatchObject({ failed: true });
+    return upgrade!;
+  });
+  await soon(async () =>
+    expect(await team.kubectl('get', 'cronjob/team-backup', '-o', 'jsonpath={.spec.suspend}')).toBe('true'),
+  );
+  const [newest] = JSON.parse(await team.plenum('backups', 'team', '-o', 'json')).items;
+  expect(newest).toMatchObject({ name: backup, cause: 'upgrade', airflowVersion: '3.1.8' });
+
+  await team.plenum('restore', 'team');
+  await team.sql('DROP VIEW report');
+  await team.edit({ database: { backup: null } });
+  await team.plenum('resume', 'team');
+  expect((await team.api('GET', '/version')).version).toBe('3.1.8');
+  expect(await run.end()).toBe('success');
+});
+
 test('a running task ends, a backup is taken, and the run goes on under the new version with its own code', async () => {
   await team.api('POST', '/connections', {
     connection_id: 'kept',
@@ -74,15 +98,18 @@ test('a running task ends, a backup is taken, and the run goes on under the new 
 
   await team.edit({ version });
   await team.reaches('Ready', 'Draining');
-  await soon(async () => expect(await team.pods('scheduler')).toEqual([]));
+  expect((await team.get()).status!.drain!.tasks).toEqual([expect.stringContaining('gated')]);
+  expect(await (await team.trigger('single', 'meanwhile')).end()).toBe('success');
   await team.repository.commit(edition('new'));
   await across.open();
   await team.reaches('Ready', 'Ready');
 
-  expect((await team.get()).status).toMatchObject({
-    version,
-    backups: { newest: [{ cause: 'upgrade', airflowVersion: '3.1.8' }] },
-  });
+  const { status } = await team.get();
+  expect(status!.version).toBe(version);
+  expect(status!.backups!.newest!.filter(({ cause }) => cause === 'upgrade')).toMatchObject([
+    { airflowVersion: '3.1.8' },
+    { airflowVersion: '3.1.8' },
+  ]);
   expect((await team.api('GET', '/version')).version).toBe(version);
   expect(await across.end()).toBe('success');
   expect([(await across.task('wait')).try_number, (await across.xcom('after')).edition]).toEqual([1, 'old']);

@@ -33,7 +33,7 @@ test('a backup restores into a new cluster, with its history, its old code and w
     bucketRef: await original.secret('backups-bucket', 'bucket'),
     accessKeyRef: `${original.name}-backups-bucket`,
   };
-  onTestFinished(() => restored.plenum('delete', restored.name));
+  onTestFinished(() => restored.plenum('delete', restored.name, '--yes'));
   await restored.create({
     dags: (await original.get()).spec.dags,
     executor: { kubernetes: { warmPods: 0 } },

@@ -361,16 +361,15 @@ test('a new backup is listed beside the old one', async () => {
   expect((await team.get()).status!.backups!.newest).toMatchObject([{ name }, ...before.stored.backups!]);
 });
 
-test('deleting the cluster removes its log bucket, and its old backup restores into a new cluster', async () => {
+test('deleting the cluster keeps its buckets, and its old backup restores into a new cluster', async () => {
   const [logs, backups] = await bucketRecords('logs', 'backups');
   const { dags } = (await team.get()).spec;
   const stacklandStorage = {
     bucketRef: await team.secret('backups-bucket', 'bucket'),
     accessKeyRef: 'kept-backups-bucket',
   };
-  await team.plenum('delete', 'kept');
-  await soon(async () => expect(dataByName(await plenum.secrets())).not.toHaveProperty([logs]));
-  expect(dataByName(await plenum.secrets())).toHaveProperty([backups]);
+  await team.plenum('delete', 'kept', '--yes');
+  expect(Object.keys(dataByName(await plenum.secrets()))).toEqual(expect.arrayContaining([logs, backups]));
 
   const restored = airflow(kubernetes, namespace, 'restored');
   await restored.create({

@@ -71,6 +71,24 @@ test('when the whole node stops, what was running uses the retry that it was giv
   expect(step0 + step1 + step2, 'one step at most was running').toBeLessThanOrEqual(4);
 });
 
+test('a store that loses its volume gets its buckets, keys and a new backup, and logs are kept again', async () => {
+  const { name: lost } = JSON.parse(await team.plenum('backup', 'team', '-o', 'json'));
+  const store = ['pvc/data-plenum-object-store-0', 'pod/plenum-object-store-0'];
+  await output(kubernetes.kubectl(['-n', plenumNamespace, 'delete', ...store]));
+
+  await soon(async () => {
+    const names = (await team.get()).status!.backups!.newest!.map(({ name }) => name);
+    expect(names).toHaveLength(1);
+    expect(names).not.toContain(lost);
+  });
+  await team.reaches('BackedUp', 'BackedUp');
+  expect(await team.kubectl('get', 'events')).toContain('BucketRemade');
+  const run = await team.trigger('single', 'after-the-loss');
+  expect(await run.end()).toBe('success');
+  await soon(async () => expect(await team.pods('task')).toEqual([]));
+  expect(await run.log('look')).toContain('looking at edition');
+});
+
 test('a namespace with a cluster, tasks and a plan is deleted while the object store is down', async () => {
   const { client } = kubernetes;
   const { namespace } = team;
@@ -94,6 +112,7 @@ test('a namespace with a cluster, tasks and a plan is deleted while the object s
       .join();
   expect(await records()).toContain(bucket);
 
+  await team.edit({ database: { deletionPolicy: 'Purge' } });
   const store = { namespace: plenumNamespace, name: 'plenum-object-store' };
   await target.scale(kube.statefulSets, store, 0);
   try {

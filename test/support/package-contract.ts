@@ -12,7 +12,7 @@ export async function tidyDemo() {
   const demo = airflow(await localCluster(), 'default', 'demo');
   const existed = (await demo.get()) !== undefined;
   return async () => {
-    if (!existed) await demo.plenum('delete', 'demo');
+    if (!existed) await demo.plenum('delete', 'demo', '--yes');
   };
 }
 

@@ -24,6 +24,6 @@ dag(dag_id="${id}", description=VALUE, is_paused_upon_creation=False)(lambda: re
 export async function pushReportingDag(cluster: Airflow, source: string, id: string) {
   const folder = await mkdtemp(join(tmpdir(), 'plenum-dags-'));
   await writeFile(join(folder, `${id}.py`), reportingDag(id));
-  await cluster.plenum('dags', 'push', cluster.name, folder, '--source', source);
+  await cluster.plenum('dags', 'push', cluster.name, folder, '--source', source, '--delete');
   await rm(folder, { recursive: true });
 }

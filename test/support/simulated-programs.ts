@@ -1,6 +1,6 @@
 import type { Declare } from '../../src/airflow/declarations/client.ts';
 import type { PodClients } from '../../src/airflow/services.ts';
-import type { DagServerStatus } from '../../src/programs/dag-server/protocol.ts';
+import type { DagServerStatus, DatabaseStatus, RunningTask } from '../../src/programs/dag-server/protocol.ts';
 import { systemClock, timestamp } from '../../src/kube/clock.ts';
 import { digest } from '../../src/kube/digest.ts';
 
@@ -16,6 +16,8 @@ export class SimulatedPrograms {
   unsynced: Partial<Source> = {};
   declarations: object[] = [];
   rejections: Awaited<ReturnType<Declare>> = [];
+  runningTasks: RunningTask[] = [];
+  #database: DatabaseStatus | undefined;
   #source: Source = {
     name: 'dags',
     revision: 'first',
@@ -34,6 +36,11 @@ export class SimulatedPrograms {
   reportSource(change: Partial<Source>): void {
     this.#source = { ...this.#source, ...change };
     for (const poll of this.#polls) poll.abort();
+  }
+
+  reportDatabase(database: DatabaseStatus): void {
+    this.#database = database;
+    this.reportSource({});
   }
 
   reportExtraSources(...sources: (Partial<Source> & { name: string })[]): void {
@@ -61,7 +68,7 @@ export class SimulatedPrograms {
 
   #status() {
     const sources = [this.#source, ...this.#extraSources];
-    return { etag: digest(sources), sources };
+    return { etag: digest([sources, this.#database]), sources, database: this.#database };
   }
 }
 
@@ -71,6 +78,7 @@ export function podClientsOf(insideAt: (address: string) => SimulatedPrograms): 
     logIn: async (host, { password }) => insideAt(host).password === password,
     declare: async ({ host }, declaration) => insideAt(host).declare(declaration),
     dagStatus: ({ ip }, after, signal) => insideAt(ip).dagStatus(after, signal),
+    runningTasks: async ({ ip }) => insideAt(ip).runningTasks,
     syncDags: async ({ ip }, request) => insideAt(ip).syncDags(request),
   };
 }

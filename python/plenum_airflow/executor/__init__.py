@@ -192,13 +192,24 @@ class PlenumExecutor(KubernetesExecutor):
         super().revoke_task(ti=ti)
 
     def try_adopt_task_instances(self, tis: Sequence[TaskInstance]) -> Sequence[TaskInstance]:
-        """Also adopts the tasks that had no pod yet. Airflow would reset them, at the cost of a try."""
+        """
+        Also adopts the tasks that had no pod yet, and those that Celery workers finish after a change of executor.
+
+        Airflow would reset them, at the cost of a try. A worker's task reports its own end, and is missed by its heartbeat.
+        """
         for ti in tis:
             if ti.state == TaskInstanceState.QUEUED and ti.dag_version_id and ti.key not in self._launches:
                 self._launches[ti.key] = Launch(ExecuteTask.make(ti, generator=self.jwt_generator))
         unadopted = super().try_adopt_task_instances(tis)
         self.running.update(self._launches)
-        return [ti for ti in unadopted if ti.key not in self._launches]
+        workers = self._worker_hosts() if unadopted else set()
+        on_worker = [ti for ti in unadopted if ti.state == TaskInstanceState.RUNNING and ti.hostname in workers]
+        return [ti for ti in unadopted if ti.key not in self._launches and ti not in on_worker]
+
+    def _worker_hosts(self) -> set[str]:
+        selector = task_pod.within_cluster(f"{task_pod.COMPONENT_LABEL}=worker")
+        workers = self.kube_client.list_namespaced_pod(self.kube_config.kube_namespace, label_selector=selector).items
+        return {host for pod in workers for host in (pod.metadata.name, pod.status.pod_ip)}
 
     def adopt_launched_task(self, kube_client: CoreV1Api, pod: V1Pod, tis_to_flush_by_key: Any) -> None:
         key = annotations_to_key(pod.metadata.annotations)

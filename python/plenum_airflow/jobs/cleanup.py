@@ -1,4 +1,4 @@
-"""Removes old history from the database."""
+"""Removes old history from the database, and its logs from the default bucket."""
 
 import os
 from contextlib import nullcontext
@@ -47,3 +47,7 @@ def main() -> None:
             skip_archive=True,
             batch_size=1000,
         )
+    if "PLENUM_LOG_EXPIRY" in os.environ:
+        from plenum_airflow.logs import expiry
+
+        expiry.remove_expired(cutoff)

@@ -1,38 +1,58 @@
-"""The migration's checks and repairs for a database that another Airflow installation has used."""
+"""The migration's checks and repairs for a database that has been used before."""
 
 from airflow import __version__
 from airflow.dag_processing.bundles.manager import DagBundlesManager
 from airflow.models.dag import DagModel
 from airflow.utils import db
+from airflow.utils.db_manager import RunDBManager
 from airflow.utils.session import create_session
 from sqlalchemy import or_, update
+
+from plenum_airflow.jobs import schema_record
 
 
 class NewerSchema(Exception):
     pass
 
 
-class OlderSchema(Exception):
-    pass
+def loss(expected_history: str) -> str | None:
+    """For a cluster that had history. Its id is empty if the operator had yet to learn it."""
+    if _revision() is None:
+        return "The database is empty."
+    if expected_history and str(schema_record.read("plenum.history", "id")) != expected_history:
+        return "The database was replaced by another."
+    return None
 
 
-def refuse_other_schema(*, may_upgrade: bool) -> None:
-    """For a newer one, Alembic would only say that it can't locate a revision."""
-    with create_session() as session:
-        revision = db._get_current_revision(session)
-    scripts = db._get_script_object()
-    known = {script.revision for script in scripts.walk_revisions()}
-    if revision and revision not in known:
+def older_version() -> str | None:
+    """The Airflow that left the database, if this one would change its schema."""
+    revision, scripts = _revision(), db._get_script_object()
+    if revision is None:
+        return None
+    # The newest first. Alembic would only say that it can't locate a revision.
+    known = [script.revision for script in scripts.walk_revisions()]
+    if revision not in known:
         raise NewerSchema(
             f"Airflow {__version__} does not know the database's schema ({revision}), and has changed nothing. "
             "Set spec.version to the Airflow that last used it, or a later one; from Airflow 2, upgrade to 2.7 first."
         )
-    # The catalog's default moves with Plenum's releases, and must not take a retained or restored database along.
-    if revision and revision != scripts.get_current_head() and not may_upgrade:
-        raise OlderSchema(
-            f"The database is from an Airflow before {__version__}, the default, and nothing was changed. "
-            f"Set spec.version to the Airflow that last used it, or to {__version__} to migrate it with no backup."
-        )
+    if revision == known[0]:
+        return __version__ if _has_older_provider_tables() else None
+    versions = {head: version for version, head in db._REVISION_HEADS_MAP.items()}
+    released = next((versions[each] for each in known[known.index(revision) :] if each in versions), "2.6.0")
+    return schema_record.last_version() or released
+
+
+def _revision() -> str | None:
+    with create_session() as session:
+        revision: str | None = db._get_current_revision(session)
+        return revision
+
+
+def _has_older_provider_tables() -> bool:
+    with create_session() as session:
+        managers = [manager(session) for manager in RunDBManager()._managers]
+        return any(each.get_current_revision() and not each.check_migration() for each in managers)
 
 
 def mark_foreign_dags_stale() -> None:

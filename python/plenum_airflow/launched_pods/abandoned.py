@@ -22,9 +22,12 @@ def start_sweeper() -> None:
 
 
 async def sweep(queue: TaskQueue) -> None:
+    selector = f"{claimed_selector()},kubernetes_pod_operator=True"
+    if not (pods := await queue.unfinished_pods(selector)):
+        return await queue.until_any_unfinished_pod(selector)
     claims = {
         pod["metadata"]["name"]: claim
-        for pod in await queue.unfinished_pods(f"{claimed_selector()},kubernetes_pod_operator=True")
+        for pod in pods
         if "deletionTimestamp" not in pod["metadata"] and (claim := Claim.from_task(pod))
     }
     rows = task_instances_of(list(claims.values()))

@@ -12,10 +12,22 @@ from typing import Any
 
 from airflow.configuration import conf
 from airflow.providers.amazon.aws.log.s3_task_handler import S3RemoteLogIO
+from botocore.exceptions import ClientError, HTTPClientError
+from botocore.exceptions import ConnectionError as BotoConnectionError
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_fixed
 
 from plenum_airflow.logs.lines import lines_of
 
+# The local copy goes with the pod, so an upload waits out a restart of the store.
+OUTAGE_SECONDS = 60
+
 log = logging.getLogger(__name__)
+
+
+def _is_outage(error: BaseException) -> bool:
+    if isinstance(error, ClientError):
+        return bool(error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500)
+    return isinstance(error, (BotoConnectionError, HTTPClientError))
 
 
 def install() -> None:
@@ -43,7 +55,9 @@ def _upload(self: S3RemoteLogIO, path: os.PathLike[str] | str, ti: Any = None) -
         return
     url = os.path.join(self.remote_base, local.relative_to(self.base_log_folder))
     try:
-        _append(self, local, url)
+        for attempt in Retrying(retry=retry_if_exception(_is_outage), stop=stop_after_delay(OUTAGE_SECONDS), wait=wait_fixed(2)):
+            with attempt:
+                _append(self, local, url)
     except Exception:
         log.exception("Could not write logs to %s", url)
         return

@@ -26,7 +26,12 @@ log = logging.getLogger(__name__)
 
 
 def start_sweeper() -> None:
-    sweep_in_thread(sweep, SWEEP_SECONDS, "Tasks to cancel")
+    sweep_in_thread(_sweep_when_needed, SWEEP_SECONDS, "Tasks to cancel")
+
+
+async def _sweep_when_needed(queue: TaskQueue) -> None:
+    if not await sweep(queue):
+        await queue.until_any_task(claimed_selector())
 
 
 @cache
@@ -47,7 +52,8 @@ def sweep_in_thread(once: Callable[[TaskQueue], Awaitable[None]], seconds: float
     Thread(target=lambda: asyncio.run(forever()), name=sought, daemon=True).start()
 
 
-async def sweep(queue: TaskQueue) -> None:
+async def sweep(queue: TaskQueue) -> bool:
+    """Returns whether it found any claimed Task."""
     # The Tasks are listed before the database is read, so that no Task is newer than its task instance's row.
     tasks = await queue.find(claimed_selector(), metadata_only=True)
     claims = {task["metadata"]["name"]: claim for task in tasks if (claim := Claim.from_task(task))}
@@ -59,6 +65,7 @@ async def sweep(queue: TaskQueue) -> None:
         except QueueError as error:
             # An admission policy may protect this Task. The others must still be canceled.
             log.warning("Could not cancel the Task %s: %s", name, error)
+    return bool(tasks)
 
 
 def _active_claims(claims: list[Claim]) -> set[Claim]:

@@ -24,6 +24,7 @@ SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 # Outlasts an upgrade of the control plane or of the operator.
 RETRY_SECONDS = 120.0
 WATCH_SECONDS = 300
+_UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 _METADATA_ONLY = ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 
 
@@ -124,9 +125,21 @@ class TaskQueue:
         with suppress(asyncio.TimeoutError):
             await asyncio.wait_for(until_finished(), seconds)
 
+    async def until_any_task(self, selector: str) -> None:
+        await self._until_any(self._tasks, {"labelSelector": selector})
+
+    async def until_any_unfinished_pod(self, selector: str) -> None:
+        await self._until_any(self._pods, {"labelSelector": selector, "fieldSelector": _UNFINISHED})
+
+    async def _until_any(self, path: str, selection: dict[str, str]) -> None:
+        """Also returns when the watch ends. One with no version begins with the objects that exist."""
+        params = {**selection, "watch": True, "timeoutSeconds": WATCH_SECONDS}
+        async with aclosing(self._kubernetes("GET", path, params=params, timeout=WATCH_SECONDS + 30)) as body:
+            await anext(body, None)
+
     async def unfinished_pods(self, selector: str) -> list[dict[str, Any]]:
         """Only their metadata."""
-        params = {"labelSelector": selector, "fieldSelector": "status.phase!=Succeeded,status.phase!=Failed"}
+        params = {"labelSelector": selector, "fieldSelector": _UNFINISHED}
         headers = {"Accept": f"application/json{_METADATA_ONLY}"}
         return (await self._call("GET", self._pods, params=params, headers=headers))["items"] or []
 

@@ -1,6 +1,6 @@
 from plenum_airflow.registry.entry import Setting
 
-_LOGS = "With `taskLogs`, logs go to S3"
+_LOGS = "Task logs go to S3, unless `taskLogs.type` is `none`"
 
 # Apart from the addresses and keys that connect the components, which src/api/airflow/owned-config.ts lists.
 SETTINGS = (

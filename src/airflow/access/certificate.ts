@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { standardLabels } from '../../api/labels.ts';
+import { ownerlessLabels } from '../../api/labels.ts';
 import { secretData, secretValue, type Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
 import type { StepContext } from '../engine/context.ts';
@@ -42,7 +42,7 @@ async function ensureAuthority(step: StepContext, now: number): Promise<KeyPair>
   const metadata = {
     namespace: settings.namespace,
     name: authorityName,
-    labels: standardLabels('plenum', 'plenum', 'ca'),
+    labels: ownerlessLabels('ca'),
   };
   const { resourceVersion } = secret?.metadata ?? {};
   // Both writes fail on a conflict, so if two clusters get here together, one retries and uses the other's CA.

@@ -17,5 +17,9 @@ export const accessReasons = defineReasons({
     meaning: 'cert-manager has not issued the certificate',
     remedy: 'Describe the Certificate `NAME-tls`',
   },
+  GatewayApiMissing: {
+    meaning: 'The platform names a Gateway, and Kubernetes serves no HTTPRoutes',
+    remedy: "Ask the admin to install the Gateway API's CRDs",
+  },
   RouteNotAccepted: { meaning: 'The Gateway has not accepted the HTTPRoute', remedy: 'Ask the admin' },
 });

@@ -37,6 +37,10 @@ export async function publicAccess(step: StepContext): Promise<StepOutcome> {
     const message = `Another AirflowCluster is at ${apiServerURL}. Choose another spec.ingress.host. ${portForwardHint}`;
     return { ...nonBlocking(accessReasons.HostTaken, message), status, requeueAfterMs: 30_000 };
   }
+  if (controller.settings.publicAccess.gateway.name && !controller.children.isServed(httpRoutes)) {
+    const message = `Kubernetes serves no HTTPRoutes. Ask the platform admin to install the Gateway API's CRDs. ${portForwardHint}`;
+    return { ...nonBlocking(accessReasons.GatewayApiMissing, message), status, requeueAfterMs: 10_000 };
+  }
   const publish = controller.settings.publicAccess.gateway.name ? throughGateway : throughIngress;
   const outcome = await publish(step, publicHost(cluster, controller.settings));
   return {

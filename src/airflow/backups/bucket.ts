@@ -9,7 +9,7 @@ import type { StepContext } from '../engine/context.ts';
 /** The bucket for a backup or a restore. Throws a Fault if the settings can't work. */
 export async function backupBucket(
   step: StepContext,
-  database: Database,
+  database: Pick<Database, 'onlyPooled'>,
   storage: Storage,
 ): Promise<BucketLocation> {
   // pg_dump empties its session's search_path, and a transaction pooler would hand that session on to Airflow.

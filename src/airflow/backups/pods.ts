@@ -1,17 +1,20 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import type { EnvVar, PodTemplate } from '../../kube/objects.ts';
+import { mergePodTemplate } from '../../kube/strategic-merge.ts';
 import {
   jobEnv,
   jobPaths,
   type FetchRequest,
   type UploadRequest,
 } from '../../programs/database-job/protocol.ts';
-import type { BucketLocation } from '../../storage/location.ts';
 import { childName, ports, serviceHost } from '../names.ts';
 import { fromSecret, literal } from '../pod/base.ts';
 import {
   databaseCaMounts,
   databaseName,
+  dataFolder,
+  dataOwner,
+  dataVolume,
   fernetKey,
   postgresId,
   type Mounts,
@@ -23,21 +26,40 @@ import {
   type DatabaseJobInputs,
   type Stage,
 } from '../pod/database-job.ts';
-import { dumpScript, loadScript, scriptEnv } from './dump-scripts.ts';
+import { droppedSchemas, dumpScript, dumpVolumeScript, loadScript, scriptEnv } from './dump-scripts.ts';
 
 export function backupPod(inputs: DatabaseJobInputs, request: UploadRequest): PodTemplate {
-  const key = fernetKey(inputs.cluster, jobEnv.fernetKey);
   return databaseJobPod(inputs, 'backup', [
-    postgresStage(inputs, 'dump', dumpScript),
-    plenumStage(inputs, request, [key], [workFolder, bucketSecrets(request.bucket)]),
+    postgresStage(inputs, 'dump', dumpScript, directLogin(inputs.cluster)),
+    uploadStage(inputs, request),
   ]);
 }
 
+/** Runs PostgreSQL on the claim itself, since a foreground deletion takes the server away at once. */
+export function lastBackupPod(inputs: DatabaseJobInputs, request: UploadRequest): PodTemplate {
+  const data = dataVolume(inputs.cluster);
+  const env = [literal(jobEnv.uri, `postgresql://${databaseName}@/${databaseName}`), dataFolder];
+  const dump = postgresStage(inputs, 'dump', dumpVolumeScript, env);
+  const pod = databaseJobPod(inputs, 'backup', [
+    { ...dump, ...mergeMounts([dump, data]) },
+    uploadStage(inputs, request),
+  ]);
+  return mergePodTemplate(pod, { spec: { securityContext: dataOwner(inputs.settings) } });
+}
+
+function uploadStage(inputs: DatabaseJobInputs, request: UploadRequest): Stage {
+  return plenumStage(inputs, request, [fernetKey(inputs.cluster, jobEnv.fernetKey)], [workFolder]);
+}
+
 export function restorePod(inputs: DatabaseJobInputs, request: FetchRequest): PodTemplate {
-  const mounts = [workFolder, bucketSecrets(request.bucket), databaseCaMounts(inputs.cluster)];
+  const login = directLogin(inputs.cluster);
   return databaseJobPod(inputs, 'restore', [
-    plenumStage(inputs, request, directLogin(inputs.cluster), mounts),
-    postgresStage(inputs, 'load', loadScript, [literal(scriptEnv.origin, request.origin)]),
+    plenumStage(inputs, request, login, [workFolder, databaseCaMounts(inputs.cluster)]),
+    postgresStage(inputs, 'load', loadScript, [
+      ...login,
+      literal(scriptEnv.origin, request.origin),
+      literal(scriptEnv.dropped, request.overwrites ? droppedSchemas.all : droppedSchemas.ours),
+    ]),
   ]);
 }
 
@@ -45,13 +67,13 @@ function postgresStage(
   { cluster, settings }: DatabaseJobInputs,
   name: string,
   script: string,
-  env: EnvVar[] = [],
+  env: EnvVar[],
 ): Stage {
   return {
     name,
     image: settings.databaseImage,
     command: ['sh', '-c', script.replaceAll('$', '$$$$')],
-    env: [...directLogin(cluster), literal(scriptEnv.work, jobPaths.work), ...env],
+    env: [literal(scriptEnv.work, jobPaths.work), ...env],
     // The image starts as root unless told otherwise.
     ...(!settings.assignedUserIds && { securityContext: { runAsUser: postgresId } }),
     ...mergeMounts([workFolder, databaseCaMounts(cluster)]),
@@ -77,15 +99,3 @@ const workFolder: Mounts = {
   volumes: [{ name: 'work', emptyDir: {} }],
   volumeMounts: [{ name: 'work', mountPath: jobPaths.work }],
 };
-
-function bucketSecrets({ credentialsSecretRef, caSecretRef }: BucketLocation): Mounts {
-  const names = new Set([credentialsSecretRef, caSecretRef].flatMap((ref) => ref?.name ?? []));
-  return mergeMounts(
-    [...names].map((secretName, index) => ({
-      volumes: [{ name: `bucket-${index}`, secret: { secretName } }],
-      volumeMounts: [
-        { name: `bucket-${index}`, mountPath: `${jobPaths.secrets}/${secretName}`, readOnly: true },
-      ],
-    })),
-  );
-}

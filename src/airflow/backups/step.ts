@@ -1,71 +1,91 @@
 import type { BackupsStatus } from '../../api/airflow/backups.ts';
+import { defaultBackup } from '../../api/airflow/database.ts';
 import { annotations, componentOf } from '../../api/labels.ts';
+import { timestamp } from '../../kube/clock.ts';
 import { findCondition } from '../../kube/conditions.ts';
-import type { CronJob, Job } from '../../kube/objects.ts';
-import { cronJobs, jobs, serviceAccounts } from '../../kube/resources.ts';
+import type { CronJob, Job, Pod } from '../../kube/objects.ts';
+import { cronJobs, jobs, roleBindings, roles, serviceAccounts } from '../../kube/resources.ts';
+import { nearlyFullStore } from '../buckets/provide.ts';
 import { jobFailure, jobState } from '../children/job.ts';
 import type { Database } from '../database/step.ts';
 import type { StepContext } from '../engine/context.ts';
 import { outcomeOrThrow } from '../engine/errors.ts';
-import { done, nonBlocking, type StepOutcome } from '../engine/outcome.ts';
+import type { StepOutcome } from '../engine/outcome.ts';
 import { childMetadata, childName } from '../names.ts';
 import { currentFailure } from './failure.ts';
-import { backupReasons } from './reasons.ts';
+import { takeInventory } from './inventory.ts';
+import { backupSchedule } from './schedule.ts';
 import { backupJobSpec, latestReport, takeBackup, withReport } from './take-backup.ts';
+import { backupVerdict } from './verdict.ts';
 
 /** Schedules backups, takes those that are asked for, and lists them. No failure here holds the cluster back. */
-export async function backups(
-  step: StepContext,
-  { database }: { database: Database; schema: string },
-): Promise<StepOutcome> {
-  const before = step.cluster.status?.backups;
-  const lastRequest = await answerRequest(step, database);
+export async function backups(step: StepContext, { database }: { database: Database }): Promise<StepOutcome> {
+  const { cluster, controller } = step;
+  const before = cluster.status?.backups;
+  const lastRequest = (await answerRequest(step, database)) ?? before?.lastRequest;
   // Read after the request is answered, so that the list has the backup that the answer names.
   const report = latestReport(step.pods('backup'));
-  const listed = withReport(before, report);
-  const status = { backups: lastRequest ? { ...listed, lastRequest } : listed };
-
-  let cronJob: CronJob | undefined;
+  const reported = withReport(before, report) ?? {};
   try {
-    cronJob = await applySchedule(step, database);
-  } catch (error) {
-    return { ...outcomeOrThrow(error), is: 'nonBlocking', status };
-  }
-  if (!cronJob) await removeIdleAccount(step);
+    const cronJob = await applySchedule(step, database);
+    if (!cronJob) await removeIdleAccount(step);
+    const inventory = await takeInventory(step, reported);
+    const [newest] = inventory.newest ?? [];
 
-  const [newest] = listed?.newest ?? [];
-  const failedJob = lastFailedJob(step, cronJob, newest?.finishedAt);
-  const failure = currentFailure({
-    stored: step.cluster.status?.failures?.backup,
-    newestBackup: newest?.name,
-    jobError: failedJob && jobFailure(step, 'backup', failedJob),
-    pruneError: listed === before ? undefined : report?.pruneFailure,
-  });
-  const outcome = failure
-    ? nonBlocking(backupReasons[failure.reason], failure.message)
-    : newest
-      ? done(backupReasons.BackedUp, `The newest backup is "${newest.name}".`)
-      : cronJob
-        ? done(backupReasons.BackupsScheduled, 'No backup has been taken yet. `plenum backup` takes one now.')
-        : done(
-            backupReasons.NoBackups,
-            'No backups are scheduled. Set spec.database.backup.schedule to have them.',
-          );
-  return { ...outcome, status: { ...status, failures: { backup: failure } } };
+    const now = controller.clock.now();
+    const stored = cluster.status?.failures;
+    const haveVanished = !newest && before?.newest && before.location === inventory.location;
+    const backupsLost = newest
+      ? undefined
+      : (stored?.backupsLost ?? (haveVanished ? { since: timestamp(now) } : undefined));
+    const schedule = backupSchedule(cluster);
+    if (backupsLost && schedule && cronJob?.spec?.suspend === false)
+      await takeBackup(step, { database, cause: schedule.cause, id: backupsLost.since });
+
+    const failedJob = lastFailedJob(step, cronJob, newest?.finishedAt);
+    const backup = currentFailure({
+      stored: stored?.backup,
+      newestBackup: newest?.name,
+      jobError: failedJob && jobFailure(step, 'backup', failedJob),
+      pruneError: report?.backup.name === newest?.name ? report?.pruneFailure : undefined,
+    });
+    const failures = { backup, backupsLost };
+    const [scheduledSince, isRunning] = [
+      cronJob?.metadata.creationTimestamp,
+      step.pods('backup').some(isAtWork),
+    ];
+    const verdict = backupVerdict(cluster, { ...inventory, failures, scheduledSince, isRunning, now });
+    const { storage } = cluster.spec.database.backup ?? defaultBackup;
+    const outcome = (verdict.is === 'done' && nearlyFullStore(controller, storage)) || verdict;
+    return { ...outcome, status: { backups: { ...inventory, lastRequest }, failures } };
+  } catch (error) {
+    const outcome = outcomeOrThrow(error);
+    // A store that is away for a moment must not cost the schedule.
+    if (backupSchedule(cluster)) step.keep(cronJobs, childName(cluster, 'backup'));
+    const message = `${outcome.message} Until then, count on no backup: a lost volume would take all history with it.`;
+    return { ...outcome, is: 'nonBlocking', message, status: { backups: { ...reported, lastRequest } } };
+  }
+}
+
+export function isAtWork({ status }: Pod): boolean {
+  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])].some(
+    ({ state }) => state?.running,
+  );
 }
 
 /** Runs the backup that the annotation asks for. Returns its result once, in the reconcile in which it ends. */
 async function answerRequest(step: StepContext, database: Database): Promise<BackupsStatus['lastRequest']> {
   const { metadata, status } = step.cluster;
   const id = metadata.annotations?.[annotations.backupRequest];
-  if (!id || id === status?.backups?.lastRequest?.id || !status?.version) return undefined;
-  try {
-    const { is, value, message } = await takeBackup(step, {
-      database,
-      cause: 'request',
+  if (!id || id === status?.backups?.lastRequest?.id) return undefined;
+  if (status?.upgrade?.failed)
+    return {
       id,
-      airflowVersion: status.version,
-    });
+      failure: `The database is half migrated. The backup "${status.upgrade.backup}" has it as it was.`,
+    };
+  if (!status?.completed?.migration || status.upgrade?.backup) return undefined;
+  try {
+    const { is, value, message } = await takeBackup(step, { database, cause: 'request', id });
     if (is === 'waiting') return undefined;
     return value ? { id, backup: value } : { id, failure: message };
   } catch (error) {
@@ -74,16 +94,17 @@ async function answerRequest(step: StepContext, database: Database): Promise<Bac
 }
 
 async function applySchedule(step: StepContext, database: Database): Promise<CronJob | undefined> {
-  const { spec, status } = step.cluster;
-  const schedule = spec.database.backup?.schedule;
-  if (!schedule || !status?.version) return undefined;
+  const { status } = step.cluster;
+  const schedule = backupSchedule(step.cluster);
+  if (!schedule || !status?.completed?.migration) return undefined;
   const metadata = childMetadata(step.cluster, 'backup', 'backup');
-  const job = await backupJobSpec(step, { database, cause: 'schedule', airflowVersion: status.version });
+  const job = await backupJobSpec(step, { database, cause: schedule.cause });
   return step.apply(cronJobs, {
     metadata,
     spec: {
-      schedule,
+      schedule: schedule.cron,
       timeZone: 'Etc/UTC',
+      suspend: status.upgrade?.backup !== undefined,
       concurrencyPolicy: 'Forbid',
       successfulJobsHistoryLimit: 1,
       jobTemplate: {
@@ -96,8 +117,10 @@ async function applySchedule(step: StepContext, database: Database): Promise<Cro
 
 async function removeIdleAccount(step: StepContext): Promise<void> {
   const { cluster, controller } = step;
-  if (cluster.status?.upgrade || controller.children.of(cluster, jobs).some(isBackup)) return;
-  await step.remove(serviceAccounts, childName(cluster, 'backup'));
+  const isNeeded = cluster.status?.upgrade ?? cluster.status?.completed?.inspection;
+  if (isNeeded || controller.children.of(cluster, jobs).some(isBackup)) return;
+  for (const kind of [roleBindings, roles, serviceAccounts])
+    await step.remove(kind, childName(cluster, 'backup'));
 }
 
 const isBackup = (job: Job): boolean => componentOf(job) === 'backup';

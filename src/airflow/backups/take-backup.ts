@@ -1,26 +1,32 @@
 import { z } from 'zod';
 import { backupSummary, type BackupsStatus } from '../../api/airflow/backups.ts';
 import { defaultBackup } from '../../api/airflow/database.ts';
+import type { BackupCause } from '../../backup-store/manifest.ts';
 import { digest } from '../../kube/digest.ts';
-import type { Job, Pod } from '../../kube/objects.ts';
-import { jobs, serviceAccounts } from '../../kube/resources.ts';
+import type { Job, KubeObject, Pod } from '../../kube/objects.ts';
+import { jobs } from '../../kube/resources.ts';
 import { jobFailure, jobPods, jobState, jobTtlSeconds, refreshJobPods, reportOf } from '../children/job.ts';
 import { finishPod } from '../children/revision.ts';
 import { podsProblem } from '../children/rollout.ts';
+import { applyServiceAccount } from '../children/service-account.ts';
 import type { Database } from '../database/step.ts';
 import type { StepContext } from '../engine/context.ts';
 import { done, stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
 import { childMetadata, childName, labelsOf } from '../names.ts';
 import { backupBucket } from './bucket.ts';
-import { backupPod } from './pods.ts';
+import { backupPod, lastBackupPod } from './pods.ts';
 import { backupReasons } from './reasons.ts';
+import { backupRules } from './rights.ts';
 
 export interface BackupRequest {
-  database: Database;
-  /** Recorded with the backup: `schedule`, `request` or `upgrade`. */
-  cause: string;
-  /** The version whose schema the database has. */
-  airflowVersion: string;
+  database: Pick<Database, 'onlyPooled'>;
+  cause: BackupCause;
+}
+
+export interface TakeOptions {
+  id: string;
+  /** Of the Job and its account, if not the cluster. */
+  owner?: KubeObject;
 }
 
 /**
@@ -29,15 +35,16 @@ export interface BackupRequest {
  */
 export async function takeBackup(
   step: StepContext,
-  request: BackupRequest & { id: string },
+  request: BackupRequest & TakeOptions,
 ): Promise<StepOutcome<string>> {
-  const { cluster } = step;
+  const { cluster, controller } = step;
+  const { owner = cluster } = request;
   const name = `${childName(cluster, 'backup')}-${digest([request.cause, request.id], 6)}`;
   const job =
-    step.child(jobs, name) ??
-    (await step.apply(jobs, {
+    controller.children.get(owner, jobs, name) ??
+    (await controller.children.apply(owner, jobs, {
       metadata: { name, labels: labelsOf(cluster, 'backup') },
-      spec: { ...(await backupJobSpec(step, request)), ttlSecondsAfterFinished: jobTtlSeconds },
+      spec: { ...(await backupJobSpec(step, request, owner)), ttlSecondsAfterFinished: jobTtlSeconds },
     }));
   await refreshJobPods(step, 'backup', job);
 
@@ -69,30 +76,36 @@ export async function checkBackupSettings(step: StepContext, request: BackupRequ
 /** Also creates the bucket and the service account that the Job needs. */
 export async function backupJobSpec(
   step: StepContext,
-  { database, cause, airflowVersion }: BackupRequest,
+  { database, cause }: BackupRequest,
+  owner: KubeObject = step.cluster,
 ): Promise<NonNullable<Job['spec']>> {
   const { cluster, controller } = step;
   const { storage, keep } = cluster.spec.database.backup ?? defaultBackup;
   const bucket = await backupBucket(step, database, storage);
-  // Not in any step's inventory, since several steps take backups.
-  await controller.children.apply(cluster, serviceAccounts, {
-    metadata: {
-      ...childMetadata(cluster, 'backup', 'backup'),
-      annotations: cluster.spec.serviceAccountAnnotations?.backup,
-    },
+  // In no step's inventory, since several steps take backups.
+  await applyServiceAccount(step, childMetadata(cluster, 'backup', 'backup'), {
+    annotations: cluster.spec.serviceAccountAnnotations?.backup,
+    rules: backupRules(cluster, bucket),
+    owner,
   });
 
   const { namespace = '', name, uid = '' } = cluster.metadata;
+  // Until an upgrade's migration has succeeded, the status has the release whose schema the database has.
+  const { version: airflowVersion = '', image } = cluster.status ?? {};
   const request = {
     verb: 'upload',
     bucket,
     cluster: { namespace, name, uid },
     airflowVersion,
+    image,
     cause,
     keep,
   } as const;
-  const template = await finishPod(step, backupPod({ cluster, settings: controller.settings }, request));
-  return { backoffLimit: 1, activeDeadlineSeconds: 12 * 3600, template };
+  const pod = (cause === 'deletion' ? lastBackupPod : backupPod)(
+    { cluster, settings: controller.settings },
+    request,
+  );
+  return { backoffLimit: 1, activeDeadlineSeconds: 12 * 3600, template: await finishPod(step, pod) };
 }
 
 // Stricter than the status' schema, because the API server would refuse the whole status for one malformed time.
@@ -104,7 +117,7 @@ const uploadReport = z.object({
   pruneFailure: z.string().optional(),
 });
 
-type Report = z.output<typeof uploadReport>;
+export type Report = z.output<typeof uploadReport>;
 
 export function latestReport(pods: Pod[]): Report | undefined {
   return pods

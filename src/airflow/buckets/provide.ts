@@ -1,20 +1,25 @@
 import type { Storage } from '../../api/airflow/storage.ts';
 import { labels } from '../../api/labels.ts';
-import { Fault } from '../../fault.ts';
-import { NameTakenError } from '../../kube/children.ts';
-import { secretData, secretValue, type Metadata, type Secret } from '../../kube/objects.ts';
+import type { PlatformSettings } from '../../api/platform.ts';
+import { Fault, isFault } from '../../fault.ts';
+import { includes, NameTakenError } from '../../kube/children.ts';
+import { controllerOf, secretData, type Ref, type Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
 import type { BucketLocation } from '../../storage/location.ts';
 import { storageReasons } from '../../storage/reasons.ts';
-import type { StepContext } from '../engine/context.ts';
-import { childMetadata, type BucketPurpose } from '../names.ts';
-import { makeBucket } from './records.ts';
+import type { ControllerContext, StepContext } from '../engine/context.ts';
+import { nonBlocking, type StepOutcome } from '../engine/outcome.ts';
+import { childMetadata, childName, ownerlessMetadata, type BucketPurpose } from '../names.ts';
+import { keyIn, keyValues, ownerKey, usersOf } from './login.ts';
+import { bucketReasons } from './reasons.ts';
+import { bucketOf } from './records.ts';
+import { ensureBucket } from './repair.ts';
 
-const standardKeys = { accessKeyIdPath: 'access-key-id', secretAccessKeyPath: 'secret-access-key' };
+const nearlyFull = 0.9;
 
 /**
- * Resolves a storage block to a bucket. On the platform's store it creates the bucket if need be, and writes its
- * address and key to the Secret `NAME-PURPOSE-bucket`, for people and the CLI.
+ * Resolves a storage block to a bucket. On the platform's store it creates the bucket if need be, repairs it from then
+ * on, and writes its address and keys to the Secret `NAME-PURPOSE-bucket`, for pods, people and the CLI.
  */
 export async function provideBucket(
   step: StepContext,
@@ -22,70 +27,101 @@ export async function provideBucket(
   storage: Storage,
 ): Promise<BucketLocation> {
   if (storage.s3) return storage.s3;
-
-  const store = step.controller.settings.objectStore;
-  if (!store) {
+  const { cluster, controller } = step;
+  if (!controller.settings.objectStore) {
     throw new Fault(
       storageReasons.NoObjectStore,
       'This platform has no object store. Use `type: s3`, or ask the platform admin to set one up.',
     );
   }
-  const { endpointUrl, region } = store;
-  const { bucketRef, accessKeyRef, subPath } = storage.stacklandStorage ?? {};
-  const metadata = childMetadata(step.cluster, `${purpose}-bucket`, 'config');
-
-  const address = { 'endpoint-url': endpointUrl, ...(region && { region }) };
-
-  let bucket = bucketRef;
-  if (purpose === 'backups') {
-    bucket ??= await retainedBucket(step, metadata, address);
-  } else {
-    const values = bucket ? { bucket } : await bucketLogin(step, purpose, step.child(secrets, metadata.name));
-    await step.apply(secrets, { metadata, data: secretData({ ...values, ...address }) });
-    bucket = values.bucket;
-  }
-  const credentialsSecretRef = { name: accessKeyRef ?? metadata.name, ...standardKeys };
-  return { bucket, endpointUrl, region, subPath, forcePathStyle: true, credentialsSecretRef };
+  const metadata = childMetadata(cluster, `${purpose}-bucket`, 'config');
+  const { bucketRef, accessKeyRef = metadata.name, subPath } = storage.stacklandStorage ?? {};
+  const bucket = bucketRef ?? (await madeBucket(step, purpose));
+  // The CLI finds the store's address there.
+  if (bucketRef && purpose.startsWith('dags'))
+    await step.apply(secrets, {
+      metadata,
+      data: { ...secretData({ bucket }), ...addressOf(controller.settings) },
+    });
+  return { ...platformBucket(controller.settings, bucket, accessKeyRef), subPath };
 }
 
-/** Its Secret has no owner, so that backups can be found after the cluster is gone. A later cluster of this name uses it too. */
-async function retainedBucket(
-  step: StepContext,
-  metadata: Metadata,
-  address: Record<string, string>,
-): Promise<string> {
+export function platformBucket(
+  { objectStore }: PlatformSettings,
+  bucket: string,
+  secret: string,
+): BucketLocation {
+  const { endpointUrl, region } = objectStore ?? {};
+  return {
+    bucket,
+    endpointUrl,
+    region,
+    forcePathStyle: true,
+    credentialsSecretRef: { name: secret, ...ownerKey },
+  };
+}
+
+/** While the store is away, a bucket that has its keys is given all the same. */
+async function madeBucket(step: StepContext, purpose: BucketPurpose): Promise<string> {
   const { cluster, controller } = step;
-  const secret = await step.secret(metadata.name);
-  if (secret && secret.metadata.labels?.[labels.managedBy] !== 'plenum')
+  const name = childName(cluster, `${purpose}-bucket`);
+  const published = await step.secret(name);
+  if (published && published.metadata.labels?.[labels.managedBy] !== 'plenum')
     throw new NameTakenError(
-      `Secret ${metadata.name} already exists and is not Plenum's. Rename it, or name its bucket with bucketRef and accessKeyRef.`,
+      `Secret ${name} already exists and is not Plenum's. Rename it, or name its bucket with bucketRef and accessKeyRef.`,
     );
-  const values = await bucketLogin(step, 'backups', secret);
-  const data = secretData({ ...values, ...address });
-  if (Object.entries(data).some(([key, value]) => secret?.data?.[key] !== value)) {
-    const { namespace } = cluster.metadata;
-    controller.secrets.remember(
-      await controller.client.apply(secrets, { metadata: { ...metadata, namespace }, data }),
-    );
-  }
-  return values.bucket;
+  await recordPublishedKey(step, purpose, published);
+
+  const fault = await step
+    .check(`bucket of ${purpose}`, cluster.metadata.uid, (signal) =>
+      ensureBucket(controller, cluster, purpose, signal),
+    )
+    .catch((error: unknown) => {
+      if (!isFault(error)) throw error;
+      return error;
+    });
+  const record = controller.buckets.find(cluster, purpose);
+  if (!record || !usersOf(record).every((user) => keyIn(record, user)))
+    throw fault ?? new Fault(storageReasons.StorageError, 'The bucket has no key yet.');
+  step.keep(secrets, name);
+  await publish(controller, cluster.metadata, purpose, record, published);
+  return bucketOf(record);
 }
 
-/** Calls the store only if the Secret is incomplete, because issuing a new key revokes the old one. */
-async function bucketLogin(
+/** Migrates a record of release 0.1.0, which left the key of logs and DAGs in the tenant's Secret alone. */
+export async function recordPublishedKey(
   step: StepContext,
   purpose: BucketPurpose,
-  secret: Secret | undefined,
-): Promise<Record<'bucket' | 'access-key-id' | 'secret-access-key', string>> {
-  const [bucket, id, key] = ['bucket', 'access-key-id', 'secret-access-key'].map((name) =>
-    secretValue(secret, name),
-  );
-  if (bucket && id && key) return { bucket, 'access-key-id': id, 'secret-access-key': key };
+  published: Secret | undefined,
+): Promise<void> {
+  const { buckets } = step.controller;
+  const [record, key] = [buckets.find(step.cluster, purpose), keyIn(published, ownerKey)];
+  if (record && key && published && controllerOf(published) && !keyIn(record, ownerKey))
+    await buckets.update(record, {}, keyValues(ownerKey, key));
+}
 
-  const made = await makeBucket(step.controller, step.cluster, purpose);
-  return {
-    bucket: made.bucket,
-    'access-key-id': made.accessKeyId,
-    'secret-access-key': made.secretAccessKey,
-  };
+/** The Secret has no owner, so that it stays for as long as the bucket does. */
+export async function publish(
+  { client, secrets: cache, settings }: Pick<ControllerContext, 'client' | 'secrets' | 'settings'>,
+  cluster: Ref,
+  purpose: BucketPurpose,
+  record: Secret,
+  published: Secret | undefined,
+): Promise<void> {
+  const metadata = ownerlessMetadata(cluster, `${purpose}-bucket`);
+  const secret = { metadata, data: { ...record.data, ...addressOf(settings) } };
+  if (!includes(published, secret) || published?.metadata.ownerReferences)
+    cache.remember(await client.apply(secrets, secret));
+}
+
+function addressOf({ objectStore }: PlatformSettings): Record<string, string> {
+  const { endpointUrl = '', region } = objectStore ?? {};
+  return secretData({ 'endpoint-url': endpointUrl, ...(region && { region }) });
+}
+
+export function nearlyFullStore({ storeUsage }: ControllerContext, { s3 }: Storage): StepOutcome | undefined {
+  if (s3 || (storeUsage.ratio ?? 0) <= nearlyFull) return undefined;
+  const message =
+    "The platform's store is over 90% full, and will soon take no more. Ask the platform admin to grow its volume.";
+  return nonBlocking(bucketReasons.StoreNearlyFull, message);
 }

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { labels } from '../../api/labels.ts';
 import { findCondition } from '../../kube/conditions.ts';
 import { digest } from '../../kube/digest.ts';
+import { parseJson } from '../../kube/json.ts';
 import { controllerOf, selectorFor, type Job, type Pod, type PodTemplate } from '../../kube/objects.ts';
 import { podProblem } from '../../kube/pod-problem.ts';
 import { jobs, pods } from '../../kube/resources.ts';
@@ -14,6 +15,10 @@ import { podsProblem } from './rollout.ts';
 type JobRole = Exclude<Component, 'config'>;
 
 export const jobTtlSeconds = 600;
+
+type JobLimits = Omit<NonNullable<Job['spec']>, 'template'>;
+
+export const defaultLimits: JobLimits = { backoffLimit: 2, ttlSecondsAfterFinished: jobTtlSeconds };
 
 export function jobState(job: Job): 'running' | 'succeeded' | 'failed' {
   if (job.status?.succeeded) return 'succeeded';
@@ -47,11 +52,7 @@ function terminationMessage({ status }: Pod): string {
 
 /** The JSON that a pod left in its termination message, if that has this shape. */
 export function reportOf<Report>(pod: Pod, shape: z.ZodType<Report>): Report | undefined {
-  try {
-    return shape.parse(JSON.parse(terminationMessage(pod)));
-  } catch {
-    return undefined;
-  }
+  return parseJson(terminationMessage(pod), shape);
 }
 
 /** Why a Job failed, with its pod's termination message if the pod still exists. */
@@ -82,7 +83,7 @@ export function jobName(
 export async function startJob(
   step: StepContext,
   request: Omit<JobRequest, 'whileRunning'>,
-  limits = { backoffLimit: 2, ttlSecondsAfterFinished: jobTtlSeconds },
+  limits: JobLimits = defaultLimits,
 ): Promise<Job> {
   const { cluster, controller } = step;
   const { role, template } = request;
@@ -100,8 +101,14 @@ export async function startJob(
 
 /** Returns undefined once the Job has succeeded. Until then, returns the outcome that the step should report. */
 export async function runJob(step: StepContext, request: JobRequest): Promise<StepOutcome | undefined> {
-  const { role, whileRunning } = request;
-  const job = await startJob(step, request);
+  return unfinishedJob(step, request, await startJob(step, request));
+}
+
+export function unfinishedJob(
+  step: StepContext,
+  { role, whileRunning }: JobRequest,
+  job: Job,
+): StepOutcome | undefined {
   switch (jobState(job)) {
     case 'succeeded':
       return undefined;

@@ -22,10 +22,13 @@ export async function finishPod(step: StepContext, template: PodTemplate): Promi
 export async function stampPod(
   step: StepContext,
   template: PodTemplate,
+  { callsOut = true } = {},
 ): Promise<{ template: PodTemplate; inputDigests: Record<string, string> }> {
   const { placement, settings } = step.controller;
+  // The bundle has Node's own root certificates, so it may change with any release of Plenum.
+  const network = callsOut ? settings.network : { ...settings.network, trustedCa: '' };
   const placed = placement.place(
-    withNetworkSettings(template, settings.network),
+    withNetworkSettings(template, network),
     step.cluster.metadata.namespace ?? '',
   );
   const inputs = inputsOf(placed.spec);

@@ -1,4 +1,4 @@
-import type { Metadata, PolicyRule, RoleBinding } from '../../kube/objects.ts';
+import type { KubeObject, Metadata, PolicyRule, RoleBinding } from '../../kube/objects.ts';
 import { roleBindings, roles, serviceAccounts } from '../../kube/resources.ts';
 import type { StepContext } from '../engine/context.ts';
 
@@ -11,19 +11,25 @@ export function taskRule(...verbs: string[]): PolicyRule {
   return { apiGroups: ['plenum.dev'], resources: ['tasks'], verbs };
 }
 
+interface AccountOptions {
+  annotations?: Record<string, string> | undefined;
+  rules?: PolicyRule[] | undefined;
+  /** Keeps the objects out of the step's inventory, and gives them this owner. */
+  owner?: KubeObject;
+}
+
 /** A service account, with a Role of the same name if it needs rights. */
 export async function applyServiceAccount(
   step: StepContext,
   metadata: Metadata,
-  {
-    annotations,
-    rules = [],
-  }: { annotations?: Record<string, string> | undefined; rules?: PolicyRule[] | undefined } = {},
+  { annotations, rules = [], owner }: AccountOptions = {},
 ): Promise<void> {
-  await step.apply(serviceAccounts, { metadata: { ...metadata, annotations } });
+  const apply: StepContext['apply'] = (resource, child) =>
+    owner ? step.controller.children.apply(owner, resource, child) : step.apply(resource, child);
+  await apply(serviceAccounts, { metadata: { ...metadata, annotations } });
   if (rules.length === 0) return;
-  await step.apply(roles, { metadata, rules });
-  await step.apply(roleBindings, {
+  await apply(roles, { metadata, rules });
+  await apply(roleBindings, {
     metadata,
     ...bindingOf(step, metadata.name, { kind: 'Role', name: metadata.name }),
   });

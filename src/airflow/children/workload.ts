@@ -1,3 +1,4 @@
+import { componentOf } from '../../api/labels.ts';
 import type { Deployment, Metadata, PodTemplate, StatefulSet } from '../../kube/objects.ts';
 import { deployments, type Resource } from '../../kube/resources.ts';
 import type { StepContext } from '../engine/context.ts';
@@ -16,7 +17,8 @@ export async function applyWorkload<T extends WorkloadObject>(
   workload: NoInfer<WithSpec<T>>,
 ): Promise<T> {
   const { metadata, spec } = workload;
-  const { template, inputDigests } = await stampPod(step, spec.template);
+  const callsOut = !['database', 'broker'].includes(componentOf(workload));
+  const { template, inputDigests } = await stampPod(step, spec.template, { callsOut });
   const annotations = { ...metadata.annotations, [inputsAnnotation]: JSON.stringify(inputDigests) };
   const before = step.child(resource, metadata.name);
   const after = await step.apply(resource, {

@@ -9,6 +9,7 @@ import type { StepContext } from '../engine/context.ts';
 import { done, type StepOutcome } from '../engine/outcome.ts';
 import type { Executor } from '../executors/executor.ts';
 import type { DrainState } from '../lifecycle/drain.ts';
+import type { TaskLogs } from '../logs/step.ts';
 import { airflowComponents, childMetadata, componentKeys, ports, type ComponentKey } from '../names.ts';
 import { podInputs, type PodInputs } from '../pod/airflow-pod.ts';
 import type { AirflowImage, PodPart } from '../pod/base.ts';
@@ -18,7 +19,7 @@ import { triggererRules } from './rights.ts';
 
 interface Needs {
   image: AirflowImage;
-  logs: PodPart;
+  logs: TaskLogs;
   logins: PodPart;
   url: string | undefined;
   executor: Executor;
@@ -28,7 +29,7 @@ interface Needs {
 /** Runs Airflow's four components and its executor. Its value says whether an API server is serving. */
 export async function components(step: StepContext, needs: Needs): Promise<StepOutcome<boolean>> {
   const { cluster } = step;
-  const inputs = { ...podInputs(step, needs.image), logs: needs.logs, publicUrl: needs.url };
+  const inputs = { ...podInputs(step, needs.image), logs: needs.logs.pods, publicUrl: needs.url };
   const [drain] = await Promise.all([
     needs.drainIfNeeded(step),
     step.apply(
@@ -55,7 +56,12 @@ export async function components(step: StepContext, needs: Needs): Promise<StepO
       ...[outcome, ...rollouts].map(({ requeueAfterMs }) => requeueAfterMs ?? Infinity),
     ),
     value: step.pods('api-server').some(isServing),
-    status: { pausedAt: drain?.pausedAt },
+    status: {
+      pausedAt: undefined,
+      drain: undefined,
+      ...drain?.status,
+      ...(!cluster.spec.pause && { restoredFrom: undefined }),
+    },
   };
 }
 

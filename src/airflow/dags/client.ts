@@ -3,6 +3,7 @@ import {
   dagServerPort,
   statusPollSeconds,
   type DagServerStatus,
+  type RunningTask,
 } from '../../programs/dag-server/protocol.ts';
 
 export interface DagServerAddress {
@@ -20,21 +21,23 @@ export interface DagServerClient {
   ): Promise<DagServerStatus>;
   /** Each source shows `request` in its status as soon as it has been read. */
   syncDags(server: DagServerAddress, request: string, signal: AbortSignal): Promise<DagServerStatus>;
+  runningTasks(server: DagServerAddress, signal: AbortSignal): Promise<RunningTask[]>;
 }
 
 export const httpDagServerClient: DagServerClient = {
   dagStatus: (server, after, signal) =>
     call(server, 'GET', dagServerPaths.status(after), statusPollSeconds + 10, signal),
   syncDags: (server, request, signal) => call(server, 'POST', dagServerPaths.sync(request), 290, signal),
+  runningTasks: (server, signal) => call(server, 'GET', dagServerPaths.runningTasks, 10, signal),
 };
 
-async function call(
+async function call<T>(
   { ip, token }: DagServerAddress,
   method: string,
   path: string,
   seconds: number,
   signal: AbortSignal,
-): Promise<DagServerStatus> {
+): Promise<T> {
   // Not AbortSignal.any(), which on Node 20 keeps every derived signal for as long as its source lives.
   const request = new AbortController();
   const abort = (): void => request.abort();
@@ -49,7 +52,7 @@ async function call(
     });
     const body = await response.text();
     if (!response.ok) throw new Error(`The DAG server answered ${response.status}`);
-    return JSON.parse(body) as DagServerStatus;
+    return JSON.parse(body) as T;
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', abort);

@@ -34,6 +34,9 @@ export function dagServerPod(
         literal(dagServerEnv.namespace, cluster.metadata.namespace ?? ''),
         literal(dagServerEnv.sources, JSON.stringify(sources)),
         literal(dagServerEnv.storeMaxBytes, Math.floor(parseQuantity(volumeSize) * snapshotShare)),
+        ...(cluster.spec.database.external
+          ? []
+          : [literal(dagServerEnv.volumeBytes, Math.floor(parseQuantity(volumeSize)))]),
         literal(dagServerEnv.networkHint, settings.networkHint),
         databaseUri(cluster, dagServerEnv.databaseUri),
         fromSecret(dagServerEnv.readToken, keys, 'dag-read-token'),

@@ -1,7 +1,7 @@
 import { backoffMs } from '../../kube/clock.ts';
 import { messageOf } from '../../kube/errors.ts';
 import type { Runtime } from '../../kube/runtime.ts';
-import type { SourceStatus } from '../../programs/dag-server/protocol.ts';
+import type { DatabaseStatus, RunningTask, SourceStatus } from '../../programs/dag-server/protocol.ts';
 import type { DagServerAddress, DagServerClient } from './client.ts';
 
 interface Subscription {
@@ -19,6 +19,7 @@ interface Watch {
   lastChange?: SourceStatus[];
   /** From the latest answer, changed or not, of this server or the one that it replaced. */
   lastAnswer?: SourceStatus[] | undefined;
+  database?: DatabaseStatus | undefined;
   unreachable?: boolean;
 }
 
@@ -59,6 +60,16 @@ export class DagServerWatches {
   /** Unlike `latest`, this also reflects syncs that found no change. */
   lastAnswer(key: string, source: string): SourceStatus | undefined {
     return this.#watches.get(key)?.lastAnswer?.find(({ name }) => name === source);
+  }
+
+  database(key: string): DatabaseStatus | undefined {
+    return this.#watches.get(key)?.database;
+  }
+
+  /** According to Airflow's database. Undefined if the server can't say. */
+  async runningTasks(key: string): Promise<RunningTask[] | undefined> {
+    const watch = this.#watches.get(key);
+    return watch && this.#client.runningTasks(watch.server, watch.stop.signal).catch(() => undefined);
   }
 
   forget(key: string): void {
@@ -107,6 +118,7 @@ export class DagServerWatches {
         if (status.etag === etag) continue;
         etag = status.etag;
         watch.lastChange = status.sources;
+        watch.database = status.database;
         watch.unreachable = false;
         this.#wake(key);
         onAnswer();

@@ -4,6 +4,7 @@ import { jobFailure, jobState } from '../children/job.ts';
 import { finishPod } from '../children/revision.ts';
 import type { StepContext } from '../engine/context.ts';
 import { done, nonBlocking, type StepOutcome } from '../engine/outcome.ts';
+import type { TaskLogs } from '../logs/step.ts';
 import { childMetadata } from '../names.ts';
 import { podInputs } from '../pod/airflow-pod.ts';
 import { literal, type AirflowImage } from '../pod/base.ts';
@@ -13,7 +14,10 @@ import { cleanupReasons } from './reasons.ts';
 const day = 24 * 3600;
 
 /** Schedules the removal of old history. A failed run shows until a later one succeeds, and stops nothing. */
-export async function cleanup(step: StepContext, { image }: { image: AirflowImage }): Promise<StepOutcome> {
+export async function cleanup(
+  step: StepContext,
+  { image, logs }: { image: AirflowImage; logs: TaskLogs },
+): Promise<StepOutcome> {
   const { cluster, controller } = step;
   const { cleanup: wanted, external } = cluster.spec.database;
   const cleared = { failures: { cleanup: undefined } };
@@ -23,7 +27,7 @@ export async function cleanup(step: StepContext, { image }: { image: AirflowImag
   }
   const { schedule, retentionDays } = wanted ?? defaultCleanup;
   const metadata = childMetadata(cluster, 'cleanup', 'cleanup');
-  const env = [literal('PLENUM_RETENTION_DAYS', retentionDays)];
+  const env = [literal('PLENUM_RETENTION_DAYS', retentionDays), ...logs.expiry];
   const template = await finishPod(step, jobPod(podInputs(step, image), 'cleanup', env));
   const cronJob = await step.apply(cronJobs, {
     metadata,

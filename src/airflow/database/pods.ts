@@ -1,12 +1,20 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import type { ExternalDatabase } from '../../api/airflow/database.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
-import type { PodTemplate, Resources } from '../../kube/objects.ts';
+import type { PodTemplate } from '../../kube/objects.ts';
 import { jobEnv } from '../../programs/database-job/protocol.ts';
 import { childName, ports } from '../names.ts';
 import { fromSecret, literal, restrictedPod } from '../pod/base.ts';
-import { caMounts, databaseName, fernetKey, postgresId } from '../pod/database-access.ts';
+import {
+  caMounts,
+  databaseName,
+  dataFolder,
+  dataOwner,
+  dataVolume,
+  fernetKey,
+} from '../pod/database-access.ts';
 import { databaseJobPod, plenumStage, type DatabaseJobInputs } from '../pod/database-job.ts';
+import { layeredResources } from '../pod/resources.ts';
 
 // Over TCP, because the image's first, temporary server listens on the socket alone.
 const isUp = ['pg_isready', '-q', '-h', '127.0.0.1', '-U', databaseName];
@@ -15,6 +23,7 @@ const setPassword = String.raw`printf '%s\n' '\getenv password POSTGRES_PASSWORD
 
 export function databasePod(cluster: AirflowCluster, settings: PlatformSettings): PodTemplate {
   const name = childName(cluster, 'database');
+  const data = dataVolume(cluster);
   return restrictedPod(
     cluster,
     'database',
@@ -27,11 +36,10 @@ export function databasePod(cluster: AirflowCluster, settings: PlatformSettings)
         literal('POSTGRES_USER', databaseName),
         literal('POSTGRES_DB', databaseName),
         fromSecret('POSTGRES_PASSWORD', name, 'password'),
-        // PostgreSQL must own its folder, which it can't at the volume's root.
-        literal('PGDATA', '/var/lib/postgresql/data/pgdata'),
+        dataFolder,
       ],
       ports: [{ name: 'postgres', containerPort: ports.database }],
-      resources: (cluster.spec.database.resources ?? settings.resources.database) as Resources | undefined,
+      resources: layeredResources(settings.resources.database, cluster.spec.database.resources),
       startupProbe: {
         exec: { command: ['sh', '-c', `${isUp.join(' ')} && ${setPassword}`] },
         periodSeconds: 1,
@@ -40,7 +48,7 @@ export function databasePod(cluster: AirflowCluster, settings: PlatformSettings)
       },
       readinessProbe: { exec: { command: isUp }, timeoutSeconds: 10 },
       volumeMounts: [
-        { name: 'data', mountPath: '/var/lib/postgresql/data' },
+        ...data.volumeMounts,
         { name: 'socket', mountPath: '/var/run/postgresql' },
         { name: 'shared-memory', mountPath: '/dev/shm' },
       ],
@@ -49,18 +57,9 @@ export function databasePod(cluster: AirflowCluster, settings: PlatformSettings)
       automountServiceAccountToken: false,
       serviceAccountName: name,
       terminationGracePeriodSeconds: 60,
-      securityContext: {
-        // The image starts as root unless told otherwise.
-        ...(!settings.assignedUserIds && {
-          runAsUser: postgresId,
-          runAsGroup: postgresId,
-          fsGroup: postgresId,
-        }),
-        // Otherwise the second start finds its folder group-writable, and refuses it.
-        fsGroupChangePolicy: 'OnRootMismatch',
-      },
+      securityContext: dataOwner(settings),
       volumes: [
-        { name: 'data', persistentVolumeClaim: { claimName: name } },
+        ...data.volumes,
         { name: 'socket', emptyDir: {} },
         { name: 'shared-memory', emptyDir: { medium: 'Memory' } },
       ],

@@ -6,6 +6,15 @@ export const databaseStepReasons = defineReasons({
   Connecting: {
     meaning: 'A Job is trying the login to [your own database](database.md#when-it-doesnt-work)',
   },
+  DatabaseLost: {
+    meaning:
+      'The database is [empty or replaced](backups.md#a-lost-database), where there was history. Airflow is stopped',
+    remedy: 'Run `plenum restore NAME`, or add `--empty` to go on without a backup',
+  },
+  VolumeNearlyFull: {
+    meaning: "PostgreSQL is up, but has filled 80% of its volume. This doesn't hold back `Ready`",
+    remedy: 'Raise `database.storage.size`, or keep less history',
+  },
   VolumeNotGrown: {
     meaning: "PostgreSQL is up, but its volume can't be resized. This doesn't hold back `Ready`",
     remedy: 'Ask the admin for quota, or for a StorageClass that allows expansion',
@@ -17,4 +26,13 @@ export const cleanupReasons = defineReasons({
   CleanupScheduled: { meaning: 'Old history is removed on a schedule' },
   HistoryKept: { meaning: 'Nothing is removed from your own database unless `database.cleanup` is set' },
   CleanupFailed: { meaning: 'The last cleanup failed', remedy: 'See `plenum logs NAME cleanup`' },
+});
+
+/** The Events of a restore in place. */
+export const restoreEventReasons = defineReasons({
+  Restored: { meaning: 'A backup was restored, or a person chose to go on without one' },
+  RestoreRefused: {
+    meaning: 'A restore was asked for, and the database is healthy',
+    remedy: 'Restore into a copy',
+  },
 });

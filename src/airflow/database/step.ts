@@ -1,8 +1,15 @@
-import type { RestoreFrom } from '../../api/airflow/database.ts';
+import { restoreRequest } from '../../api/airflow/backups.ts';
+import { annotations } from '../../api/labels.ts';
+import { parseJson } from '../../kube/json.ts';
+import { keyOf } from '../../kube/objects.ts';
+import type { DatabaseStatus } from '../../programs/dag-server/protocol.ts';
 import type { StepContext } from '../engine/context.ts';
-import type { StepOutcome } from '../engine/outcome.ts';
+import { nonBlocking, type StepOutcome } from '../engine/outcome.ts';
 import { externalDatabase } from './external.ts';
+import { lossOf } from './loss.ts';
 import { managedDatabase } from './managed.ts';
+import { databaseStepReasons } from './reasons.ts';
+import { recover, refuseRequest, type RecoveryNeeds } from './recovery.ts';
 
 export interface Database {
   /** The claim's uid, or a digest of the external address. */
@@ -13,25 +20,52 @@ export interface Database {
   onlyPooled: boolean;
 }
 
-interface Needs {
+interface Needs extends RecoveryNeeds {
   applyRetention: (step: StepContext) => Promise<void>;
-  restore: (step: StepContext, database: Database, from: RestoreFrom) => Promise<StepOutcome | undefined>;
 }
 
-/** Runs PostgreSQL, or checks the user's own. With `restoreFrom`, it gives no value until the restore has finished. */
-export async function provideDatabase(
-  step: StepContext,
-  { applyRetention, restore }: Needs,
-): Promise<StepOutcome<Database>> {
-  const { spec, status } = step.cluster;
-  const { external, restoreFrom } = spec.database;
-  await applyRetention(step);
-  const server = await (external ? externalDatabase(step, external) : managedDatabase(step));
+const nearlyFullPercent = 80;
 
-  if (!restoreFrom || status?.completed?.restore) return server;
-  if (!server.value || server.is === 'waiting' || server.is === 'stalled')
-    return { ...server, value: undefined };
-  const unfinished = await restore(step, server.value, restoreFrom);
-  if (unfinished) return { ...unfinished, status: { ...server.status } };
-  return { ...server, status: { ...server.status, completed: { restore: true } } };
+/** Runs PostgreSQL, or checks the user's own. It gives no value while the database is lost or being restored. */
+export async function provideDatabase(step: StepContext, needs: Needs): Promise<StepOutcome<Database>> {
+  const { metadata, spec, status } = step.cluster;
+  const { external, restoreFrom } = spec.database;
+  await needs.applyRetention(step);
+  const server = await (external ? externalDatabase(step, external) : managedDatabase(step));
+  const { value: database, ...outcome } = server;
+
+  const seen = needs.dagServers.database(keyOf(metadata));
+  const loss = database && lossOf(step.cluster, database, seen);
+  const asked = parseJson(metadata.annotations?.[annotations.restoreRequest], restoreRequest);
+  const request = asked?.id === status?.completed?.restoreRequest ? undefined : asked;
+  if (loss || (request && status?.upgrade?.failed)) return recover(step, needs, { server, loss, request });
+
+  const isUp = database && outcome.is !== 'waiting' && outcome.is !== 'stalled';
+  if (restoreFrom && !status?.completed?.restore) {
+    const unfinished = isUp ? await needs.restore(step, database, restoreFrom) : outcome;
+    if (unfinished) return { ...unfinished, status: { ...outcome.status } };
+    const restoredFrom = restoreFrom.backup ?? 'the newest';
+    return { ...server, status: { ...outcome.status, restoredFrom, completed: { restore: true } } };
+  }
+
+  const failures = { ...outcome.status?.failures, ...(database && { databaseLost: undefined }) };
+  const completed = {
+    ...(request && refuseRequest(step, request)),
+    ...(status?.completed?.migration &&
+      database && {
+        database: external ? undefined : database.id,
+        history: status.completed.history ?? seen?.historyId ?? undefined,
+      }),
+  };
+  return {
+    ...server,
+    ...(isUp && nearlyFull(seen, database)),
+    status: { ...outcome.status, completed, failures },
+  };
+}
+
+function nearlyFull(seen: DatabaseStatus | undefined, { size }: Database): StepOutcome | undefined {
+  if ((seen?.usedPercent ?? 0) < nearlyFullPercent) return undefined;
+  const message = `PostgreSQL has filled ${seen?.usedPercent}% of its ${size}, and stops when that is full. Raise spec.database.storage.size, or keep less history with spec.database.cleanup.`;
+  return nonBlocking(databaseStepReasons.VolumeNearlyFull, message);
 }

@@ -5,15 +5,18 @@ import type { PlatformSettings } from '../../api/platform.ts';
 import type { Children } from '../../kube/children.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { Clock } from '../../kube/clock.ts';
-import { EventRecorder } from '../../kube/events.ts';
+import type { EventRecorder } from '../../kube/events.ts';
 import type { Informer } from '../../kube/informer.ts';
 import { keyOf, type ConfigMap, type KubeObject, type Pod, type Secret } from '../../kube/objects.ts';
 import type { References } from '../../kube/references.ts';
 import { configMaps, secrets, type Resource } from '../../kube/resources.ts';
 import type { Placement } from '../../placement/placement.ts';
+import type { StoreUsage } from '../../platform/bundled-store.ts';
 import { secretReader } from '../../storage/secrets.ts';
+import type { BucketRecords } from '../buckets/records.ts';
 import type { Component } from '../names.ts';
 import type { PythonPackage } from '../pod/python-package.ts';
+import type { PeriodicChecks } from './periodic-checks.ts';
 
 /** The clients and caches that all clusters and features share. */
 export interface ControllerContext {
@@ -28,6 +31,9 @@ export interface ControllerContext {
   children: Children;
   secrets: References<Secret>;
   configMaps: References<ConfigMap>;
+  buckets: BucketRecords;
+  checks: PeriodicChecks;
+  storeUsage: StoreUsage;
   placement: Placement;
   pythonPackage: PythonPackage;
 }
@@ -66,6 +72,11 @@ export class StepContext {
   configMap(name: string): Promise<ConfigMap | undefined> {
     const { metadata } = this.cluster;
     return this.controller.configMaps.read(keyOf(metadata), { namespace: metadata.namespace, name });
+  }
+
+  /** See `PeriodicChecks.latest`. */
+  check<T>(name: string, inputs: unknown, check: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    return this.controller.checks.latest(keyOf(this.cluster.metadata), name, inputs, check);
   }
 
   pods(component: Component): Pod[] {

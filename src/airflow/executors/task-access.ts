@@ -10,6 +10,12 @@ import { literal, type PodPart } from '../pod/base.ts';
 /** From chart/templates/confined-exec.yaml. */
 const execRole = 'plenum-confined-exec';
 
+const containerRule = (verb: string): PolicyRule => ({
+  apiGroups: ['plenum.dev'],
+  resources: ['containers'],
+  verbs: [verb],
+});
+
 export async function applyTaskAccount(step: StepContext, role: 'task' | 'worker'): Promise<void> {
   const { cluster } = step;
   const metadata = childMetadata(cluster, role, role);
@@ -18,12 +24,13 @@ export async function applyTaskAccount(step: StepContext, role: 'task' | 'worker
     coreRule('pods', 'create', 'get', 'list', 'patch', 'delete'),
     coreRule('pods/log', 'get'),
     coreRule('events', 'list'),
-    {
-      apiGroups: ['plenum.dev'],
-      resources: ['containers'],
-      resourceNames: [`airflow-xcom-${cluster.metadata.name}`],
-      verbs: ['exec'],
-    },
+    // Admission policies ask for these: chart/templates/confined-exec.yaml, and the one of src/airflow/confinement.
+    ...(cluster.spec.trustDagAuthors
+      ? [containerRule('exec')]
+      : [
+          { ...containerRule('exec'), resourceNames: [`airflow-xcom-${cluster.metadata.name}`] },
+          containerRule('launch'),
+        ]),
   ];
   await applyServiceAccount(step, metadata, {
     annotations: cluster.spec.serviceAccountAnnotations?.[role],

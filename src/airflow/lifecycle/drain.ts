@@ -1,80 +1,144 @@
+import type { AirflowCluster, AirflowClusterStatus } from '../../api/airflow/cluster.ts';
+import { maxListedTasks } from '../../api/airflow/lifecycle.ts';
+import { durationMs } from '../../api/fields.ts';
+import { annotations } from '../../api/labels.ts';
 import { timestamp } from '../../kube/clock.ts';
 import type { Pod } from '../../kube/objects.ts';
-import { hasFinished } from '../../kube/pod-state.ts';
 import { pods } from '../../kube/resources.ts';
+import type { RunningTask } from '../../programs/dag-server/protocol.ts';
+import type { DagServerWatches } from '../dags/watches.ts';
 import type { ControllerContext, StepContext } from '../engine/context.ts';
 import { paused, waiting, type StepOutcome } from '../engine/outcome.ts';
-import { airflowComponents, type Component, type ComponentKey } from '../names.ts';
+import { airflowComponents, type ComponentKey } from '../names.ts';
 import { phaseReasons, stepReasons } from '../reasons.ts';
 import { drainReasons } from './reasons.ts';
+import { alive, runningTasks, taskOf } from './running-tasks.ts';
 
-const drainMs = 10 * 60_000;
+/** Queued tasks survive a short pause. Later their tokens have expired. */
+const brokerStaysMs = 10 * 60_000;
+/** No watch reports the end of a task on a worker. */
+const pollMs = 5000;
 
-/** The state of a drain, during which no new task may start. */
 export interface DrainState {
   stops: (part: ComponentKey | 'workers' | 'broker') => boolean;
   outcome: StepOutcome;
   /** Pods whose tasks have run out of time. */
   overdue: Pod[];
-  /** When the pause began, if the drain is for one. */
-  pausedAt?: string;
+  status: Pick<AirflowClusterStatus, 'drain' | 'pausedAt'>;
 }
 
-/** Drains Airflow if the spec pauses it or leaves Celery. The caller scales down what `stops` names. */
-export async function drainIfNeeded(step: StepContext): Promise<DrainState | undefined> {
+/** Drains Airflow if the spec pauses it, or the executor that it has left. The caller scales down what `stops` names. */
+export async function drainIfNeeded(
+  step: StepContext,
+  dagServers: DagServerWatches,
+): Promise<DrainState | undefined> {
   const { cluster, controller } = step;
   const pausedAt = cluster.status?.pausedAt ?? timestamp(controller.clock.now());
-  const drain = cluster.spec.pause
-    ? { ...drainAll(step, Date.parse(pausedAt)), pausedAt }
-    : drainCelery(step);
+  const drain = await (cluster.spec.pause
+    ? drainAll(step, dagServers, pausedAt)
+    : drainOldExecutor(step, dagServers));
   await Promise.all((drain?.overdue ?? []).map((pod) => shortenGracePeriod(controller, pod)));
-  return drain;
+  return drain && cluster.spec.pause ? { ...drain, status: { ...drain.status, pausedAt } } : drain;
 }
 
-/** Leaves out finished pods: an evicted pod's object stays long after its Deployment has replaced it. */
-function alive(step: StepContext, component: Component): Pod[] {
-  return step.pods(component).filter((pod) => !hasFinished(pod));
+export function deadlineOf({ metadata, spec }: AirflowCluster, startedAt: string): number {
+  const isHurried =
+    spec.pause && metadata.annotations?.[annotations.pauseNow] === String(metadata.generation);
+  return Date.parse(startedAt) + (isHurried ? 0 : durationMs(spec.drainTimeout));
+}
+
+/** The outcome and status of a wait for these tasks. */
+export function waitFor(
+  step: StepContext,
+  tasks: RunningTask[],
+  startedAt: string,
+  meanwhile: string,
+): StepOutcome {
+  const deadline = deadlineOf(step.cluster, startedAt);
+  const drain = {
+    startedAt,
+    deadline: timestamp(deadline),
+    tasks: [...new Set(tasks.map(({ name }) => name))].toSorted(),
+  };
+  const named = [
+    ...drain.tasks.slice(0, 5),
+    ...(drain.tasks.length > 5 ? [`${drain.tasks.length - 5} more`] : []),
+  ];
+  const awaited = new Intl.ListFormat('en').format(named) || 'Airflow’s pods';
+  const leftMs = deadline - step.controller.clock.now();
+  return {
+    ...waiting(
+      stepReasons.Draining,
+      `${meanwhile} Waiting for ${awaited} to end, until ${drain.deadline} at most.`,
+    ),
+    status: { drain: { ...drain, tasks: drain.tasks.slice(0, maxListedTasks) } },
+    requeueAfterMs: leftMs > 0 ? Math.min(leftMs, pollMs) : undefined,
+  };
 }
 
 /** The scheduler stops first, so that no task starts. The rest stay for as long as running tasks need them. */
-export function drainAll(step: StepContext, since: number): DrainState {
-  const leftMs = since + drainMs - step.controller.clock.now();
+export async function drainAll(
+  step: StepContext,
+  dagServers: DagServerWatches,
+  startedAt: string,
+): Promise<DrainState> {
+  const { cluster, controller } = step;
+  const now = controller.clock.now();
   const running = [...alive(step, 'task'), ...alive(step, 'worker')];
 
   // A scheduler that is shutting down may still start one.
-  if ((running.length > 0 || alive(step, 'scheduler').length > 0) && leftMs > 0) {
-    const message = `No new task starts. Waiting up to 10 minutes for those in ${running.length} pods to end.`;
-    const outcome = { ...waiting(stepReasons.Draining, message), requeueAfterMs: leftMs };
-    return { stops: (part) => part === 'scheduler' || part === 'workers', outcome, overdue: [] };
+  if ((running.length > 0 || alive(step, 'scheduler').length > 0) && now < deadlineOf(cluster, startedAt)) {
+    const outcome = waitFor(step, await runningTasks(step, dagServers), startedAt, 'No new task starts.');
+    return {
+      stops: (part) => part === 'scheduler' || part === 'workers',
+      outcome,
+      overdue: [],
+      status: { ...outcome.status },
+    };
   }
   const stopping =
     running.length > 0 ||
     Object.values(airflowComponents).some((component) => alive(step, component).length > 0);
   const outcome = stopping
     ? waiting(drainReasons.Stopping, 'Airflow is stopping.')
-    : paused(
-        phaseReasons.Paused,
-        'Airflow is stopped, and its data is kept. Clear spec.pause to start it again.',
-      );
+    : paused(phaseReasons.Paused, pausedMessage(cluster));
+  const brokerLeftMs = Date.parse(startedAt) + brokerStaysMs - now;
   return {
-    // The broker stays for 10 minutes, so that queued tasks survive a short pause. Later their tokens have expired.
-    stops: (part) => (part === 'broker' ? leftMs <= 0 : part !== 'apiServer' || running.length === 0),
-    outcome: { ...outcome, requeueAfterMs: leftMs > 0 ? leftMs : undefined },
+    stops: (part) => (part === 'broker' ? brokerLeftMs <= 0 : part !== 'apiServer' || running.length === 0),
+    outcome: { ...outcome, requeueAfterMs: brokerLeftMs > 0 ? brokerLeftMs : undefined },
     overdue: running,
+    status: { drain: undefined },
   };
 }
 
-/** The Kubernetes executor would find no pod for a task that a Celery worker still runs, and start it again. */
-function drainCelery(step: StepContext): DrainState | undefined {
-  const workers = step.cluster.spec.executor?.celery ? [] : alive(step, 'worker');
-  if (workers.length === 0) return undefined;
-  const now = step.controller.clock.now();
-  const leftMs = Math.min(now, ...workers.map(stoppingSince)) + drainMs - now;
-  const message = `The executor changes once ${workers.length} Celery workers have finished their tasks, in at most 10 minutes.`;
+function pausedMessage({ status }: AirflowCluster): string {
+  return status?.restoredFrom
+    ? `Airflow is paused on a restored backup (${status.restoredFrom}), because runs that were made after it would run again. Clear spec.pause to start it.`
+    : 'Airflow is stopped, and its data is kept. Clear spec.pause to start it again.';
+}
+
+/** The new executor takes new tasks at once. */
+async function drainOldExecutor(
+  step: StepContext,
+  dagServers: DagServerWatches,
+): Promise<DrainState | undefined> {
+  const { cluster, controller } = step;
+  const toCelery = cluster.spec.executor?.celery !== undefined;
+  const left = alive(step, toCelery ? 'task' : 'worker');
+  if (left.length === 0) return undefined;
+
+  const now = controller.clock.now();
+  const startedAt = cluster.status?.drain?.startedAt ?? timestamp(now);
+  const inPods = new Set(alive(step, 'task').map((pod) => taskOf(pod).name));
+  const tasks = toCelery
+    ? left.map(taskOf)
+    : (await runningTasks(step, dagServers)).filter(({ name }) => !inPods.has(name));
+  const outcome = waitFor(step, tasks, startedAt, 'New tasks go to the new executor.');
   return {
-    stops: (part) => part === 'scheduler',
-    outcome: { ...waiting(stepReasons.Draining, message), requeueAfterMs: leftMs > 0 ? leftMs : undefined },
-    overdue: leftMs > 0 ? [] : workers,
+    stops: () => false,
+    outcome,
+    overdue: now < deadlineOf(cluster, startedAt) ? [] : left,
+    status: { ...outcome.status },
   };
 }
 

@@ -1,27 +1,95 @@
-import { labels } from '../../api/labels.ts';
-import { deployments } from '../../kube/resources.ts';
-import { StepContext } from '../engine/context.ts';
+import type { UpgradeStatus } from '../../api/airflow/upgrade.ts';
+import { componentOf, labels } from '../../api/labels.ts';
+import { keyOf } from '../../kube/objects.ts';
+import { hasFinished } from '../../kube/pod-state.ts';
+import { cronJobs, deployments } from '../../kube/resources.ts';
+import type { DagServerWatches } from '../dags/watches.ts';
+import type { StepContext } from '../engine/context.ts';
 import type { StepOutcome } from '../engine/outcome.ts';
-import { airflowComponents, childName, componentKeys } from '../names.ts';
-import { drainAll, shortenGracePeriod } from './drain.ts';
+import { airflowComponents, childName, componentKeys, type Component } from '../names.ts';
+import { deadlineOf, drainAll, shortenGracePeriod, waitFor } from './drain.ts';
+import { alive, runningTasks } from './running-tasks.ts';
+
+/** What tasks that start late in an upgrade's wait get at least, unless that is over half of the wait. */
+const lastTasksMs = 10 * 60_000;
 
 /**
- * Drains and stops Airflow before an upgrade. Returns undefined once no pod is left, and until then the outcome to
- * report. It patches the Deployments' replicas, because the old version's pod templates can't be built again.
+ * Drains and stops Airflow before an upgrade. It goes on scheduling until the tasks that ran at the start have ended,
+ * so that one long task doesn't stop all others. Returns undefined once no pod is left, and until then the outcome to report.
  */
-export async function stopAirflow(step: StepContext, since: number): Promise<StepOutcome | undefined> {
+export async function stopAirflow(
+  step: StepContext,
+  dagServers: DagServerWatches,
+  upgrade: UpgradeStatus,
+): Promise<StepOutcome | undefined> {
   const { cluster, controller } = step;
-  const drain = drainAll(step, since);
-  const running = componentKeys
-    .filter((key) => drain.stops(key))
-    .flatMap((key) => step.child(deployments, childName(cluster, airflowComponents[key])) ?? [])
+  const { startedAt, awaited = [] } = upgrade;
+  if (awaited.length > 0) {
+    const deadline = deadlineOf(cluster, startedAt);
+    const schedulesUntil = deadline - Math.min(lastTasksMs, (deadline - Date.parse(startedAt)) / 2);
+    const running =
+      !cluster.spec.pause && controller.clock.now() < schedulesUntil
+        ? await awaitedTasks(step, dagServers, awaited)
+        : [];
+    const outcome = waitFor(step, running, startedAt, 'Airflow goes on scheduling.');
+    const left = running.length > 0 ? running.map(({ id }) => id) : undefined;
+    return { ...outcome, status: { ...outcome.status, upgrade: { ...upgrade, awaited: left } } };
+  }
+
+  const drain = await drainAll(step, dagServers, startedAt);
+  await Promise.all([
+    scaleDown(
+      step,
+      componentKeys.filter(drain.stops).map((key) => airflowComponents[key]),
+    ),
+    ...drain.overdue.map((pod) => shortenGracePeriod(controller, pod)),
+  ]);
+  return drain.outcome.is === 'paused' ? undefined : { ...drain.outcome, status: drain.status };
+}
+
+async function awaitedTasks(step: StepContext, dagServers: DagServerWatches, ids: string[]) {
+  const running = await runningTasks(step, dagServers);
+  // While the workers' tasks can't be told, none counts as ended.
+  const isVague = alive(step, 'worker').some(({ metadata }) =>
+    running.some(({ id }) => id === metadata.name),
+  );
+  return isVague
+    ? ids.map((id) => ({ id, name: 'the workers’ tasks' }))
+    : running.filter(({ id }) => ids.includes(id));
+}
+
+/** Stops all that uses the database, with no wait for tasks. Resolves to whether the pods have gone. */
+export async function haltAirflow(
+  step: StepContext,
+  { dagServerToo }: { dagServerToo: boolean },
+): Promise<boolean> {
+  const { cluster, controller } = step;
+  const { children, client } = controller;
+  const spared = ['database', 'restore', 'broker', 'warm', ...(dagServerToo ? [] : ['dag-server'])];
+  await Promise.all([
+    scaleDown(step, [...Object.values(airflowComponents), ...(dagServerToo ? ['dag-server' as const] : [])]),
+    ...[...alive(step, 'task'), ...alive(step, 'worker')].map((pod) => shortenGracePeriod(controller, pod)),
+    children.prune(cluster, (child) => child.kind === 'Job' && !spared.includes(componentOf(child))),
+    ...children
+      .of(cluster, cronJobs)
+      .filter(({ spec }) => !spec?.suspend)
+      .map(({ metadata }) => client.patch(cronJobs, metadata, { spec: { suspend: true } })),
+  ]);
+  return controller.pods
+    .indexed(keyOf(cluster.metadata))
+    .every((pod) => hasFinished(pod) || spared.includes(componentOf(pod)));
+}
+
+/** Patches the Deployments' replicas, because the pod templates that they have may be impossible to build again. */
+async function scaleDown(step: StepContext, components: Exclude<Component, 'config'>[]): Promise<void> {
+  const { cluster, controller } = step;
+  const running = components
+    .flatMap((component) => step.child(deployments, childName(cluster, component)) ?? [])
     .filter(({ spec }) => spec?.replicas !== 0);
   await Promise.all([
     ...running.map(({ metadata }) =>
       controller.client.patch(deployments, metadata, { spec: { replicas: 0 } }),
     ),
     controller.children.prune(cluster, ({ metadata }) => metadata.labels?.[labels.workerGroup] !== undefined),
-    ...drain.overdue.map((pod) => shortenGracePeriod(controller, pod)),
   ]);
-  return drain.outcome.is === 'paused' ? undefined : drain.outcome;
 }

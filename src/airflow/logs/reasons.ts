@@ -3,5 +3,14 @@ import { defineReasons } from '../../api/reason.ts';
 /** Of the condition `LogStorageReady`. */
 export const logReasons = defineReasons({
   LogStorageReady: { meaning: 'Task logs are kept in S3' },
-  LogsNotKept: { meaning: 'Task logs go with their pods', remedy: 'Set `taskLogs` to keep them' },
+  EarlierLogsLost: {
+    meaning: "The same, but the platform's store has lost those from before the time in the message",
+  },
+  OwnRemoteLogging: {
+    meaning: 'Task logs go where your own `config` sends them, which Plenum does not check',
+  },
+  LogsNotKept: {
+    meaning: "The spec has task logs go with their pods. This doesn't hold back `Ready`",
+    remedy: 'To keep them, remove what the message names',
+  },
 });

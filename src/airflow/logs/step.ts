@@ -1,98 +1,114 @@
-import type { Storage } from '../../api/airflow/storage.ts';
-import { isFault } from '../../fault.ts';
+import { defaultStorage, isMadeByPlenum, type Storage } from '../../api/airflow/storage.ts';
+import { timestamp } from '../../kube/clock.ts';
 import { sameJson } from '../../kube/json.ts';
-import { secretData, secretValue, type Secret } from '../../kube/objects.ts';
+import type { EnvVar, Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
 import { withBucket } from '../../storage/bucket.ts';
-import { keyPrefix, resolveLocation, type BucketAccess } from '../../storage/location.ts';
-import { provideBucket } from '../buckets/provide.ts';
+import { resolveLocation, type BucketAccess } from '../../storage/location.ts';
+import { ownerKey, writerKey } from '../buckets/login.ts';
+import { nearlyFullStore, provideBucket } from '../buckets/provide.ts';
+import { bucketOf, noteOf } from '../buckets/records.ts';
 import type { StepContext } from '../engine/context.ts';
-import { done, outcomeOfFault, type StepOutcome } from '../engine/outcome.ts';
+import { outcomeOrThrow } from '../engine/errors.ts';
+import { done, nonBlocking, type StepOutcome } from '../engine/outcome.ts';
 import { childMetadata, childName } from '../names.ts';
-import { fromSecret, type PodPart } from '../pod/base.ts';
-import { configEnv } from '../pod/env.ts';
+import { fromSecret, literal, type PodPart } from '../pod/base.ts';
+import { connectionData, remoteLogging } from './connection.ts';
+import { ownRemoteLogging } from './own-setup.ts';
 import { logReasons } from './reasons.ts';
 
-const caFolder = '/etc/plenum/log-store';
+export interface TaskLogs {
+  /** What pods need in order to write and read them. */
+  pods: PodPart;
+  /** What the cleanup needs in order to delete those of the runs that it removes. */
+  expiry: EnvVar[];
+}
 
-/** Its value is what pods need for logs in S3. While new settings don't work, they keep the last that did. */
-export async function taskLogs(step: StepContext): Promise<StepOutcome<PodPart>> {
-  const storage = step.cluster.spec.taskLogs;
-  if (!storage)
+const notKept: TaskLogs = { pods: {}, expiry: [] };
+const loss = 'Meanwhile a task’s log goes with its pod.';
+
+/** While new settings don't work, pods keep the last that did. Only a `taskLogs` that doesn't work yet holds a cluster back. */
+export async function taskLogs(step: StepContext): Promise<StepOutcome<TaskLogs>> {
+  const { taskLogs: asked } = step.cluster.spec;
+  const own = await ownRemoteLogging(step);
+  if (asked?.type === 'none' || own === false || (own && !asked)) {
+    if (own)
+      return {
+        ...done(logReasons.OwnRemoteLogging, 'Task logs go where your own settings send them.'),
+        value: notKept,
+      };
+    const cause = own === false ? 'logging.remote_logging is off' : 'spec.taskLogs.type is none';
     return {
-      ...done(logReasons.LogsNotKept, 'Task logs go with their pods. Set spec.taskLogs to keep them.'),
-      value: {},
+      ...nonBlocking(logReasons.LogsNotKept, `Task logs go with their pods, because ${cause}.`),
+      expected: true,
+      value: notKept,
     };
+  }
 
-  const lastGood = step.child(secrets, childName(step.cluster, 'log-connection'));
+  const storage = (asked as Storage | undefined) ?? defaultStorage;
+  const metadata = childMetadata(step.cluster, 'log-connection', 'config');
+  const lastGood = step.child(secrets, metadata.name);
+  let isInUse = false;
   try {
-    const connection = await applyConnection(step, storage, lastGood);
+    const access = await accessForTasks(step, storage);
+    const data = connectionData(access);
+    isInUse = sameJson(data, lastGood?.data ?? {});
+    // Without a key, pods use their workload identity, which the operator can't test.
+    if (access.credentials) {
+      const check = (signal: AbortSignal) =>
+        withBucket(access, signal, (bucket) => bucket.check(isInUse ? 'read' : 'write'));
+      await step.check('logs', data, check);
+    }
+    const connection = await step.apply(secrets, { metadata, data });
+    const record = isMadeByPlenum(storage) ? await markExpiry(step) : undefined;
     return {
-      ...done(logReasons.LogStorageReady, 'Task logs are kept in S3.'),
-      value: remoteLogging(connection),
+      ...(nearlyFullStore(step.controller, storage) ?? kept(record)),
+      value: valueOf(step, connection),
     };
   } catch (error) {
-    if (!isFault(error)) throw error;
-    return { ...outcomeOfFault(error), value: lastGood ? remoteLogging(lastGood) : {}, requeueAfterMs: 5000 };
+    const outcome = outcomeOrThrow(error);
+    step.keep(secrets, metadata.name);
+    const value = lastGood ? valueOf(step, lastGood) : notKept;
+    if (asked && !isInUse) return { ...outcome, value };
+    return { ...outcome, is: 'nonBlocking', message: `${outcome.message} ${loss}`, value };
   }
 }
 
-async function applyConnection(
-  step: StepContext,
-  storage: Storage,
-  lastGood: Secret | undefined,
-): Promise<Secret> {
-  const access = await resolveLocation(await provideBucket(step, 'logs', storage), step.readSecret);
-  const data = secretData({
-    connection: airflowConnection(access),
-    folder: `s3://${access.bucket}/${keyPrefix(access.subPath)}`,
-    ...(access.ca && { 'ca.crt': access.ca }),
-  });
-  // Without a key, pods use their workload identity, which the operator can't test.
-  if (access.credentials && !sameJson(data, lastGood?.data ?? {})) {
-    await withBucket(access, AbortSignal.timeout(20_000), (bucket) => bucket.check('write'));
-  }
-  return step.apply(secrets, { metadata: childMetadata(step.cluster, 'log-connection', 'config'), data });
+async function accessForTasks(step: StepContext, storage: Storage): Promise<BucketAccess> {
+  const location = await provideBucket(step, 'logs', storage);
+  const writer = { credentialsSecretRef: { name: childName(step.cluster, 'logs-bucket'), ...writerKey } };
+  return resolveLocation({ ...location, ...(isMadeByPlenum(storage) && writer) }, step.readSecret);
 }
 
-function airflowConnection({ credentials, endpointUrl, region, forcePathStyle, ca }: BucketAccess): string {
-  return JSON.stringify({
-    conn_type: 'aws',
-    login: credentials?.accessKeyId,
-    password: credentials?.secretAccessKey,
-    extra: {
-      endpoint_url: endpointUrl,
-      region_name: region ?? (endpointUrl && 'us-east-1'),
-      verify: ca && `${caFolder}/ca.crt`,
-      config_kwargs: {
-        s3: { addressing_style: forcePathStyle ? 'path' : 'virtual' },
-        // Many stores other than AWS answer the default checksums with a 411.
-        request_checksum_calculation: 'when_required',
-        response_checksum_validation: 'when_required',
-      },
-    },
-  });
+/** Only logs that are written while `taskLogs` is absent ever expire. */
+async function markExpiry({
+  cluster,
+  controller: { buckets, clock },
+}: StepContext): Promise<Secret | undefined> {
+  const record = buckets.find(cluster, 'logs');
+  const from = cluster.spec.taskLogs ? null : (noteOf(record, 'logsExpireFrom') ?? timestamp(clock.now()));
+  return record && buckets.update(record, { logsExpireFrom: from });
 }
 
-function remoteLogging(connection: Secret): PodPart {
-  const { name } = connection.metadata;
-  const env = [
-    ...configEnv({
-      logging: { remote_logging: 'True', remote_log_conn_id: 'plenum_logs', delete_local_logs: 'True' },
-    }),
-    fromSecret('AIRFLOW__LOGGING__REMOTE_BASE_LOG_FOLDER', name, 'folder'),
-    fromSecret('AIRFLOW_CONN_PLENUM_LOGS', name, 'connection'),
+function kept(record: Secret | undefined): StepOutcome {
+  const lostAt = noteOf(record, 'lostAt');
+  return lostAt
+    ? done(
+        logReasons.EarlierLogsLost,
+        `Task logs are kept in S3. The platform's store has lost those from before ${lostAt}.`,
+      )
+    : done(logReasons.LogStorageReady, 'Task logs are kept in S3.');
+}
+
+function valueOf({ cluster, controller }: StepContext, connection: Secret): TaskLogs {
+  const record = controller.buckets.find(cluster, 'logs');
+  const from = cluster.spec.taskLogs ? undefined : noteOf(record, 'logsExpireFrom');
+  const { endpointUrl, region = 'us-east-1' } = controller.settings.objectStore ?? {};
+  const secret = childName(cluster, 'logs-bucket');
+  const expiry = [
+    literal('PLENUM_LOG_EXPIRY', JSON.stringify({ from, endpointUrl, region, bucket: bucketOf(record) })),
+    fromSecret('PLENUM_LOG_KEY_ID', secret, ownerKey.accessKeyIdPath),
+    fromSecret('PLENUM_LOG_KEY', secret, ownerKey.secretAccessKeyPath),
   ];
-  if (!secretValue(connection, 'ca.crt')) return { container: { env } };
-  return {
-    container: { env, volumeMounts: [{ name: 'plenum-log-store', mountPath: caFolder, readOnly: true }] },
-    spec: {
-      volumes: [
-        {
-          name: 'plenum-log-store',
-          secret: { secretName: name, items: [{ key: 'ca.crt', path: 'ca.crt' }] },
-        },
-      ],
-    },
-  };
+  return { pods: remoteLogging(connection), expiry: from ? expiry : [] };
 }

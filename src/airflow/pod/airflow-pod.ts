@@ -3,7 +3,7 @@ import type { Workload } from '../../api/airflow/components.ts';
 import { remedyIfIneffective } from '../../api/airflow/ineffective-config.ts';
 import { isOwnedVariable } from '../../api/airflow/owned-config.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
-import type { Container, EnvVar, PodTemplate, Resources } from '../../kube/objects.ts';
+import type { Container, EnvVar, PodTemplate } from '../../kube/objects.ts';
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
 import type { StepContext } from '../engine/context.ts';
 import { Halt, stalled } from '../engine/outcome.ts';
@@ -14,6 +14,7 @@ import { databaseAccess } from './database-access.ts';
 import { configEnv, defaultEnv, ownedEnv } from './env.ts';
 import { logLevel, logShipper } from './logging.ts';
 import { pythonVolume, pythonVolumeName, type PythonPackage } from './python-package.ts';
+import { layeredResources } from './resources.ts';
 
 export interface PodInputs {
   cluster: AirflowCluster;
@@ -58,7 +59,7 @@ export function airflowPod(
       image: image.reference,
       args: ['python', '-m', 'plenum_airflow', role],
       env: [...owned, ...defaultEnv(role)],
-      resources: (workload.resources ?? defaultResources) as Resources | undefined,
+      resources: layeredResources(defaultResources, workload.resources),
       volumeMounts: [{ name: pythonVolumeName, mountPath: `${pythonFolder}/plenum_airflow`, readOnly: true }],
     },
     { volumes: [pythonVolume(cluster, pythonPackage)] },

@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path/posix';
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
-import type { EnvVar, Volume, VolumeMount } from '../../kube/objects.ts';
+import type { PlatformSettings } from '../../api/platform.ts';
+import type { EnvVar, PodSpec, Volume, VolumeMount } from '../../kube/objects.ts';
 import { jobPaths } from '../../programs/database-job/protocol.ts';
 import { childName } from '../names.ts';
 import { fromSecret, literal, type PodPart } from './base.ts';
@@ -63,5 +64,25 @@ export function caMounts({ name: secretName, key }: { name: string; key: string 
   return {
     volumes: [{ name, secret: { secretName, items: [{ key, path: basename(jobPaths.databaseCa) }] } }],
     volumeMounts: [{ name, mountPath: dirname(jobPaths.databaseCa), readOnly: true }],
+  };
+}
+
+/** PostgreSQL must own its folder, which it can't at the volume's root. */
+export const dataFolder = literal('PGDATA', '/var/lib/postgresql/data/pgdata');
+
+export function dataVolume(cluster: AirflowCluster): Mounts {
+  return {
+    volumes: [{ name: 'data', persistentVolumeClaim: { claimName: childName(cluster, 'database') } }],
+    volumeMounts: [{ name: 'data', mountPath: '/var/lib/postgresql/data' }],
+  };
+}
+
+/** The security context of a pod that mounts `dataVolume`. */
+export function dataOwner({ assignedUserIds }: PlatformSettings): PodSpec['securityContext'] {
+  return {
+    // The image starts as root unless told otherwise.
+    ...(!assignedUserIds && { runAsUser: postgresId, runAsGroup: postgresId, fsGroup: postgresId }),
+    // Otherwise the second start finds its folder group-writable, and refuses it.
+    fsGroupChangePolicy: 'OnRootMismatch',
   };
 }

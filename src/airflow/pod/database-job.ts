@@ -25,7 +25,7 @@ export function databaseJobPod(
   const spec = {
     restartPolicy: 'Never',
     serviceAccountName: childName(cluster, component),
-    automountServiceAccountToken: component === 'restore',
+    automountServiceAccountToken: component !== 'database',
     volumes: [...volumes.values()],
   };
   const resources = settings.resources.job as Resources | undefined;

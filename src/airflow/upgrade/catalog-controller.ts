@@ -1,5 +1,5 @@
 import { airflowImageCatalogs, catalogName, type AirflowImageCatalog } from '../../api/airflow/catalog.ts';
-import { standardLabels } from '../../api/labels.ts';
+import { ownerlessLabels } from '../../api/labels.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
 import { conditionsFrom } from '../../kube/conditions.ts';
 import { digest } from '../../kube/digest.ts';
@@ -22,7 +22,7 @@ export function startCatalog(
     const catalog = catalogs.get({ name });
     const inUse = name === catalogName;
     if (inUse && spec && catalog?.metadata.annotations?.[valuesAnnotation] !== digest(spec)) {
-      const labels = standardLabels('plenum', 'plenum', 'catalog');
+      const labels = ownerlessLabels('catalog');
       const metadata = { name, labels, annotations: { [valuesAnnotation]: digest(spec) } };
       catalogs.remember(await client.apply(airflowImageCatalogs, { metadata, spec }));
     } else if (catalog) {

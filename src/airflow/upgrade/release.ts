@@ -6,9 +6,9 @@ export interface Release {
   image: string;
 }
 
-/** The version of the last migration that succeeded, if there has been one. */
+/** The version whose schema the database is known to have. */
 export function migratedVersion({ status }: AirflowCluster): string | undefined {
-  return status?.completed?.migration ? status.version : undefined;
+  return status?.completed?.migration || status?.completed?.inspection ? status.version : undefined;
 }
 
 /** Compares major, minor and patch. A suffix only names a build, and is ignored. */

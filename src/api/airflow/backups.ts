@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { time } from '../fields.ts';
+import { objectName, time } from '../fields.ts';
+import { storage } from './storage.ts';
 
 /** How many backups a status lists. */
 export const maxListedBackups = 10;
@@ -9,14 +10,15 @@ export const backupSummary = z.strictObject({
   finishedAt: time.describe('When it was whole.'),
   size: z.int().describe('Its size in the bucket, in bytes.'),
   airflowVersion: z.string().describe('The Airflow version whose schema it has.'),
-  cause: z.string().describe('Why it was taken: `schedule`, `request` or `upgrade`.'),
+  cause: z.string().describe('Why it was taken: `nightly`, `schedule`, `request`, `upgrade` or `deletion`.'),
 });
 
 export const backupsStatus = z.strictObject({
   newest: z
     .array(backupSummary)
     .optional()
-    .describe(`Up to ${maxListedBackups} whole backups, the newest first, as the last one found the bucket.`),
+    .describe(`Up to ${maxListedBackups} whole backups, the newest first.`),
+  restorable: z.string().optional().describe('The newest backup of a deleted cluster that had this name.'),
   location: z.string().optional().describe('The bucket and folder that hold them, as `s3://BUCKET/FOLDER`.'),
   lastRequest: z
     .strictObject({
@@ -28,5 +30,12 @@ export const backupsStatus = z.strictObject({
     .describe('How the last request for a backup ended.'),
 });
 
+/** With no `from`, the cluster goes on with the database as it is. */
+export const restoreRequest = z.strictObject({
+  id: z.string(),
+  from: z.strictObject({ backup: objectName, storage }).optional(),
+});
+
+export type RestoreRequest = z.output<typeof restoreRequest>;
 export type BackupSummary = z.output<typeof backupSummary>;
 export type BackupsStatus = z.output<typeof backupsStatus>;

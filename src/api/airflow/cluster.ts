@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { intOrString, keyRef, nameRef, podTemplate, standardStatus, time } from '../fields.ts';
+import { duration, intOrString, keyRef, nameRef, podTemplate, standardStatus, time } from '../fields.ts';
 import { defineKind, type ObjectOf } from '../kind.ts';
 import { immutable, validated } from '../rules.ts';
 import { authentication } from './authentication.ts';
@@ -10,12 +10,13 @@ import { dags, dagsStatus, extraDags, extraDagsStatus } from './dags.ts';
 import { database } from './database.ts';
 import { connections, pools, variables } from './declared.ts';
 import { dependencies, dependenciesStatus } from './dependencies.ts';
+import { deletionStatus, drainStatus } from './lifecycle.ts';
 import { failuresStatus } from './failures.ts';
 import { ingress } from './ingress.ts';
 import { clusterLogging } from './logging.ts';
 import { ineffectiveConfigRule } from './ineffective-config.ts';
 import { configRules } from './owned-config.ts';
-import { storage } from './storage.ts';
+import { logStorage } from './storage.ts';
 import { upgradeStatus } from './upgrade.ts';
 
 /** The longest child, a Job's pod, adds 23 characters, and labels end at 63. */
@@ -34,9 +35,10 @@ const spec = z.strictObject({
   pause: z
     .boolean()
     .default(false)
-    .describe(
-      'Start no new task, let running ones end (at most 10 minutes), then stop Airflow. Data is kept.',
-    ),
+    .describe('Start no new task, let running ones end, then stop Airflow. Data is kept.'),
+  drainTimeout: duration
+    .default('12h')
+    .describe('How long a pause, an upgrade or a change of executor waits for running tasks.'),
   reconciliationPaused: z
     .boolean()
     .default(false)
@@ -44,6 +46,12 @@ const spec = z.strictObject({
   publicAccess: z.boolean().default(true).describe('Serve the UI and REST API at an HTTPS address.'),
   ingress: ingress.optional().describe('Changes to the public address, where the platform allows them.'),
   deletionProtection: z.boolean().default(false).describe('Refuse to delete this cluster or its namespace.'),
+  trustDagAuthors: z
+    .boolean()
+    .default(false)
+    .describe(
+      'Let the pods that DAGs ask for use any Secret, account or privilege that the namespace allows.',
+    ),
   components: components.prefault({}).describe('Airflow’s long-running parts.'),
   executor: executor.optional().describe('How tasks run. `kubernetes` if absent.'),
   config: z
@@ -65,7 +73,9 @@ const spec = z.strictObject({
   connections: connections.optional().describe('Airflow’s connections, kept in step with their Secrets.'),
   variables: variables.optional().describe('Airflow’s variables, by name.'),
   pools: pools.optional().describe('Airflow’s pools.'),
-  taskLogs: storage.optional().describe('Where task logs are kept. If absent, they go with their pods.'),
+  taskLogs: logStorage
+    .optional()
+    .describe('Where task logs are kept. If absent, in the platform’s store, for as long as their runs.'),
   logging: clusterLogging.optional().describe('Shipping logs to the company’s own system.'),
   dependencies: dependencies
     .optional()
@@ -89,13 +99,20 @@ const status = z.strictObject({
     ),
   apiServerURL: z.string().optional().describe('The public address of the UI and REST API.'),
   version: z.string().optional().describe('The Airflow version in use.'),
+  image: z.string().optional().describe('Its image, without extra packages.'),
   upgrade: upgradeStatus.optional().describe('A change of version that is under way.'),
   adminSecretName: z.string().optional().describe('The Secret with the admin’s `username` and `password`.'),
   dags: dagsStatus.optional().describe('What the DAG source last gave.'),
   extraDags: extraDagsStatus.optional().describe('What each extra source last gave.'),
   dependencies: dependenciesStatus.optional().describe('The image that was last built.'),
   backups: backupsStatus.optional().describe('The backups that exist.'),
-  pausedAt: time.optional().describe('When the pause began. Running tasks have 10 minutes from then.'),
+  pausedAt: time.optional().describe('When the pause began.'),
+  drain: drainStatus.optional().describe('What a pause, an upgrade or a change of executor waits for.'),
+  restoredFrom: z
+    .string()
+    .optional()
+    .describe('The backup that was restored, until Airflow has been started on it.'),
+  deletion: deletionStatus.optional().describe('What a deletion has done with the database.'),
   failures: failuresStatus
     .optional()
     .describe('Failures that still hold, recorded so that they outlast their Jobs.'),
@@ -103,6 +120,16 @@ const status = z.strictObject({
     .strictObject({
       fernetKey: z.boolean().optional().describe('A fernet key was issued, so none will be made again.'),
       migration: z.string().optional().describe('A digest of the image and volume that were last migrated.'),
+      inspection: z.boolean().optional().describe('The database was found to have the schema of `version`.'),
+      database: z.string().optional().describe('The uid of the claim that holds the cluster’s history.'),
+      history: z
+        .string()
+        .optional()
+        .describe('The id that the database bears, which tells it from any other.'),
+      restoreRequest: z
+        .string()
+        .optional()
+        .describe('The id of the last annotation `plenum.dev/restore-request` that was dealt with.'),
       restore: z
         .boolean()
         .optional()

@@ -12,7 +12,7 @@ const variable = envVar.meta(
 export const airflowEnv = z.array(variable).max(200);
 
 const workload = z.strictObject({
-  resources: resources.optional().describe('Requests and limits. The platform’s defaults if absent.'),
+  resources: resources.optional().describe('Requests and limits, each over the platform’s default.'),
   env: airflowEnv.optional().describe('Variables for these pods. They win over `spec.env`.'),
   logging: workloadLogging.optional().describe('What these pods log.'),
   podTemplate: podTemplate

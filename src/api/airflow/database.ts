@@ -15,13 +15,13 @@ const volume = z
   })
   .meta(validated(immutable('storageClassName')));
 
+const cron =
+  '@(yearly|annually|monthly|weekly|daily|midnight|hourly)|[-*?,/0-9a-zA-Z]+( +[-*?,/0-9a-zA-Z]+){4}';
+
 const cronSchedule = z
   .string()
   .max(128)
-  .regex(
-    /^(@(yearly|annually|monthly|weekly|daily|midnight|hourly)|[-*?,/0-9a-zA-Z]+( +[-*?,/0-9a-zA-Z]+){4})$/,
-    'must be a cron schedule of five fields',
-  );
+  .regex(new RegExp(`^(${cron})$`), 'must be a cron schedule of five fields');
 
 const cleanup = z.strictObject({
   schedule: cronSchedule.default('0 3 * * 0').describe('When it runs, as a cron schedule in UTC.'),
@@ -52,11 +52,18 @@ const external = z
   .meta(validated(immutable('secretRef')));
 
 const backup = z.strictObject({
-  schedule: cronSchedule.optional().describe('A cron schedule in UTC. If absent, only on request.'),
+  schedule: z
+    .string()
+    .max(128)
+    .regex(new RegExp(`^(never|${cron})$`), 'must be a cron schedule of five fields, or never')
+    .optional()
+    .describe(
+      'A cron schedule in UTC, or `never`. If absent, each night for the managed database, and never for your own.',
+    ),
   keep: z.int().min(1).max(1000).default(7).describe('How many of this cluster’s backups are kept.'),
   storage: storage
     .prefault({ type: 'stackland-storage' })
-    .describe('Where they go. They outlive the cluster, even in a bucket that Plenum made.'),
+    .describe('Where they go. They outlive the cluster.'),
 });
 
 export const defaultBackup = backup.parse({});
@@ -77,20 +84,24 @@ const restoreFrom = z
 export const database = z
   .strictObject({
     storage: volume.prefault({}).describe('The volume of the managed PostgreSQL.'),
-    resources: resources.optional().describe('Requests and limits. The platform’s defaults if absent.'),
+    resources: resources.optional().describe('Requests and limits, each over the platform’s default.'),
     external: external
       .optional()
       .describe('Your own PostgreSQL instead, which Plenum never deletes. Can’t be added or removed.'),
     deletionPolicy: z
-      .enum(['Delete', 'Retain'])
+      .enum(['Delete', 'Retain', 'Purge'])
       .default('Delete')
-      .describe('`Retain` keeps the volume and keys for a new cluster of the same name.'),
+      .describe(
+        '`Delete` takes a last backup. `Retain` also keeps the volume and keys for a new cluster of the same name. `Purge` keeps only the backups that you asked for.',
+      ),
     cleanup: cleanup
       .optional()
       .describe(
         'Removal of old history. If absent, the managed database gets the defaults, and your own is not cleaned.',
       ),
-    backup: backup.optional().describe('Backups of the database, its DAG snapshots and the fernet key.'),
+    backup: backup
+      .optional()
+      .describe('Backups of the database, its DAG snapshots, the fernet key and the spec.'),
     restoreFrom: restoreFrom.optional().describe('A backup that a new cluster starts from. Immutable.'),
   })
   .meta(

@@ -24,6 +24,16 @@ export const failuresStatus = z.strictObject({
     })
     .optional()
     .describe('The last check of the external database failed.'),
+  databaseLost: z
+    .strictObject({ message })
+    .optional()
+    .describe(
+      'The database no longer holds the cluster’s history. Airflow stays stopped until a person acts.',
+    ),
+  backupsLost: z
+    .strictObject({ since: time.describe('When the operator noticed.') })
+    .optional()
+    .describe('The cluster’s backups have vanished from their bucket, and no new one is there yet.'),
   databaseOutage: z
     .strictObject({ since: time.describe('When the operator learned of it.') })
     .optional()

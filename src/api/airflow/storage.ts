@@ -58,27 +58,48 @@ const s3 = z
   })
   .meta(validated(immutable('bucket', 'endpointUrl', 'subPath')));
 
-export const storage = z
-  .strictObject({
-    type: z
-      .enum(['stackland-storage', 's3'])
-      .default('stackland-storage')
-      .describe('The platform’s own store, or any S3 endpoint. Immutable.'),
-    stacklandStorage: stacklandStorage
-      .optional()
-      .describe(
-        'With no `bucketRef`, Plenum makes a bucket and a key confined to it, and deletes them with the cluster unless they hold backups. Immutable.',
-      ),
-    s3: s3.optional().describe('A bucket of your own.'),
-  })
-  .meta(
-    validated(
-      immutable('type', 'stacklandStorage'),
-      blockPerChoice('type', {
-        'stackland-storage': { block: 'stacklandStorage', optional: true },
-        s3: { block: 's3' },
-      }),
+const fields = z.strictObject({
+  type: z
+    .enum(['stackland-storage', 's3'])
+    .default('stackland-storage')
+    .describe('The platform’s own store, or any S3 endpoint. Immutable.'),
+  stacklandStorage: stacklandStorage
+    .optional()
+    .describe(
+      'With no `bucketRef`, Plenum makes a bucket and a key confined to it, which outlive the cluster by 30 days. Immutable.',
     ),
-  );
+  s3: s3.optional().describe('A bucket of your own.'),
+});
+
+const fixedPlace = immutable('type', 'stacklandStorage');
+const blockOfType = blockPerChoice('type', {
+  'stackland-storage': { block: 'stacklandStorage', optional: true },
+  s3: { block: 's3' },
+});
+
+export const storage = fields.meta(validated(fixedPlace, blockOfType));
+
+export const fixedUnlessNone = fixedPlace.map((fixed) => ({
+  ...fixed,
+  rule: `self.type == 'none' || oldSelf.type == 'none' || (${fixed.rule})`,
+}));
+
+export const logStorage = fields
+  .extend({
+    type: z
+      .enum(['stackland-storage', 's3', 'none'])
+      .default('stackland-storage')
+      .describe(
+        'The platform’s own store, any S3 endpoint, or `none` to keep no logs. Changes only to or from `none`.',
+      ),
+  })
+  .meta(validated(fixedUnlessNone, blockOfType));
 
 export type Storage = z.output<typeof storage>;
+
+/** A bucket that Plenum makes. */
+export const defaultStorage: Storage = { type: 'stackland-storage' };
+
+export function isMadeByPlenum({ s3, stacklandStorage: existing }: Omit<Storage, 'type'>): boolean {
+  return !s3 && !existing?.bucketRef;
+}

@@ -2,12 +2,13 @@ import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { dagSourcesOf } from '../../api/airflow/dags.ts';
 import { Failure } from '../failure.ts';
 import type { Session } from '../session.ts';
-import { duration, indent } from '../terminal.ts';
+import { count, duration, indent, plain } from '../terminal.ts';
 import { waitFor } from '../wait.ts';
 import { commandFor, getCluster } from './cluster.ts';
 import type { AirflowApi } from './rest.ts';
+import { hasSchedule, runsDue, type Schedule } from './schedule.ts';
 
-interface Dag {
+interface Dag extends Schedule {
   dag_id: string;
   bundle_name: string | null;
   is_paused: boolean;
@@ -25,6 +26,8 @@ export interface DagRun {
 export interface Trigger {
   conf?: object | undefined;
   runId?: string | undefined;
+  /** Unpause it even if that starts its schedule. */
+  unpause?: boolean | undefined;
   /** How long to wait for Airflow to know the DAG. */
   seconds: number;
 }
@@ -43,10 +46,20 @@ export async function triggerRun(
   airflow: AirflowApi,
   cluster: AirflowCluster,
   dagId: string,
-  { conf, runId, seconds }: Trigger,
+  { conf, runId, unpause, seconds }: Trigger,
 ): Promise<DagRun> {
   session.progress.step(`Looking for the DAG ${dagId}`);
   const dag = await awaitParsed(session, airflow, cluster, dagId, seconds);
+  const due =
+    dag.is_paused && hasSchedule(dag)
+      ? count(await runsDue(airflow, dagPath(dagId)), 'scheduled run')
+      : undefined;
+  if (due && !unpause) {
+    throw new Failure(
+      `${dagId} is paused, and has the schedule "${plain(dag.timetable_summary ?? '')}". Unpausing it would start ${due} now, so nothing was triggered.`,
+      'Add --unpause to start its schedule too.',
+    );
+  }
 
   const body = { logical_date: null, dag_run_id: runId, conf };
   const answer = await airflow.send('POST', `${dagPath(dagId)}/dagRuns`, JSON.stringify(body));
@@ -56,7 +69,7 @@ export async function triggerRun(
   if (answer.status >= 300) throw airflow.refusal(answer);
   if (dag.is_paused) {
     await airflow.call('PATCH', `${dagPath(dagId)}?update_mask=is_paused`, { is_paused: false });
-    session.progress.note(`Unpaused ${dagId}`);
+    session.progress.note(due ? `Unpaused ${dagId}, which starts ${due}` : `Unpaused ${dagId}`);
   }
   return JSON.parse(answer.body) as DagRun;
 }

@@ -4,7 +4,7 @@ import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { dagSourcesOf, type DagSource } from '../../api/airflow/dags.ts';
 import type { Storage } from '../../api/airflow/storage.ts';
 import type { FolderFile } from '../../dag-files/folder.ts';
-import { accessProbeKey, withBucket, type Bucket } from '../../storage/bucket.ts';
+import { accessProbeKey, lossMarkerKey, withBucket, type Bucket } from '../../storage/bucket.ts';
 import { inParallel } from '../../storage/in-parallel.ts';
 import { keyPrefix, type BucketAccess } from '../../storage/location.ts';
 import { forwardService } from '../airflow/forward.ts';
@@ -13,6 +13,7 @@ import type { Session } from '../session.ts';
 import { Outage } from '../wait.ts';
 import { dagBucketOf } from './bucket-access.ts';
 import type { Changes } from './files.ts';
+import type { BeforeRemoving } from './removal.ts';
 
 const parallelRequests = 8;
 
@@ -22,16 +23,17 @@ export async function pushToBucket(
   cluster: AirflowCluster,
   source: DagSource,
   files: FolderFile[],
+  beforeRemoving: BeforeRemoving,
 ): Promise<Changes> {
   const access = await dagBucketOf(session, cluster, source);
   const others = foreignPrefixes(access, cluster);
   const isForeign = (key: string) =>
-    key === accessProbeKey || others.some((prefix) => key.startsWith(prefix));
+    [accessProbeKey, lossMarkerKey].includes(key) || others.some((prefix) => key.startsWith(prefix));
 
   let tunnelFault: unknown;
   const reachable = await fromOutside(session, access, (error) => (tunnelFault = error));
   return withBucket(reachable, session.signal, (bucket) =>
-    mirror(bucket, files, isForeign, session.progress),
+    mirror(bucket, files, isForeign, beforeRemoving, session.progress),
   ).catch((error: unknown) => {
     throw tunnelFault ?? error;
   });
@@ -41,6 +43,7 @@ async function mirror(
   bucket: Bucket,
   files: FolderFile[],
   isForeign: (key: string) => boolean,
+  beforeRemoving: BeforeRemoving,
   progress: ProgressDisplay,
 ): Promise<Changes> {
   const etags = new Map<string, string>();
@@ -48,6 +51,7 @@ async function mirror(
   const wanted = new Set(files.map(({ path }) => path));
   const isMarker = (key: string) => key === '' || key.endsWith('/');
   const removed = [...etags.keys()].filter((key) => !wanted.has(key) && !isMarker(key) && !isForeign(key));
+  await beforeRemoving(removed);
   // Delete first, because in some stores a file blocks a folder of the same name.
   await inParallel(removed, parallelRequests, (key) => bucket.delete(key));
 
@@ -68,7 +72,7 @@ async function mirror(
 /** The prefixes of task logs and other sources inside the DAG folder, which a push must not delete. */
 function foreignPrefixes(dags: BucketAccess, cluster: AirflowCluster): string[] {
   const dagFolder = keyPrefix(dags.subPath);
-  const placeOf = ({ s3, stacklandStorage }: Partial<Storage> = {}): string[] => {
+  const placeOf = ({ s3, stacklandStorage }: Omit<Storage, 'type'> = {}): string[] => {
     const folder = keyPrefix((s3 ?? stacklandStorage)?.subPath);
     const inside =
       (s3?.bucket ?? stacklandStorage?.bucketRef) === dags.bucket && folder.startsWith(dagFolder);

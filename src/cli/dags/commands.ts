@@ -12,6 +12,7 @@ export function addDagCommands(program: Command): void {
     .command('push <name> <dir>')
     .description("make a folder's files the whole content of a ConfigMap or S3 source, then sync")
     .option('--source <name>', 'a source in extraDags (default: the one in dags)')
+    .option('--delete', "remove the source's files that the folder lacks, without asking")
     .option('-w, --watch', 'push again whenever a file changes')
     .option('--no-sync', "leave it to the source's own interval")
     .addOption(timeout('5m'))
@@ -37,7 +38,8 @@ export function addDagCommands(program: Command): void {
     .action(verb(async () => (await import('./sync.ts')).sync));
 
   command('run <name> <dag>')
-    .description('trigger a DAG, and unpause it if need be')
+    .description('trigger a DAG, and unpause it if it has no schedule')
+    .option('--unpause', 'unpause it even if that starts its schedule')
     .option('--wait', 'show its tasks until it ends; exit 0 only on success')
     .option('--conf <json>', "the run's configuration", jsonObject)
     .option('--run-id <id>', "the run's id (default: Airflow's choice)")

@@ -4,6 +4,7 @@ import type { KubeClient } from '../../kube/client.ts';
 import { controlledBy, type ConfigMap, type Metadata } from '../../kube/objects.ts';
 import { configMaps } from '../../kube/resources.ts';
 import type { Changes } from './files.ts';
+import type { BeforeRemoving } from './removal.ts';
 
 export function configMapOf(
   metadata: Metadata,
@@ -26,19 +27,20 @@ export async function pushToConfigMap(
   cluster: AirflowCluster,
   name: string,
   files: FolderConfigMap,
-  { adopt = false } = {},
+  { adopt = false, beforeRemoving }: { adopt?: boolean; beforeRemoving: BeforeRemoving },
 ): Promise<Changes> {
   const ref = { namespace: cluster.metadata.namespace, name };
   const before = await client.get(configMaps, ref);
   // Not as its controller: the operator would prune a child that it didn't make.
   const owned = (adopt || !before) && { ownerReferences: [{ ...controlledBy(cluster), controller: false }] };
   const after = configMapOf({ ...ref, ...before?.metadata, ...owned }, files);
-  await (before ? client.replace(configMaps, after) : client.create(configMaps, after));
-
   const [old, current] = [contentsOf(before), contentsOf(after)];
+  const removed = [...old.keys()].filter((path) => !current.has(path)).toSorted();
+  await beforeRemoving(removed);
+  await (before ? client.replace(configMaps, after) : client.create(configMaps, after));
   return {
     written: [...current.keys()].filter((path) => current.get(path) !== old.get(path)).toSorted(),
-    removed: [...old.keys()].filter((path) => !current.has(path)).toSorted(),
+    removed,
   };
 }
 

@@ -9,12 +9,14 @@ import type { Session } from '../session.ts';
 import { count } from '../terminal.ts';
 import { pushToConfigMap } from './config-map.ts';
 import { watchFolder, filesToPush, type Changes } from './files.ts';
+import { confirmRemoval, type BeforeRemoving } from './removal.ts';
 import { revisionLine, sourceNamed, titleOf } from './source.ts';
 import { syncNow } from './sync.ts';
 
 interface Options {
   source?: string;
   watch?: boolean;
+  delete?: boolean;
   sync: boolean;
   timeout: number;
 }
@@ -41,7 +43,13 @@ async function pushAndSync(session: Session, name: string, folder: string, optio
   const cluster = await getCluster(session, name);
   const source = sourceNamed(cluster, options.source ?? mainSource);
   progress.step(`Pushing ${folder}`);
-  const changes = await upload(session, cluster, source, folder);
+  const changes = await upload(
+    session,
+    cluster,
+    source,
+    folder,
+    confirmRemoval(session, options.delete ? undefined : 'Add --delete to remove them.'),
+  );
   const syncs = options.sync && cluster.status?.phase !== 'Paused';
   const [synced] = syncs ? await syncNow(session, cluster, options.timeout, source.name) : [];
 
@@ -60,6 +68,7 @@ async function upload(
   cluster: AirflowCluster,
   source: DagSource,
   folder: string,
+  beforeRemoving: BeforeRemoving,
 ): Promise<Changes> {
   const { client } = await session.kubernetes();
   const { configMap, maxSize } = source.spec;
@@ -67,8 +76,11 @@ async function upload(
   // Refused here, before anything is replaced, and not only by the sync.
   const listing = files.map((file) => ({ ...file, executable: false, fingerprint: '' }));
   checkListing({ files: listing, links: [] }, parseQuantity(maxSize));
-  if (configMap) return pushToConfigMap(client, cluster, configMap.name, await folderToConfigMap(folder));
-  return (await import('./bucket.ts')).pushToBucket(session, cluster, source, files);
+  if (configMap)
+    return pushToConfigMap(client, cluster, configMap.name, await folderToConfigMap(folder), {
+      beforeRemoving,
+    });
+  return (await import('./bucket.ts')).pushToBucket(session, cluster, source, files, beforeRemoving);
 }
 
 /** Pushes now, and again after each change. A push that fails is reported, and the watch goes on. */

@@ -4,7 +4,7 @@ import type { DiskCache } from './disk-cache.ts';
 import { maxBytecodeBytes } from './protocol.ts';
 import { spool, type ByteStream } from './spool.ts';
 import { readBlobs } from './store/blobs.ts';
-import { findBytecode, putBytecode } from './store/bytecode.ts';
+import { findBytecode, putBytecode, readBytecode } from './store/bytecode.ts';
 import type { Database } from './store/database.ts';
 import type { SnapshotStore } from './store/snapshots.ts';
 
@@ -30,10 +30,10 @@ export class Downloads {
   }
 
   async openBytecode(key: string): Promise<FileHandle | undefined> {
-    const blob = await findBytecode(this.#database, key);
-    if (!blob) return undefined;
-    return this.#cache.open(`blob ${blob.digest}`, async (path) => {
-      await writeFile(path, readBlobs(this.#database, [blob]));
+    const bytecode = await findBytecode(this.#database, key);
+    if (!bytecode) return undefined;
+    return this.#cache.open(`bytecode ${bytecode.digest}`, async (path) => {
+      await writeFile(path, readBytecode(this.#database, bytecode));
       return true;
     });
   }
@@ -43,7 +43,7 @@ export class Downloads {
     return this.#cache.withScratchFile(async (path) => {
       const blob = await spool(content, path, maxBytecodeBytes);
       if (blob.size > maxBytecodeBytes) return false;
-      await putBytecode(this.#database, key, blob, path);
+      await putBytecode(this.#database, key, blob.digest, path);
       return true;
     });
   }

@@ -54,6 +54,7 @@ export function routes(service: DagService, { readToken, controlToken }: Tokens,
     .get('/status', control, ready, async (c) =>
       c.json(await service.statusWatch.readAfter(c.req.query('after'))),
     )
+    .get('/running-tasks', control, async (c) => c.json(await service.runningTasks()))
     .get('/bytecode/:key', read, async (c) => {
       const file = await service.downloads.openBytecode(bytecodeKey(c));
       if (!file) throw httpError(404, 'There is no bytecode under this key.');

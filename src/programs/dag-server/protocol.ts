@@ -22,6 +22,8 @@ export const dagServerEnv = {
   sources: 'PLENUM_SOURCES',
   /** The cap on all snapshots together. */
   storeMaxBytes: 'PLENUM_STORE_MAX_BYTES',
+  /** Optional: the size of the managed database's volume. */
+  volumeBytes: 'PLENUM_VOLUME_BYTES',
   /** Optional: a sentence that is added to every `Unreachable` message. */
   networkHint: 'PLENUM_NETWORK_HINT',
 } as const;
@@ -31,6 +33,7 @@ export const dagServerPaths = {
   ready: '/readyz',
   sync: (request: string) => `/sync?request=${encodeURIComponent(request)}`,
   status: (after?: string) => (after ? `/status?after=${encodeURIComponent(after)}` : '/status'),
+  runningTasks: '/running-tasks',
   current: (bundle: string) => `/bundles/${bundle}/current`,
   archive: (bundle: string, version: string) => `/bundles/${bundle}/versions/${version}`,
   bytecode: (key: string) => `/bytecode/${key}`,
@@ -158,6 +161,22 @@ export function wasTried({ lastSuccessAt, problem }: SourceStatus): boolean {
 export interface DagServerStatus {
   etag: string;
   sources: SourceStatus[];
+  /** As it was last seen. Absent from an older server. */
+  database?: DatabaseStatus | undefined;
+}
+
+export interface DatabaseStatus {
+  /** Tells this database from any other, and stays with it through a backup. Null while it has no tables of Airflow's. */
+  historyId: string | null;
+  /** What the server takes of its volume, rounded down to 5. Absent for a user's own server. */
+  usedPercent?: number | undefined;
+}
+
+export interface RunningTask {
+  /** Of one try. */
+  id: string;
+  /** As `DAG.TASK`. */
+  name: string;
 }
 
 /** The Secrets and ConfigMaps that the server must be allowed to `get` for these sources. */

@@ -6,12 +6,13 @@ import { DiskCache } from './disk-cache.ts';
 import { Downloads } from './downloads.ts';
 import { Mirror } from './mirror.ts';
 import { PollLoop } from './poll-loop.ts';
-import type { DagServerStatus, SourceSettings } from './protocol.ts';
+import type { DagServerStatus, DatabaseStatus, RunningTask, SourceSettings } from './protocol.ts';
 import type { DagServerSettings } from './settings.ts';
 import { openSource } from './sources/open.ts';
 import type { ReferenceReader } from './sources/source.ts';
 import { StatusWatch } from './status-watch.ts';
-import { readParseResults, retireRemovedDags } from './store/airflow-tables.ts';
+import { readParseResults, readRunningTasks, retireRemovedDags } from './store/airflow-tables.ts';
+import { readDatabaseStatus } from './store/database-status.ts';
 import { Database } from './store/database.ts';
 import { SnapshotStore } from './store/snapshots.ts';
 
@@ -44,6 +45,8 @@ export class DagService {
   readonly #store: SnapshotStore;
   readonly #syncLoops: Map<Bundle, PollLoop>;
   readonly #refreshLoop: PollLoop;
+  readonly #volumeBytes: number | undefined;
+  #databaseStatus: DatabaseStatus | undefined;
   #preparing = Promise.resolve();
   #ready = false;
   #fastRefreshUntil = 0;
@@ -53,6 +56,7 @@ export class DagService {
     const { folder, clock, signal } = context;
     this.#context = context;
     this.#names = settings.sources.map(({ name }) => name);
+    this.#volumeBytes = settings.volumeBytes;
     this.#database = new Database(settings.databaseUri);
     this.#store = new SnapshotStore(this.#database, {
       maxBytes: settings.storeMaxBytes,
@@ -64,7 +68,11 @@ export class DagService {
       new DiskCache(join(folder, 'cache'), cacheBytes),
     );
     this.bundles = settings.sources.map((source) => this.#bundleFor(source, settings.networkHint));
-    this.statusWatch = new StatusWatch(() => this.bundles.map((bundle) => bundle.status), clock, signal);
+    const state = () => ({
+      sources: this.bundles.map(({ status }) => status),
+      database: this.#databaseStatus,
+    });
+    this.statusWatch = new StatusWatch(state, clock, signal);
     this.#syncLoops = new Map(
       this.bundles.map((bundle) => [bundle, new PollLoop(() => bundle.sync(signal), clock)]),
     );
@@ -105,6 +113,10 @@ export class DagService {
     );
     this.#speedUpRefresh();
     return this.statusWatch.read();
+  }
+
+  runningTasks(): Promise<RunningTask[]> {
+    return readRunningTasks(this.#database);
   }
 
   #bundleFor(settings: SourceSettings, networkHint: string | undefined): Bundle {
@@ -157,6 +169,7 @@ export class DagService {
   async #readStoredState(): Promise<boolean> {
     const { log } = this.#context;
     try {
+      this.#databaseStatus = await readDatabaseStatus(this.#database, this.#volumeBytes);
       for (const bundle of this.bundles) await bundle.readPointer();
       for (const bundle of this.bundles)
         bundle.setParseResults(await readParseResults(this.#database, bundle.name));

@@ -8,6 +8,7 @@ export interface DagServerSettings {
   controlToken: string;
   sources: SourceSettings[];
   storeMaxBytes: number;
+  volumeBytes?: number | undefined;
   networkHint?: string | undefined;
 }
 
@@ -67,6 +68,7 @@ export function readSettings(env: NodeJS.ProcessEnv): DagServerSettings {
     controlToken: required(names.controlToken),
     sources: parseSources(required(names.sources)),
     storeMaxBytes,
+    volumeBytes: Number(env[names.volumeBytes]) || undefined,
     networkHint: env[names.networkHint],
   };
 }

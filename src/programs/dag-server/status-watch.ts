@@ -1,26 +1,26 @@
-import { createHash } from 'node:crypto';
 import type { Clock } from '../../kube/clock.ts';
-import { statusPollSeconds, type DagServerStatus, type SourceStatus } from './protocol.ts';
+import { digest } from '../../kube/digest.ts';
+import { statusPollSeconds, type DagServerStatus } from './protocol.ts';
 
-/** The status of all sources, and the long polls that wait for it to change. */
+type State = Omit<DagServerStatus, 'etag'>;
+
+/** The server's status, and the long polls that wait for it to change. */
 export class StatusWatch {
-  readonly #sources: () => SourceStatus[];
+  readonly #state: () => State;
   readonly #clock: Clock;
   readonly #watchers = new Map<AbortController, string>();
 
-  constructor(sources: () => SourceStatus[], clock: Clock, shutdown: AbortSignal) {
-    this.#sources = sources;
+  constructor(state: () => State, clock: Clock, shutdown: AbortSignal) {
+    this.#state = state;
     this.#clock = clock;
     shutdown.addEventListener('abort', () => this.#watchers.forEach((_, watcher) => watcher.abort()));
   }
 
   read(): DagServerStatus {
-    const sources = this.#sources();
+    const { sources, database } = this.#state();
     // The etag ignores the time of the last sync, so that a sync that finds no change ends no long poll.
-    const state = JSON.stringify(
-      sources.map((source) => ({ ...source, lastSuccessAt: !!source.lastSuccessAt })),
-    );
-    return { etag: createHash('sha256').update(state).digest('hex').slice(0, 16), sources };
+    const state = [database, sources.map((source) => ({ ...source, lastSuccessAt: !!source.lastSuccessAt }))];
+    return { etag: digest(state), sources, database };
   }
 
   async readAfter(etag: string | undefined): Promise<DagServerStatus> {

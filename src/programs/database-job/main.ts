@@ -1,6 +1,6 @@
 // `database-job`: the Plenum side of the Jobs that check, back up and restore a cluster's database.
 import { existsSync } from 'node:fs';
-import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isFault } from '../../fault.ts';
@@ -10,9 +10,10 @@ import { secretData, secretValue } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
 import { withConnection } from '../../metadata-db/connect.ts';
 import { parseUri, withCaFile, type DatabaseUri } from '../../metadata-db/uri.ts';
-import { withBucket, type Bucket } from '../../storage/bucket.ts';
+import { copyObjects, withBucket, type Bucket } from '../../storage/bucket.ts';
 import { resolveLocation, type BucketLocation } from '../../storage/location.ts';
-import type { SecretData } from '../../storage/secrets.ts';
+import { secretReader } from '../../storage/secrets.ts';
+import { createMissingDagFiles, readClusterObjects } from './backups/cluster-objects.ts';
 import { fetchBackup, type FetchOptions } from './backups/fetch.ts';
 import { uploadBackup } from './backups/upload.ts';
 import { checkDatabase } from './check.ts';
@@ -25,11 +26,14 @@ import {
   type CheckRequest,
   type FetchRequest,
   type JobRequest,
+  type UploadReport,
+  type UploadRequest,
 } from './protocol.ts';
 
 const { env } = process;
 const terminationLog = '/dev/termination-log';
 const dump = join(jobPaths.work, dumpFile);
+const kubernetes = (): KubeClient => new KubeClient(inClusterConnection(env));
 const variable = (name: string): string => env[name] ?? '';
 
 async function run(request: JobRequest): Promise<object | void> {
@@ -37,15 +41,9 @@ async function run(request: JobRequest): Promise<object | void> {
     case 'check':
       return check(request);
     case 'upload':
-      return withBackupBucket(request.bucket, (bucket) =>
-        uploadBackup(bucket, request, { dump, fernetKey: variable(jobEnv.fernetKey).trim(), now: Date.now }),
-      );
+      return upload(request);
     case 'fetch':
-      return withBackupBucket(request.bucket, async (bucket) => {
-        const database = { ...parseUri(variable(jobEnv.uri)), password: variable(jobEnv.password) };
-        await untilReachable(database);
-        await fetchBackup(bucket, request, { database, dump, fernetKey: keySecret(request) });
-      });
+      return fetch(request);
   }
 }
 
@@ -56,19 +54,38 @@ function check({ hasCa }: CheckRequest): Promise<CheckReport> {
   return checkDatabase({ uri: read(jobEnv.uri), direct, fernetKey: env[jobEnv.fernetKey] });
 }
 
-async function withBackupBucket<T>(
+async function upload(request: UploadRequest): Promise<UploadReport> {
+  const { namespace, name } = request.cluster;
+  const objects = await readClusterObjects(kubernetes(), { namespace, name });
+  const options = { dump, objects, fernetKey: variable(jobEnv.fernetKey).trim(), now: Date.now };
+  return withLocation(namespace, request.bucket, (bucket) => uploadBackup(bucket, request, options));
+}
+
+async function fetch(request: FetchRequest): Promise<void> {
+  const { namespace } = request.fernetKey;
+  const database = { ...parseUri(variable(jobEnv.uri)), password: variable(jobEnv.password) };
+  await untilReachable(database);
+  await withLocation(namespace, request.bucket, (bucket) =>
+    fetchBackup(bucket, request, {
+      database,
+      dump,
+      fernetKey: keySecret(request),
+      createDagFiles: (saved) => createMissingDagFiles(kubernetes(), request, saved),
+    }),
+  );
+  for (const { from, to } of request.copies)
+    await withLocation(namespace, from, (source) =>
+      withLocation(namespace, to, (target) => copyObjects(source, target)),
+    );
+}
+
+async function withLocation<T>(
+  namespace: string,
   location: BucketLocation,
   use: (bucket: Bucket) => Promise<T>,
 ): Promise<T> {
-  return withBucket(await resolveLocation(location, readMountedSecret), undefined, use);
-}
-
-async function readMountedSecret(name: string): Promise<SecretData> {
-  const folder = join(jobPaths.secrets, name);
-  const keys = (await readdir(folder)).filter((key) => !key.startsWith('..'));
-  return Object.fromEntries(
-    await Promise.all(keys.map(async (key) => [key, await readFile(join(folder, key))] as const)),
-  );
+  const read = secretReader((name) => kubernetes().get(secrets, { namespace, name }));
+  return withBucket(await resolveLocation(location, read), undefined, use);
 }
 
 /** A new database's Service has no endpoint for a moment after its pod is ready. */
@@ -86,7 +103,7 @@ async function untilReachable(database: DatabaseUri): Promise<void> {
 
 /** Through the API, since the key must show in no pod's status and the operator may have no access to the bucket. */
 function keySecret({ fernetKey: { key, ...ref } }: FetchRequest): FetchOptions['fernetKey'] {
-  const client = new KubeClient(inClusterConnection(env));
+  const client = kubernetes();
   return {
     read: async () => secretValue(await client.get(secrets, ref), key) || undefined,
     write: (value) => client.patch(secrets, ref, { data: secretData({ [key]: value }) }),

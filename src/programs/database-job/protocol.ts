@@ -1,7 +1,9 @@
 // What the operator and `database-job` agree on.
 import type { BackupSummary } from '../../api/airflow/backups.ts';
+import type { BackupCause } from '../../backup-store/manifest.ts';
 import { defineFaultReasons, isFault } from '../../fault.ts';
 import { messageOf } from '../../kube/errors.ts';
+import type { OwnerReference } from '../../kube/objects.ts';
 import { databaseReasons } from '../../metadata-db/reasons.ts';
 import { connectionReasons } from '../../net/reasons.ts';
 import type { BucketLocation } from '../../storage/location.ts';
@@ -17,8 +19,6 @@ export const jobEnv = {
 } as const;
 
 export const jobPaths = {
-  /** Holds a folder for each Secret that the request's bucket refers to. */
-  secrets: '/etc/plenum/secrets',
   /** A volume through which the pod's two containers pass the dump. */
   work: '/work',
   databaseCa: '/etc/plenum/database/ca.crt',
@@ -36,7 +36,8 @@ export interface UploadRequest {
   bucket: BucketLocation;
   cluster: { namespace: string; name: string; uid: string };
   airflowVersion: string;
-  cause: string;
+  image?: string | undefined;
+  cause: BackupCause;
   keep: number;
 }
 
@@ -47,7 +48,13 @@ export interface FetchRequest {
   backup?: string | undefined;
   /** What the database will record as its origin. */
   origin: string;
+  /** The database is half migrated, so its tables may be replaced. */
+  overwrites?: boolean | undefined;
   fernetKey: { namespace: string; name: string; key: string };
+  /** The ConfigMaps to make from the backup's if they are missing, by source, and their owner. */
+  dagFiles: { names: Record<string, string>; owner: OwnerReference };
+  /** For a copy of a cluster: the original's logs and DAG files. */
+  copies: { from: BucketLocation; to: BucketLocation }[];
 }
 
 export type JobRequest = CheckRequest | UploadRequest | FetchRequest;
@@ -97,14 +104,6 @@ export const databaseJobReasons = defineFaultReasons({
   BackupNotFound: {
     meaning: 'The folder has no such backup, or has those of several clusters and none is named',
     remedy: 'Correct `restoreFrom`',
-  },
-  BackupDamaged: {
-    meaning: "A part of the backup is missing or unreadable, or doesn't match its checksum",
-    remedy: 'Restore another backup',
-  },
-  BackupTooNew: {
-    meaning: 'A later release of Plenum wrote the backup',
-    remedy: 'Upgrade Plenum',
   },
 });
 

@@ -5,6 +5,8 @@ import { taskGroups } from '../../api/tasks/group.ts';
 import type { Runtime } from '../../kube/runtime.ts';
 import { startPlacement } from '../../placement/controller.ts';
 import { startPlans } from '../../plans/controller.ts';
+import { startBundledStore } from '../../platform/bundled-store.ts';
+import { removeInstanceLabels } from '../../platform/instance-labels.ts';
 import { startNamespaceCopies } from '../../platform/namespace-copies.ts';
 import { startDefinitions } from '../../tasks/definitions/controller.ts';
 import { startTaskGroups } from '../../tasks/groups/controller.ts';
@@ -18,7 +20,9 @@ export async function startControllers(
 ): Promise<void> {
   const placement = await startPlacement(runtime);
   startNamespaceCopies(runtime, settings);
-  await startAirflow(runtime, { settings, placement, podClients });
+  removeInstanceLabels(runtime);
+  const storeUsage = startBundledStore(runtime, settings);
+  await startAirflow(runtime, { settings, placement, storeUsage, podClients });
   const queue = startTaskQueue(runtime, { settings, placement });
   startDefinitions(runtime, queue);
   startTaskGroups(runtime, { groups: runtime.informer(taskGroups), tasks: queue.tasks });

@@ -11,7 +11,7 @@ import { inClusterConnection } from '../../kube/connection.ts';
 import { fenced, LeaderElection, type Term } from '../../kube/leader-election.ts';
 import { createLogger } from '../../kube/logger.ts';
 import { Runtime } from '../../kube/runtime.ts';
-import { ensureBundledStoreKey } from '../../platform/object-store.ts';
+import { ensureBundledStoreKey } from '../../platform/bundled-store.ts';
 import { linkApi, restApi } from '../../server/operator-api.ts';
 import { openAttachments } from '../../tasks/attachments.ts';
 import { startControllers } from './controllers.ts';

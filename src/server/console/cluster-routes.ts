@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { backupSummary } from '../../api/airflow/backups.ts';
 import { airflowClusters } from '../../api/airflow/cluster.ts';
 import { freeForm } from '../../api/fields.ts';
 import { annotations } from '../../api/labels.ts';
@@ -9,9 +10,10 @@ import { pathOf, pods } from '../../kube/resources.ts';
 import { readDocument } from '../body.ts';
 import { invalid } from '../errors.ts';
 import { fetchObject } from '../fetch-object.ts';
+import { readIndexes, startRestore } from '../restore.ts';
 import type { CallerEnv } from '../routing.ts';
 import { plainText, streamed } from '../streams.ts';
-import type { ClusterDraft, SaveResult } from './protocol.ts';
+import type { ClusterDraft, Restorable, SaveResult } from './protocol.ts';
 import { saveCluster } from './save-cluster.ts';
 
 const draft: z.ZodType<ClusterDraft> = z.strictObject({
@@ -51,6 +53,27 @@ for (const [action, patch] of Object.entries(actions)) {
     return c.body(null, 204);
   });
 }
+
+clusterRoutes.get('/restorable', async (c) => {
+  const namespace = c.req.param('namespace');
+  const live = (await c.var.caller.list(airflowClusters, { namespace })).map(({ metadata }) => metadata.name);
+  const all = [...(await readIndexes(c.var.caller, namespace))].map(
+    ([name, { backups, deleted }]): Restorable => ({
+      name,
+      backups: backups.map((backup) => backupSummary.strip().parse(backup)),
+      deleted: live.includes(name)
+        ? undefined
+        : { expiresAt: deleted?.expiresAt, keptDatabase: !!deleted?.withDatabase },
+    }),
+  );
+  return c.json(all.filter(({ backups, deleted }) => backups.length > 0 || deleted?.keptDatabase));
+});
+
+clusterRoutes.post('/clusters/:name/restore', async (c) => {
+  const { from, as, empty } = c.req.query();
+  const { cluster } = await startRestore(c.var.caller, c.req.param(), { from, as, empty: empty === 'true' });
+  return c.json({ name: cluster.metadata.name });
+});
 
 clusterRoutes.delete('/clusters/:name', async (c) => {
   // Delete only the cluster that the user saw, not a new one with the same name.

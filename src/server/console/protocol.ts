@@ -1,4 +1,5 @@
 // What the console's page and its server say to each other. The page takes only types from here.
+import type { BackupSummary } from '../../api/airflow/backups.ts';
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import type { Schema } from '../../api/crd.ts';
 import type { Plan } from '../../api/plans/plan.ts';
@@ -91,6 +92,15 @@ export type Update<Item = unknown> =
   { whole: boolean; changes: [key: string, item: Item | null][] } | { problem: Refusal };
 
 export type ServerMessage = Update & { id: number };
+
+/** What can be restored under one name. */
+export interface Restorable {
+  name: string;
+  /** The newest first. */
+  backups: BackupSummary[];
+  /** Present if no cluster has that name now. */
+  deleted?: { expiresAt?: string | undefined; keptDatabase: boolean } | undefined;
+}
 
 export type Spec = Record<string, unknown>;
 

@@ -39,6 +39,7 @@ export function buildPod(
   context: TaskPodContext,
 ): TaskPod {
   const { name, namespace } = task.metadata;
+  const launchedBy = task.metadata.labels?.[labels.launchedBy];
   const { addon, extensions } = selection;
   const template = mergePodTemplate(
     baseTemplate(task, selection),
@@ -79,6 +80,8 @@ export function buildPod(
         ...template.metadata?.labels,
         ...standardLabels('plenum-task', name, 'queued-task'),
         [labels.task]: name,
+        // It subjects the pod to the policy for that cluster's DAG authors.
+        ...(launchedBy && { [labels.launchedBy]: launchedBy }),
       },
       annotations: {
         'kubectl.kubernetes.io/default-container': mainContainer,

@@ -1,5 +1,6 @@
 import type { AirflowCluster } from '../../../api/airflow/cluster.ts';
 import type { WorkerGroup } from '../../../api/airflow/components.ts';
+import { durationMs } from '../../../api/fields.ts';
 import { labels } from '../../../api/labels.ts';
 import type { EnvVar, PodTemplate } from '../../../kube/objects.ts';
 import { mergePodTemplate } from '../../../kube/strategic-merge.ts';
@@ -11,9 +12,6 @@ import { heartbeatProbes } from '../../pod/probes.ts';
 import { queueAccess } from '../../pod/queue-access.ts';
 import { spreadOverNodes } from '../../pod/spread.ts';
 import { xcomSidecar } from '../task-access.ts';
-
-/** How long a worker that is told to stop may take to finish its tasks. */
-const drainSeconds = 3600;
 
 /** Results go to the broker too, so that workers, which run users' code, need no access to the database. */
 function brokerEnv(cluster: AirflowCluster): EnvVar[] {
@@ -55,7 +53,10 @@ export function workerPod(inputs: PodInputs, name: string, group: WorkerGroup): 
       ],
       ports: [{ name: 'logs', containerPort: ports.workerLogs }],
     },
-    spec: { serviceAccountName: childName(cluster, 'worker'), terminationGracePeriodSeconds: drainSeconds },
+    spec: {
+      serviceAccountName: childName(cluster, 'worker'),
+      terminationGracePeriodSeconds: Math.ceil(durationMs(cluster.spec.drainTimeout) / 1000),
+    },
   };
   const selector = workerSelector(cluster, name);
   const pod = airflowPod(inputs, {

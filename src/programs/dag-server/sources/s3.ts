@@ -1,7 +1,9 @@
 import { foldersOf, maxFiles } from '../../../dag-files/listing-checks.ts';
-import { accessProbeKey, withBucket, type Bucket } from '../../../storage/bucket.ts';
+import { Fault } from '../../../fault.ts';
+import { accessProbeKey, lossMarkerKey, withBucket, type Bucket } from '../../../storage/bucket.ts';
 import { inParallel } from '../../../storage/in-parallel.ts';
 import { resolveLocation, type BucketLocation } from '../../../storage/location.ts';
+import { storageReasons } from '../../../storage/reasons.ts';
 import type { ReferenceReader, SaveFile, Source, SourceFile } from './source.ts';
 
 const parallelDownloads = 8;
@@ -27,9 +29,13 @@ async function listFiles(bucket: Bucket): Promise<SourceFile[]> {
     const fingerprint = `${etag} ${size} ${modifiedAt?.getTime()} ${key}`;
     if (files.push({ path: key, size, executable: false, fingerprint }) > maxFiles) return files;
   }
+  if (files.length === 1 && files[0]?.path === lossMarkerKey) {
+    const message = "The platform's store has lost this source's files. Push them again.";
+    throw new Fault(storageReasons.BucketLost, message);
+  }
   // Some tools mark a folder with an empty object of the folder's own name.
   const folders = foldersOf(files);
-  return files.filter(({ path, size }) => size > 0 || !folders.has(path));
+  return files.filter(({ path, size }) => path !== lossMarkerKey && (size > 0 || !folders.has(path)));
 }
 
 async function download(bucket: Bucket, files: SourceFile[], save: SaveFile): Promise<void> {

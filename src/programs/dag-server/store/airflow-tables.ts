@@ -1,5 +1,11 @@
 // Airflow's own tables, which don't exist before its first migration.
-import { maxImportErrorLength, maxImportErrors, type ImportError, type SourceStatus } from '../protocol.ts';
+import {
+  maxImportErrorLength,
+  maxImportErrors,
+  type ImportError,
+  type RunningTask,
+  type SourceStatus,
+} from '../protocol.ts';
 import type { Queryable } from './database.ts';
 
 export type ParseResults = Pick<SourceStatus, 'count' | 'importErrors' | 'importErrorCount'>;
@@ -27,6 +33,13 @@ export async function readParseResults(db: Queryable, bundle: string): Promise<P
     [bundle, maxImportErrorLength, maxImportErrors],
   );
   return { count: 0, ...counts, importErrors };
+}
+
+export async function readRunningTasks(db: Queryable): Promise<RunningTask[]> {
+  if (!(await hasAirflowTables(db, ['task_instance']))) return [];
+  return db.query<RunningTask>(
+    `SELECT id, dag_id || '.' || task_id AS name FROM task_instance WHERE state = 'running' ORDER BY start_date`,
+  );
 }
 
 /**

@@ -11,7 +11,7 @@ interface Chunk extends BlobRef {
   position: number;
 }
 
-/** RepositoryContent of the store's format: a blob's size says which chunks it has. */
+/** Part of the store's format: a blob's size says which chunks it has. */
 const chunkBytes = 2 ** 18;
 const batchBytes = 2 ** 20;
 const batchChunks = 500;

@@ -1,29 +1,53 @@
-import { dropUnusedBlobs, insertBlobs, missingBlobs, type BlobRef } from './blobs.ts';
+import { createReadStream } from 'node:fs';
 import type { Database, Queryable } from './database.ts';
 
 /** One for the image in use, and one for the image before it, whose pods run on during a rollout. */
 const keptKeys = 2;
+const chunkBytes = 2 ** 20;
 
-export function putBytecode(database: Database, key: string, blob: BlobRef, path: string): Promise<void> {
+export interface Bytecode {
+  key: string;
+  digest: string;
+  chunks: number;
+}
+
+export function putBytecode(database: Database, key: string, digest: string, path: string): Promise<void> {
   return database.write(async (db) => {
-    await insertBlobs(db, await missingBlobs(db, [blob]), () => path);
+    await db.query('DELETE FROM plenum.cache WHERE key = $1', [key]);
+    let position = 0;
+    for await (const data of createReadStream(path, { highWaterMark: chunkBytes }))
+      await db.query('INSERT INTO plenum.cache VALUES ($1, $2, clock_timestamp(), $3, $4)', [
+        key,
+        digest,
+        position++,
+        data,
+      ]);
     await db.query(
-      `INSERT INTO plenum.bytecode VALUES ($1, $2, clock_timestamp())
-       ON CONFLICT (key) DO UPDATE SET digest = $2, stored_at = excluded.stored_at`,
-      [key, blob.digest],
-    );
-    await db.query(
-      'DELETE FROM plenum.bytecode WHERE key IN (SELECT key FROM plenum.bytecode ORDER BY stored_at DESC OFFSET $1)',
+      `DELETE FROM plenum.cache
+       WHERE key IN (SELECT key FROM plenum.cache GROUP BY key ORDER BY max(stored_at) DESC OFFSET $1)`,
       [keptKeys],
     );
-    await dropUnusedBlobs(db);
   });
 }
 
-export async function findBytecode(db: Queryable, key: string): Promise<BlobRef | undefined> {
-  const [blob] = await db.query<BlobRef>(
-    'SELECT digest, size::integer FROM plenum.bytecode JOIN plenum.blob USING (digest) WHERE key = $1',
+export async function findBytecode(db: Queryable, key: string): Promise<Bytecode | undefined> {
+  const [found] = await db.query<Bytecode>(
+    'SELECT key, digest, count(*)::integer AS chunks FROM plenum.cache WHERE key = $1 GROUP BY key, digest',
     [key],
   );
-  return blob;
+  return found;
+}
+
+export async function* readBytecode(
+  db: Queryable,
+  { key, digest, chunks }: Bytecode,
+): AsyncGenerator<Buffer, void> {
+  for (let position = 0; position < chunks; position++) {
+    const [chunk] = await db.query<{ data: Buffer }>(
+      'SELECT data FROM plenum.cache WHERE (key, digest, position) = ($1, $2, $3)',
+      [key, digest, position],
+    );
+    if (!chunk) throw new Error('The bytecode was replaced while it was read');
+    yield chunk.data;
+  }
 }

@@ -30,6 +30,18 @@ const steps = [
      key text PRIMARY KEY,
      digest text COLLATE "C" NOT NULL REFERENCES plenum.blob,
      stored_at timestamptz NOT NULL);`,
+  // Bytecode moves to a table of its own, which backups leave out. Format 1's stays, empty, for the release before.
+  `CREATE TABLE plenum.history (id uuid NOT NULL);
+   CREATE TABLE plenum.cache (
+     key text,
+     digest text NOT NULL,
+     stored_at timestamptz NOT NULL,
+     position integer,
+     data bytea NOT NULL,
+     PRIMARY KEY (key, position));
+   INSERT INTO plenum.cache SELECT key, digest, stored_at, position, data FROM plenum.bytecode JOIN plenum.chunk USING (digest);
+   DELETE FROM plenum.bytecode;
+   DELETE FROM plenum.blob WHERE digest NOT IN (SELECT unnest(digests) FROM plenum.snapshot);`,
 ];
 
 export class NewerFormatError extends Error {}

@@ -101,13 +101,18 @@ export class SnapshotStore {
 
   async #prune(db: Queryable): Promise<number> {
     // Without Airflow's tables, as in the middle of a restore, nothing is known to be unused.
-    if (!(await hasAirflowTables(db, ['dag_run', 'dag_version', 'dag', 'dag_bundle']))) return 0;
+    if (!(await hasAirflowTables(db, ['dag_run', 'task_instance', 'dag_version', 'dag', 'dag_bundle'])))
+      return 0;
+    // Airflow never deletes a DAG's old versions, so they count only while a run uses them.
     const dropped = await db.query(
       `DELETE FROM plenum.snapshot AS s
        WHERE retired_at <= clock_timestamp() - make_interval(secs => $1)
          AND NOT EXISTS (SELECT FROM dag_bundle WHERE version = s.version AND active IS NOT FALSE)
          AND NOT EXISTS (SELECT FROM dag WHERE bundle_version = s.version)
-         AND NOT EXISTS (SELECT FROM dag_version WHERE bundle_version = s.version)
+         AND NOT EXISTS (
+           SELECT FROM dag_version AS v WHERE bundle_version = s.version
+             AND (id IN (SELECT dag_version_id FROM task_instance UNION SELECT created_dag_version_id FROM dag_run)
+               OR NOT EXISTS (SELECT FROM dag_version WHERE dag_id = v.dag_id AND version_number > v.version_number)))
          AND NOT EXISTS (SELECT FROM dag_run WHERE bundle_version = s.version)
        RETURNING 1`,
       [this.#limits.graceSeconds],
@@ -145,10 +150,9 @@ async function readPointer(db: Queryable, bundle: string): Promise<Pointer | und
   return pointer;
 }
 
-/** Bytecode has a limit of its own, and doesn't count. */
 async function usedBytes(db: Queryable): Promise<number> {
   const [row] = await db.query<{ bytes: string }>(
-    `SELECT (SELECT coalesce(sum(size), 0) FROM plenum.blob WHERE digest NOT IN (SELECT digest FROM plenum.bytecode))
+    `SELECT (SELECT coalesce(sum(size), 0) FROM plenum.blob)
           + (SELECT coalesce(sum(pg_column_size(manifest) + pg_column_size(digests)), 0) FROM plenum.snapshot) AS bytes`,
   );
   return Number(row?.bytes);

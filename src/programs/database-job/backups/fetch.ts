@@ -1,8 +1,16 @@
 import { createWriteStream } from 'node:fs';
 import { rename } from 'node:fs/promises';
-import { text } from 'node:stream/consumers';
+import { json, text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import type pg from 'pg';
+import {
+  isComplete,
+  listFolders,
+  readBackup,
+  readBackups,
+  type Backup,
+} from '../../../backup-store/listing.ts';
+import { damaged, backupObjects } from '../../../backup-store/manifest.ts';
 import { Fault, isFault } from '../../../fault.ts';
 import { withConnection } from '../../../metadata-db/connect.ts';
 import { parseFernetKeys } from '../../../metadata-db/fernet.ts';
@@ -10,8 +18,7 @@ import type { DatabaseUri } from '../../../metadata-db/uri.ts';
 import type { Bucket } from '../../../storage/bucket.ts';
 import { storageReasons } from '../../../storage/reasons.ts';
 import { databaseJobReasons, type FetchRequest } from '../protocol.ts';
-import { isComplete, listFolders, readBackup, readBackups, type Backup } from './backup-listing.ts';
-import { damaged, backupObjects } from './manifest.ts';
+import type { ClusterObjects } from './cluster-objects.ts';
 import { sha256Of } from './upload.ts';
 
 export interface FetchOptions {
@@ -20,6 +27,7 @@ export interface FetchOptions {
   dump: string;
   /** The new cluster's fernet key, which it may not have yet. */
   fernetKey: { read(): Promise<string | undefined>; write(key: string): Promise<unknown> };
+  createDagFiles: (saved: ClusterObjects['dagFiles']) => Promise<void>;
 }
 
 /** The first half of a restore: finds the backup, stores its fernet key, and downloads and verifies its dump. */
@@ -28,7 +36,7 @@ export async function fetchBackup(
   request: FetchRequest,
   options: FetchOptions,
 ): Promise<void> {
-  const restored = await withConnection(options.database, (client) => isRestored(client, request.origin));
+  const restored = await withConnection(options.database, (client) => isRestored(client, request));
   const presentKey = await options.fernetKey.read();
   // Don't look for the backup: it may have been deleted since, as when a cluster is recreated on a retained volume.
   if (restored && presentKey) return;
@@ -44,24 +52,33 @@ export async function fetchBackup(
     );
   if (!restored) await download(bucket, backup, options.dump);
   if (!presentKey) await options.fernetKey.write(key);
+  const dagFiles = await bucket
+    .get(`${backup.name}/${backupObjects.dagFiles}`)
+    .then(json, (error: unknown) => {
+      if (!isFault(error, storageReasons.ObjectNotFound)) throw error;
+      return {};
+    });
+  await options.createDagFiles(dagFiles as ClusterObjects['dagFiles']);
 }
 
-/** True if an earlier attempt has loaded this very backup, false if the database is empty, and otherwise a fault. */
-async function isRestored(client: pg.Client, origin: string): Promise<boolean> {
+/** True if an earlier attempt has loaded this very backup, false if the database may be filled, and otherwise a fault. */
+async function isRestored(client: pg.Client, { origin, overwrites }: FetchRequest): Promise<boolean> {
   const { rows } = await client.query<{ name: string }>(
     `SELECT relnamespace::regnamespace || '.' || relname AS name FROM pg_class AS c
      WHERE relkind IN ('r', 'p') AND relnamespace::regnamespace::text !~ '^(pg_|information_schema$)'
        AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = c.oid AND deptype = 'e')
      ORDER BY 1`,
   );
-  if (!rows[0]) return false;
   if (rows.some(({ name }) => name === 'plenum.restored')) {
     const { rowCount } = await client.query('SELECT FROM plenum.restored WHERE origin = $1', [origin]);
     if (rowCount) return true;
   }
+  // The DAG server makes its own tables in any database.
+  const table = rows.find(({ name }) => !name.startsWith('plenum.'));
+  if (!table || overwrites) return false;
   throw new Fault(
     databaseJobReasons.DatabaseNotEmpty,
-    `The database has tables already, such as ${rows[0].name}, and a restore overwrites nothing. Use an empty database, or a cluster name that has no retained volume.`,
+    `The database has tables already, such as ${table.name}, and a restore overwrites nothing. Use an empty database, or a cluster name that has no retained volume.`,
   );
 }
 

@@ -1,18 +1,28 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { maxListedBackups, type BackupSummary } from '../../../api/airflow/backups.ts';
+import { maxListedBackups } from '../../../api/airflow/backups.ts';
+import {
+  isComplete,
+  listFolders,
+  readBackups,
+  removeFolder,
+  summaryOf,
+  type Backup,
+} from '../../../backup-store/listing.ts';
+import { currentFormat, backupObjects, type BackupManifest } from '../../../backup-store/manifest.ts';
+import { surplusBackups } from '../../../backup-store/retention.ts';
 import { isFault } from '../../../fault.ts';
 import type { Bucket } from '../../../storage/bucket.ts';
-import { keyPrefix } from '../../../storage/location.ts';
+import { urlOf } from '../../../storage/location.ts';
 import type { UploadRequest, UploadReport } from '../protocol.ts';
-import { isComplete, listFolders, readBackups, removeFolder, type Backup } from './backup-listing.ts';
-import { currentFormat, backupObjects, type BackupManifest } from './manifest.ts';
+import type { ClusterObjects } from './cluster-objects.ts';
 
 export interface UploadOptions {
   /** What pg_dump wrote. */
   dump: string;
   fernetKey: string;
+  objects: ClusterObjects;
   now: () => number;
   partBytes?: number;
 }
@@ -31,21 +41,24 @@ export async function uploadBackup(
   const backup = await store(bucket, request, options);
   const report = {
     backup: summaryOf(backup),
-    location: `s3://${request.bucket.bucket}/${keyPrefix(request.bucket.subPath)}`,
+    location: urlOf(request.bucket),
     newest: [summaryOf(backup)],
   };
   try {
     const owner = backupObjects.owner(request.cluster.uid);
-    const folders = (await listFolders(bucket)).filter(
+    const folders = (await listFolders(bucket, `${request.cluster.name}-`)).filter(
       ({ name, objects }) => objects.has(owner) && name !== backup.name,
     );
     // One that can't be read is neither counted nor removed.
-    const older = await readBackups(bucket, folders, () => {});
-    const surplus = new Set(older.splice(request.keep - 1).map(({ name }) => name));
-    report.newest = [backup, ...older].slice(0, maxListedBackups).map(summaryOf);
+    const all = [backup, ...(await readBackups(bucket, folders, () => {}))];
+    const surplus = new Set(surplusBackups(all, request.keep).map(({ name }) => name));
+    report.newest = all
+      .filter(({ name }) => !surplus.has(name))
+      .slice(0, maxListedBackups)
+      .map(summaryOf);
     for (const folder of folders) {
       const abandoned = !isComplete(folder) && options.now() - folder.writtenAt > abandonedAfterMs;
-      if (abandoned || surplus.has(folder.name)) await removeFolder(bucket, folder, owner);
+      if (abandoned || surplus.has(folder.name)) await removeFolder(bucket, folder);
     }
     return report;
   } catch (error) {
@@ -56,13 +69,17 @@ export async function uploadBackup(
 
 async function store(
   bucket: Bucket,
-  { cluster, airflowVersion, cause }: UploadRequest,
-  { dump, fernetKey, now, partBytes = defaultPartBytes }: UploadOptions,
+  { cluster, airflowVersion, image, cause }: UploadRequest,
+  { dump, fernetKey, objects, now, partBytes = defaultPartBytes }: UploadOptions,
 ): Promise<Backup> {
   const began = new Date(now()).toISOString().slice(0, 19).replaceAll(/[-:]/g, '').replace('T', '-');
   const name = `${cluster.name}-${began}-${randomBytes(2).toString('hex')}`;
   await bucket.put(`${name}/${backupObjects.owner(cluster.uid)}`, Buffer.alloc(0));
   await bucket.put(`${name}/${backupObjects.fernetKey}`, Buffer.from(fernetKey));
+  const putJson = (object: string, value: object) =>
+    bucket.put(`${name}/${object}`, Buffer.from(JSON.stringify(value, null, 2)), 'application/json');
+  await putJson(backupObjects.spec, objects.spec);
+  await putJson(backupObjects.dagFiles, objects.dagFiles);
 
   const { size } = await stat(dump);
   const parts = Math.ceil(size / partBytes);
@@ -79,15 +96,12 @@ async function store(
     format: currentFormat,
     cluster,
     airflowVersion,
+    image,
     cause,
     finishedAt,
     database,
   };
-  await bucket.put(
-    `${name}/${backupObjects.manifest}`,
-    Buffer.from(JSON.stringify(manifest, null, 2)),
-    'application/json',
-  );
+  await putJson(backupObjects.manifest, manifest);
   return { ...manifest, name };
 }
 
@@ -95,8 +109,4 @@ export async function sha256Of(file: string): Promise<string> {
   const hash = createHash('sha256');
   for await (const piece of createReadStream(file)) hash.update(piece as Buffer);
   return hash.digest('hex');
-}
-
-function summaryOf({ name, finishedAt, database, airflowVersion, cause }: Backup): BackupSummary {
-  return { name, finishedAt, size: database.size, airflowVersion, cause };
 }

@@ -1,7 +1,7 @@
 // A backup's stored format, which docs/backups.md states. Every later release must read it.
 import * as z from 'zod/mini';
-import { Fault } from '../../../fault.ts';
-import { databaseJobReasons } from '../protocol.ts';
+import { Fault } from '../fault.ts';
+import { storedBackupReasons } from './reasons.ts';
 
 export const currentFormat = 1;
 
@@ -11,6 +11,10 @@ export const backupObjects = {
   owner: (clusterUid: string) => `cluster-${clusterUid}`,
   part: (index: number) => `database.dump.${String(index).padStart(4, '0')}`,
   fernetKey: 'fernet-key',
+  /** The AirflowCluster's spec. Release 0.1.0 wrote neither this nor the next. */
+  spec: 'spec.json',
+  /** The ConfigMaps of its DAG sources, by source. */
+  dagFiles: 'dag-files.json',
   /** Written last and deleted first: a folder is a backup only while it has this. */
   manifest: 'manifest.json',
 } as const;
@@ -19,12 +23,20 @@ const manifest = z.object({
   format: z.literal(currentFormat),
   cluster: z.object({ namespace: z.string(), name: z.string(), uid: z.string() }),
   airflowVersion: z.string(),
+  image: z.optional(z.string()),
   cause: z.string(),
   finishedAt: z.iso.datetime(),
   database: z.object({ parts: z.int(), size: z.int(), sha256: z.string() }),
 });
 
 export type BackupManifest = z.output<typeof manifest>;
+
+export type BackupCause = 'nightly' | 'schedule' | 'request' | 'upgrade' | 'deletion';
+
+/** Nobody asked for it. Only such backups expire, and they displace no others. */
+export function isDefaultBackup({ cause }: { cause: string }): boolean {
+  return cause === 'nightly' || cause === 'deletion';
+}
 
 export function parseManifest(name: string, text: string): BackupManifest {
   let json: { format?: unknown } | undefined;
@@ -34,7 +46,7 @@ export function parseManifest(name: string, text: string): BackupManifest {
   } catch (cause) {
     if (typeof json?.format === 'number' && json.format > currentFormat)
       throw new Fault(
-        databaseJobReasons.BackupTooNew,
+        storedBackupReasons.BackupTooNew,
         `The backup "${name}" has format ${json.format}, and this release of Plenum reads up to ${currentFormat}. Upgrade Plenum.`,
       );
     throw damaged(name, `its ${backupObjects.manifest} can't be read`, cause);
@@ -43,8 +55,8 @@ export function parseManifest(name: string, text: string): BackupManifest {
 
 export function damaged(name: string, how: string, cause?: unknown): Fault {
   return new Fault(
-    databaseJobReasons.BackupDamaged,
-    `The backup "${name}" is damaged: ${how}. Nothing was restored. Create the cluster again from another backup.`,
+    storedBackupReasons.BackupDamaged,
+    `The backup "${name}" is damaged: ${how}. Nothing was restored. Choose another backup.`,
     { cause },
   );
 }

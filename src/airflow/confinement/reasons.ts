@@ -1,0 +1,11 @@
+import { defineReasons } from '../../api/reason.ts';
+
+/** Of the condition `DagAuthorsConfined`. */
+export const confinementReasons = defineReasons({
+  Confined: {
+    meaning:
+      "An admission policy [keeps the cluster's keys](security.md#dag-authors) from the pods that DAGs ask for",
+  },
+  Confining: { meaning: 'The API server is loading that policy' },
+  DagAuthorsTrusted: { meaning: "`trustDagAuthors` is set. This doesn't hold back `Ready`" },
+});
