@@ -28,8 +28,9 @@ export interface BucketUser {
 
 const PolicyName = 'plenum-bucket';
 const policyArn = (name: string): string => `arn:aws:iam:::policy/${name}`;
-/** SeaweedFS 4.18 doesn't count these as part of s3:PutObject. */
-const multipartActions = [
+/** SeaweedFS 4.18 takes a listing's prefix for an object, and doesn't count the others as part of s3:PutObject. */
+const impliedActions = [
+  's3:ListBucket',
   's3:CreateMultipartUpload',
   's3:UploadPart',
   's3:CompleteMultipartUpload',
@@ -113,7 +114,7 @@ export class PlatformStore {
       await iam.putUserPolicy({ UserName, PolicyName, PolicyDocument }, { abortSignal });
       return;
     }
-    const policy = { PolicyName: UserName, PolicyDocument: bucketPolicy(bucket, multipartActions) };
+    const policy = { PolicyName: UserName, PolicyDocument: bucketPolicy(bucket, impliedActions) };
     await ignoring(/^EntityAlreadyExists/, iam.createPolicy(policy, { abortSignal }));
     await iam.attachUserPolicy({ UserName, PolicyArn: policyArn(UserName) }, { abortSignal });
   }

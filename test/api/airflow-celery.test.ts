@@ -109,25 +109,32 @@ test('a task pod keeps its account through a switch to Celery', async () => {
   const { metadata } = await cluster.addPod('task', 'last', { phase: 'Running' });
   await platform.runOperator();
   await cluster.apply(celery());
-  await cluster.reaches('Ready');
+  expect((await cluster.shows('Ready', 'Draining')).message).toContain('last');
+  expect(await replicas(cluster, 'scheduler')).toBe(1);
   expect(await cluster.child(kube.serviceAccounts, 'task')).toBeDefined();
   await client.delete(kube.pods, metadata);
   await eventually(async () => expect(await cluster.child(kube.serviceAccounts, 'task')).toBeUndefined());
 });
 
 test.each([
-  ['a pause', { pause: true, ...celery() }, 'Paused'],
-  ['a switch to pods', {}, 'Ready'],
-])('%s waits ten minutes for a busy worker, with the scheduler stopped', async (_, spec, phase) => {
+  ['a pause', { pause: true, ...celery() }, 'Paused', 0],
+  ['a switch to pods', {}, 'Ready', 1],
+])('%s waits for a busy worker until drainTimeout', async (_, spec, phase, schedulers) => {
   const cluster = await platform.readyCluster(celery());
   const began = Date.now();
   const worker = await drainingWorker(cluster);
   const clock = await runMovable();
-  await cluster.apply(spec);
-  await cluster.shows('ComponentsReady', 'Draining');
+  cluster.inside.runningTasks = [{ id: 'one', name: 'sales.load' }];
+  await cluster.apply({ ...spec, drainTimeout: '10m' });
+  await cluster.until(({ status }) => expect(status.drain?.tasks).toEqual(['sales.load']));
   const parts = ['scheduler', 'api-server', 'broker', 'worker-default'];
-  expect(await Promise.all(parts.map((part) => replicas(cluster, part)))).toEqual([0, 1, 1, undefined]);
-  expect(await worker.grace()).toBe(3600);
+  expect(await Promise.all(parts.map((part) => replicas(cluster, part)))).toEqual([
+    schedulers,
+    1,
+    1,
+    undefined,
+  ]);
+  expect(await worker.grace()).toBe(12 * 3600);
 
   await platform.operator.runtime.idle();
   clock.advance(10 * 60_000);

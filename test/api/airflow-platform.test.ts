@@ -77,6 +77,14 @@ describe('pods', () => {
     },
   );
 
+  test.each(['publicAccess.domian=a.example', 'deletedClusters.keepDays=soon', 'objectstore.region=eu'])(
+    'the chart refuses %s',
+    async (value) => {
+      const rendering = platform.plane.helm(['template', 'plenum', packagePath('chart'), '--set', value]);
+      await expect(output(rendering)).rejects.toThrow(/domian|keepDays|objectstore/);
+    },
+  );
+
   test('a PlacementPolicy that the operator applies reaches every template, and leaves with the policy', async () => {
     const pools = async () =>
       Object.values(await cluster.templates()).map(({ spec }) => spec.nodeSelector?.pool);
@@ -136,12 +144,17 @@ describe('time', () => {
     await resume();
   });
 
-  test('a pause ends the tasks that still run ten minutes after it began, across an operator restart', async () => {
+  test('a pause ends the tasks that still run twelve hours after it began, across an operator restart', async () => {
     await cluster.addPod('task', 'endless', { phase: 'Running' });
     await platform.runOperator();
     await cluster.patch({ pause: true });
-    await cluster.shows('ComponentsReady', 'Draining');
-    const pausedAt = timestamp(Date.now() - 5 * minute);
+    expect((await cluster.shows('Ready', 'Draining')).message).toContain('endless');
+    const { drain } = (await cluster.get()).status;
+    expect([drain.tasks, Date.parse(drain.deadline) - Date.parse(drain.startedAt)]).toEqual([
+      ['endless'],
+      day / 2,
+    ]);
+    const pausedAt = timestamp(Date.now() - day / 2 + 5 * minute);
     await platform.operator.stop();
     await client.patch(airflowClusters, cluster.ref, { status: { pausedAt } }, 'status');
 
@@ -152,6 +165,20 @@ describe('time', () => {
     await pass(2 * minute);
     expect(await cluster.reaches('Paused')).toMatchObject({ pausedAt });
     expect(await taskPods()).toEqual([]);
+    await resume();
+  });
+
+  test('`pause --now` waits for no task, and hurries no later pause', async () => {
+    await platform.runOperator();
+    await cluster.addPod('task', 'hurried', { phase: 'Running' });
+    expect(await output(cluster.plenum('pause', 'demo', '--now'))).toContain('demo is Paused');
+    await resume();
+    const { metadata } = await cluster.addPod('task', 'awaited', { phase: 'Running' });
+    await cluster.patch({ pause: true });
+    await cluster.shows('Ready', 'Draining');
+    await cluster.requestSync();
+    expect(await taskPods()).toEqual(['awaited']);
+    await client.delete(kube.pods, metadata);
     await resume();
   });
 
@@ -281,16 +308,19 @@ describe('public access', () => {
         '--show-only=templates/rbac.yaml',
       ]),
     );
-    await output(
-      kubectl(
-        ['apply', '--server-side', '--force-conflicts', '-f', '-'],
-        `${rights}\n---\n${JSON.stringify(definition)}`,
-      ),
-    );
+    const apply = (text) => output(kubectl(['apply', '--server-side', '--force-conflicts', '-f', '-'], text));
+    await apply(rights);
     await platform.runOperator({
       publicAccess: { domain, gateway: { name: 'edge', namespace: 'gateways', sectionName: '' } },
     });
+    // A kind that is not served stops only its own feature.
+    expect(await cluster.shows('PublicAccessReady', 'GatewayApiMissing')).toMatchObject({ phase: 'Ready' });
+    await cluster.requestSync();
+    expect(await platform.operator.runtime.metrics.metrics()).toContain(
+      'plenum_kind_served{kind="HTTPRoute"} 0',
+    );
 
+    await apply(JSON.stringify(definition));
     expect(await cluster.shows('PublicAccessReady', 'RouteNotAccepted')).toMatchObject({ phase: 'Ready' });
     const route = await cluster.child(httpRoutes, 'api-server');
     expect(route.spec).toEqual({

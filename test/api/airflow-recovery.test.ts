@@ -1,8 +1,11 @@
 // Deleting and restoring, and a database that is lost. The tests play each Job's pod.
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { buildConsole } from '../../console/build.js';
 import { airflowClusters } from '../../src/api/airflow/cluster.ts';
 import { secretData } from '../../src/kube/objects.ts';
 import * as kube from '../../src/kube/resources.ts';
+import { serveConsole } from '../../src/server/console/serve.ts';
+import { visit } from '../support/console.ts';
 import { eventually } from '../support/eventually.ts';
 import { output } from '../support/kubernetes.ts';
 import { requestOf, startPlatformWithStore } from './store-fixture.ts';
@@ -240,11 +243,30 @@ describe('a database', { concurrent: true }, () => {
   );
 });
 
+test('the console restores a deleted cluster, and copies one that is healthy', async () => {
+  const [cluster] = await Promise.all([stage.served(), buildConsole()]);
+  const last = await stage.deleteWithBackup(cluster);
+  const served = await serveConsole({ client, context: 'test', namespace: cluster.namespace });
+  onTestFinished(() => served.close());
+  const { page, press, sees, badge } = await visit(served.url);
+  await sees('demo', 'Deleted clusters');
+  await press('Restore');
+  await press('Start the restore');
+  expect(await playRestore(cluster)).toMatchObject({ backup: last });
+  await badge('Ready');
+
+  await press('Restore a copy');
+  await page.getByLabel('Name of the copy').fill('copy');
+  await press('Start the restore');
+  await eventually(async () => expect((await cluster.sibling('copy').get()).spec.pause).toBe(true));
+});
+
 // These move the clock.
 test('a backup that never starts holds up no deletion', async () => {
   const cluster = await stage.served();
   await Promise.all([cluster.remove(), cluster.runningJob('backup').then(() => stage.clock.advance(61_000))]);
   expect(await eventOf(cluster, 'VolumeKept')).toContain('did not start');
+  stage.clock.advance(-61_000);
 });
 
 test('what a deletion kept goes after 30 days, unless it was asked for or the manifest is applied again', async () => {

@@ -43,12 +43,14 @@ describe('a serving cluster', () => {
     await cluster.reaches('Ready');
   });
 
-  test('is Ready on a platform with no domain, and says how to reach it', async () => {
+  test('is Ready on a platform with no domain and no store, and says what that means', async () => {
     const status = await cluster.reaches('Ready');
-    expect(falseConditions(status)).toEqual(['PublicAccessReady']);
+    expect(falseConditions(status)).toEqual(['LogStorageReady', 'PublicAccessReady', 'BackedUp']);
     expect(status).not.toHaveProperty('apiServerURL');
     expect((await cluster.shows('PublicAccessReady', 'NoPublicDomain')).message).toContain('plenum open');
     expect(await cluster.list(kube.ingresses)).toEqual([]);
+    expect((await cluster.shows('LogStorageReady', 'NoObjectStore')).message).toContain('goes with its pod');
+    expect((await cluster.shows('BackedUp', 'NoObjectStore')).message).toContain('count on no backup');
   });
 
   test('gets no write from an operator restart, or from the same manifest again', async () => {
@@ -216,7 +218,12 @@ describe('a serving cluster', () => {
       phase: 'Ready',
       message: 'The token was refused. Revision first keeps running.',
     });
-    expect(falseConditions((await cluster.get()).status)).toEqual(['PublicAccessReady', 'DAGsSynced']);
+    expect(falseConditions((await cluster.get()).status)).toEqual([
+      'LogStorageReady',
+      'PublicAccessReady',
+      'DAGsSynced',
+      'BackedUp',
+    ]);
     await eventually(async () =>
       expect(await cluster.list(kube.events)).toContainEqual(
         expect.objectContaining({ type: 'Warning', reason: 'AuthenticationFailed' }),

@@ -79,13 +79,19 @@ describe('a new version', { concurrent: true }, () => {
     expect(await running(cluster)).toEqual(allAt('3.1.8'));
 
     await workloads.endJob(trial);
+    await cluster.until(({ status }) => expect(status.drain?.tasks).toEqual(['busy']));
+    const later = await cluster.addPod('task', 'later', { phase: 'Running' });
+    await cluster.requestSync();
+    expect(await running(cluster), 'it schedules while the first task runs').toEqual(allAt('3.1.8'));
+
+    await client.delete(kube.pods, task.metadata);
     await eventually(async () =>
       expect(await running(cluster)).toEqual(allAt('3.1.8').filter((it) => !it.startsWith('scheduler'))),
     );
     expect((await cluster.shows('Ready', 'Draining')).phase).toBe('Provisioning');
     expect(await cluster.list(kube.jobs, 'backup')).toEqual([]);
 
-    await client.delete(kube.pods, task.metadata);
+    await client.delete(kube.pods, later.metadata);
     const backup = await cluster.runningJob('backup');
     expect(await running(cluster)).toEqual([]);
     expect(JSON.stringify(baseOf(backup).env)).toContain('\\"airflowVersion\\":\\"3.1.8\\"');

@@ -58,12 +58,16 @@ describe('dags', () => {
       'logo.png': Buffer.of(0, 255),
       '.env': 'KEY=1',
     });
-    const pushing = json('dags', 'push', 'demo', after);
+    const stored = () => plane.client.get(configMaps, { namespace, name: spec.dags.configMap.name });
+    const untouched = await stored();
+    await expectFailure(plenum('dags', 'push', 'demo', after), 'Nothing was pushed', 'lib/c.py', '--delete');
+    expect(await stored()).toEqual(untouched);
+    const pushing = json('dags', 'push', 'demo', after, '--delete');
     await answerSync('def', condition('DAGsSynced', true));
     expect(await pushing).toEqual({ written: ['b.py', 'logo.png'], removed: ['lib/c.py'], revision: 'def' });
 
     await expectFailure(plenum('dags', 'push', 'demo', await folderOf({})), 'holds no files');
-    const files = await plane.client.get(configMaps, { namespace, name: spec.dags.configMap.name });
+    const files = await stored();
     expect([files?.data, files?.binaryData]).toEqual([{ 'a.py': '1', 'b.py': '2' }, { 'logo.png': 'AP8=' }]);
     expect(files?.metadata.ownerReferences).toMatchObject([{ uid: metadata.uid }]);
   });
@@ -116,11 +120,13 @@ describe('dags', () => {
       dags: { source: 's3', maxSize: '1Ki', s3: at('team') },
       taskLogs: at('team/logs'),
     });
-    const push = async (files: Record<string, string>) =>
-      json('dags', 'push', 'demo', await folderOf(files), '--no-sync');
+    const push = async (files: Record<string, string>, ...flags: string[]) =>
+      json('dags', 'push', 'demo', await folderOf(files), '--no-sync', ...flags);
 
     await push({ 'a.py': '1', 'b.py': '1', lib: '1', 'é &/gone.py': '' });
-    expect(await push({ 'a.py': '1', 'b.py': '2', 'lib/c.py': '1' })).toEqual({
+    const next = { 'a.py': '1', 'b.py': '2', 'lib/c.py': '1' };
+    await expect(push(next)).rejects.toThrow(/gone\.py[^]*--delete/);
+    expect(await push(next, '--delete')).toEqual({
       written: ['b.py', 'lib/c.py'],
       removed: ['lib', 'é &/gone.py'],
     });

@@ -252,7 +252,8 @@ it('deletes a cluster only once its protection is lifted', async () => {
     'Error: AirflowCluster demo has deletionProtection. To lift it',
   );
   await plane.client.patch(airflowClusters, metadata, { spec: { deletionProtection: false } });
-  expect(await json('delete', 'demo')).toEqual({ name: 'demo', deleted: true });
+  await expectFailure(plenum('delete', 'demo'), 'no terminal', '--yes');
+  expect(await json('delete', 'demo', '--yes')).toEqual({ name: 'demo', deleted: true });
   expect(await stored()).toBeUndefined();
 });
 

@@ -64,6 +64,20 @@ describe('leader election', () => {
     expect([next.leads, await holder()]).toEqual([true, 'b']);
   });
 
+  test('a step of the wall clock neither deposes a leader nor prolongs its term', async () => {
+    const leader = replica('a');
+    const term = await leader.term;
+    const next = replica('b');
+    await next.rests();
+    next.clock.step = 3_600_000;
+    await next.lives(1500);
+    expect([next.leads, await holder()]).toEqual([false, 'a']);
+
+    leader.clock.step = -3_600_000;
+    leader.clock.jump(15_000);
+    expect(term.holds()).toBe(false);
+  });
+
   test("a leader that was frozen and deposed can neither write nor free its successor's lease", async () => {
     const frozen = replica('a');
     const term = await frozen.term;

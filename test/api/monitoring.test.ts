@@ -121,7 +121,8 @@ test("a cluster's phase and conditions are scraped under its own namespace, unti
   expect(await series('plenum_airflow_condition')).toContainEqual(
     expect.objectContaining({ type: 'Ready', value: 1 }),
   );
-  await alerts('AirflowClusterDegraded', false);
+  // This platform has no store.
+  await alerts('AirflowClusterDegraded');
   await run(['promtool', 'check', 'metrics'], {
     path,
     input: await platform.operator.runtime.metrics.metrics(),
@@ -260,6 +261,18 @@ const situations: [series: Record<string, number | string>, alert?: string, minu
   [{ plenum_leader: 0 }, 'PlenumHasNoLeader', 5],
   [{ 'plenum_reconcile_errors_total{controller="task"}': '0+2x60' }, 'PlenumReconcilesFail', 31],
   [{ 'plenum_reconcile_errors_total{controller="task"}': '0 5 9x60' }],
+  [{ 'plenum_kind_served{kind="HTTPRoute"}': 0 }, 'PlenumKindNotServed', 5],
+  [{ 'plenum_kind_served{kind="Pod"}': 1, plenum_object_store_used_ratio: 0.8 }],
+  [{ plenum_object_store_used_ratio: 0.81 }, 'PlenumStoreNearlyFull', 15],
+  [{ ...inPhase('Provisioning'), ...lacking('Ready', 'Draining') }],
+  [
+    {
+      ...inPhase('Ready'),
+      ...lacking('BackedUp', 'BackupsScheduled'),
+      ...lacking('LogStorageReady', 'LogsNotKept'),
+    },
+  ],
+  [{ ...inPhase('Ready'), ...lacking('BackedUp', 'BackupOverdue') }, 'AirflowClusterDegraded', 30],
   [inPhase('Failed'), 'AirflowClusterFailed', 5],
   [
     {

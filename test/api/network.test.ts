@@ -53,9 +53,13 @@ test("they reach each of a cluster's pods and Jobs", async () => {
   const cluster = await platform.readyCluster({ executor: { kubernetes: { warmPods: 1 } } });
   const warm = await eventually(async () => (await cluster.list(kube.pods, 'warm'))[0].spec);
   const jobs = (await cluster.list(kube.jobs)).map(({ spec }) => spec.template);
-  const all = [...Object.values(await cluster.templates()), ...jobs].map(({ spec }) => spec);
-  expect(all.length).toBeGreaterThanOrEqual(9);
+  const { database, ...others } = await cluster.templates();
+  const all = [...Object.values(others), ...jobs].map(({ spec }) => spec);
+  expect(all.length).toBeGreaterThanOrEqual(8);
   for (const spec of [...all, warm]) expectOnNetwork(spec);
+  // PostgreSQL calls nobody, and would restart whenever Node's root certificates change.
+  expect(database.spec.containers[0].image).toMatch(/^mirror\.corp/);
+  expect(JSON.stringify(database)).not.toContain('plenum-trusted-ca');
 });
 
 test("they reach a Task's pod; its namespace has the CA and the login for as long as it has a Task", async () => {
@@ -84,7 +88,7 @@ test("they reach the chart's own pods", async () => {
   const operator = (await client.get(kube.deployments, ref('plenum'))).spec.template.spec;
   const store = (await client.get(kube.statefulSets, ref('plenum-object-store'))).spec.template.spec;
   expect([operator, store]).toMatchObject(
-    ['library/plenum:0.1.0', 'chrislusf/seaweedfs:4.18'].map((image) => ({
+    ['library/plenum:0.1.0', 'chrislusf/seaweedfs:4.53'].map((image) => ({
       imagePullSecrets: [{ name: 'mirror' }],
       containers: [{ image: `mirror.corp/hub/${image}` }],
     })),

@@ -14,6 +14,23 @@ describe('access', () => {
     }
   });
 
+  test('rights are checked before a body is read', async () => {
+    const { namespace } = await newQueue();
+    const { token } = await user(namespace, { resources: ['tasks'], verbs: ['get'] });
+    for (const [method, path] of [
+      ['POST', 'tasks'],
+      ['PATCH', 'tasks/one'],
+    ]) {
+      const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/yaml' };
+      const response = await fetch(`${url}/api/v1/namespaces/${namespace}/${path}`, {
+        method,
+        headers,
+        body: 'a: *b',
+      });
+      expect(response.status).toBe(403);
+    }
+  });
+
   test('a caller has exactly their Kubernetes rights', async () => {
     const owner = await newQueue();
     await taskWithFiles(owner, 'open', { '1/main.log': 'hello' });

@@ -90,12 +90,13 @@ export async function startPlatformWithStore() {
       const { metadata, spec } = (
         await eventually(async () => (await cluster.child(kube.cronJobs, 'backup')).spec)
       ).jobTemplate;
-      await client.create(kube.jobs, {
+      const job = await client.create(kube.jobs, {
         metadata: { ...metadata, ...cluster.childRef(`backup-${clock.now()}`) },
         spec,
       });
       const name = await playBackup(cluster);
       await cluster.until(({ status }) => expect(status.backups?.newest?.[0].name).toBe(name));
+      await client.delete(kube.jobs, job.metadata);
       return name;
     },
     async requested(cluster) {

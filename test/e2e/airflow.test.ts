@@ -100,12 +100,9 @@ test('two clusters run the same DAG with the same run id, and a commit in mid-ru
   expect(theirPod).toMatch(/^twin-task-/);
 
   const token = /eyJ[\w-]+\.[\w-]+\.[\w-]+/;
-  expect(await main.kubectl('get', 'pod', ourPod!, '-o', 'jsonpath={.spec.containers[0].env}')).toMatch(
-    token,
-  );
-  expect(await main.kubectl('get', 'pod', ourPod!, '-o', 'jsonpath={.spec.containers[0].args}')).not.toMatch(
-    token,
-  );
+  const pod = await main.kubectl('get', 'pod', ourPod!, '-o', 'json');
+  expect(pod).toContain('PLENUM_SEALED_TOKEN');
+  expect(pod).not.toMatch(token);
   expect(await main.kubectl('logs', ourPod!)).not.toMatch(token);
   expect(await main.plenum('logs', 'main', 'scheduler')).not.toMatch(token);
 

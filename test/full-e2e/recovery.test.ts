@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { deleteAirflowClusters } from '../../scripts/test/cluster.ts';
-import { namespaces, secrets } from '../../src/kube/resources.ts';
+import { cronJobs, jobs, namespaces, secrets } from '../../src/kube/resources.ts';
 import { packagePath } from '../../src/package-root.ts';
 import { airflow, putSecret, soon, type Airflow } from '../support/airflow.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
@@ -56,7 +56,7 @@ test('a DAG is refused the cluster’s keys in its task’s log, and gets the te
 });
 
 test('run unpauses a DAG that has a schedule only if asked, and says how many runs that starts', async () => {
-  await expect(team.plenum('run', 'team', 'payroll')).rejects.toThrow(/2 runs[^]*--unpause/);
+  await expect(team.plenum('run', 'team', 'payroll')).rejects.toThrow(/2 scheduled runs[^]*--unpause/);
   expect((await team.api('GET', '/dags/payroll')).is_paused).toBe(true);
   await team.plenum('run', 'team', 'payroll', '--unpause', '--wait');
   await soon(async () => expect((await team.sql(payrollRuns)).match(/success/g)).toHaveLength(3));
@@ -105,4 +105,26 @@ test('a lost volume stops Airflow until a person restores, and no finished run r
   await team.plenum('resume', 'team');
   expect(await (await team.trigger('raises', 'second')).end()).toBe('failed');
   expect(await team.sql(payrollRuns)).toBe(runs);
+});
+
+test('a log expires with its run, and not before', async () => {
+  const logs = async () => {
+    const script = `
+from airflow.providers.amazon.aws.hooks.s3 import S3Hook
+print(*S3Hook("plenum_logs").list_keys("${await team.secret('logs-bucket', 'bucket')}"))`;
+    return team.kubectl('exec', 'deploy/team-api-server', '--', 'python', '-c', script);
+  };
+  expect(await logs()).toContain('dag_id=raises/run_id=first/');
+
+  // No log can be made older, so this cleanup keeps no day of history. Airflow spares a DAG's last scheduled run.
+  const { spec } = (
+    await kubernetes.client.get(cronJobs, { namespace: team.namespace, name: 'team-cleanup' })
+  ).spec.jobTemplate;
+  spec.template.spec.containers[0].env.find(({ name }) => name === 'PLENUM_RETENTION_DAYS').value = '0';
+  await kubernetes.client.create(jobs, { metadata: { namespace: team.namespace, name: 'now' }, spec });
+  await team.kubectl('wait', 'job/now', '--for=condition=Complete', '--timeout=5m');
+  await team.kubectl('delete', 'job/now');
+  const runs = await team.sql(`SELECT 'dag_id=' || dag_id || '/run_id=' || run_id FROM dag_run`);
+  expect(runs).toMatch(/^dag_id=payroll\S+$/);
+  expect((await logs()).match(/dag_id=\S+(?=\/task_id)/g)).toEqual([runs]);
 });

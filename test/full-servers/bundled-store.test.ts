@@ -143,6 +143,7 @@ test.for(['old', 'new'])('a task’s key, if %s, writes in parts too and can’t
   await eventually(() =>
     putInParts(s3, age, async (part) => (await s3.uploadPart({ ...part, Body: large })).ETag),
   );
+  expect((await s3.listObjectsV2({ Bucket: 'tenant', Prefix: age })).Contents).toHaveLength(1);
   await expect(s3.deleteObject({ Bucket: 'tenant', Key: age })).rejects.toHaveProperty(
     'name',
     'AccessDenied',

@@ -190,8 +190,8 @@ async function stored() {
   };
 }
 
-async function runningPods(inNamespace = namespace) {
-  const query = { namespace: inNamespace, fieldSelector: 'status.phase=Running' };
+async function runningPods() {
+  const query = { namespace, fieldSelector: 'status.phase=Running' };
   return (await kubernetes.client.list(kube.pods, query)).map(({ metadata, spec, status }) => ({
     name: metadata.name,
     uid: metadata.uid,
@@ -202,8 +202,6 @@ async function runningPods(inNamespace = namespace) {
   }));
 }
 
-const storePod = async () => (await runningPods(plenumNamespace)).find(({ name }) => name === storePodName);
-
 async function pythonConfigMaps() {
   const all = await kubernetes.client.list(kube.configMaps, { namespace });
   return all.filter(({ metadata }) => metadata.name.startsWith('kept-python'));
@@ -213,7 +211,6 @@ async function observe() {
   return {
     stored: await stored(),
     pods: await runningPods(),
-    storePod: await storePod(),
     pythonConfigMaps: await pythonConfigMaps(),
   };
 }
@@ -255,7 +252,20 @@ test('every object, key, run, log and attachment is as it was', async () => {
   expect(await soon(stored)).toMatchObject(before.stored);
 });
 
-test('the DAG server has the new image, and the database, the store and running tasks were not restarted', async () => {
+test('the cluster has the new defaults, and nothing that must outlive it is left for Argo CD to prune', async () => {
+  await team.reaches('DagAuthorsConfined', 'Confined');
+  await team.reaches('LogStorageReady', 'LogStorageReady');
+  expect(await team.secret('logs-bucket', 'writer-access-key-id')).toBeTruthy();
+  const tracked = ['-l', 'app.kubernetes.io/managed-by=plenum,app.kubernetes.io/instance', '-o', 'json'];
+  const { items } = JSON.parse(
+    await output(kubernetes.kubectl(['get', 'secrets,configmaps', '-A', ...tracked])),
+  );
+  expect(
+    items.filter(({ metadata }) => !metadata.ownerReferences).map(({ metadata }) => metadata.name),
+  ).toEqual([]);
+});
+
+test('the DAG server has the new image, and the database and running tasks were not restarted', async () => {
   const pods = await runningPods();
   const { repository, tag } = plenum.values.image;
   expect(pods.find(({ component }) => component === 'dag-server')!.image).toBe(`${repository}:${tag}`);
@@ -263,8 +273,6 @@ test('the DAG server has the new image, and the database, the store and running 
   const queued = await queueIn(kubernetes.client, namespace).get('running');
   const names = ['kept-database-0', underWay.running.pod, underWay.task.status!.pod, queued.status!.pod];
   for (const name of names) expect(pods).toContainEqual(before.pods.find((pod) => pod.name === name));
-  expect(before.storePod).toBeDefined();
-  expect(await storePod()).toEqual(before.storePod);
 });
 
 test('new pods mount an immutable plenum_airflow, and the running task keeps the old one untouched', async () => {

@@ -83,10 +83,8 @@ test('a store that loses its volume gets its buckets, keys and a new backup, and
   });
   await team.reaches('BackedUp', 'BackedUp');
   expect(await team.kubectl('get', 'events')).toContain('BucketRemade');
-  const run = await team.trigger('single', 'after-the-loss');
-  expect(await run.end()).toBe('success');
-  await soon(async () => expect(await team.pods('task')).toEqual([]));
-  expect(await run.log('look')).toContain('looking at edition');
+  await team.reaches('LogStorageReady', 'EarlierLogsLost');
+  expect(await target.runsThrough(async () => {})).toEqual(eachOnce);
 });
 
 test('a namespace with a cluster, tasks and a plan is deleted while the object store is down', async () => {

@@ -5,7 +5,7 @@ import { readFile, truncate } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { dumpScript, loadScript } from '../../src/airflow/backups/dump-scripts.ts';
+import { droppedSchemas, dumpScript, loadScript } from '../../src/airflow/backups/dump-scripts.ts';
 import { Fault } from '../../src/fault.ts';
 import { ensurePrograms } from '../../src/local/programs.ts';
 import { withConnection } from '../../src/metadata-db/connect.ts';
@@ -22,6 +22,7 @@ import { testFolder } from './dag-server.ts';
 
 const fernetKey = `${randomBytes(32).toString('base64url')}=`;
 const cluster = { namespace: 'data', name: 'demo', uid: 'first' };
+const objects = { spec: { version: '3.1.8' }, dagFiles: { dags: { data: { 'a.py': 'é' }, owned: true } } };
 const hour = 3_600_000;
 const fingerprint = `SELECT count(*)::int, md5(string_agg(data::text, '' ORDER BY id)) FROM dag_run JOIN plenum.chunk USING (id)`;
 
@@ -39,6 +40,8 @@ beforeAll(async () => {
   source = await company.createDatabase();
   await withConnection(source.direct, (client) =>
     client.query(`CREATE SCHEMA plenum;
+      CREATE TABLE alembic_version ();
+      CREATE TABLE plenum.cache AS SELECT 'bytecode' AS data;
       CREATE TABLE dag_run AS SELECT generate_series(1, 5000) AS id;
       CREATE TABLE plenum.chunk AS SELECT id, uuid_send(gen_random_uuid()) AS data FROM dag_run;
       ALTER TABLE dag_run ADD PRIMARY KEY (id)`),
@@ -51,12 +54,13 @@ beforeEach(() => {
 });
 afterAll(() => Promise.all([company?.stop(), store?.stop()]));
 
-const inPostgresImage = (script, uri, work, origin = '') =>
+const inPostgresImage = (script, uri, work, { origin = '', overwrites = false } = {}) =>
   exec(['sh', '-c', script], {
     env: {
       PATH,
       PLENUM_WORK: work,
       PLENUM_ORIGIN: origin,
+      PLENUM_DROPPED_SCHEMAS: overwrites ? droppedSchemas.all : droppedSchemas.ours,
       PLENUM_DATABASE_URI: formatUri({ ...uri, password: '' }),
       PGPASSWORD: uri.password,
     },
@@ -74,11 +78,17 @@ async function backUp({ from = source, into = bucket, now = Date.now, ...request
     keep: 7,
     ...request,
   };
-  return uploadBackup(into, whole, { dump: join(work, 'database.dump'), fernetKey, now, partBytes: 40_000 });
+  return uploadBackup(into, whole, {
+    dump: join(work, 'database.dump'),
+    fernetKey,
+    objects,
+    now,
+    partBytes: 40_000,
+  });
 }
 
 async function newCluster(key?: string) {
-  const target = { ...(await company.createDatabase()), key };
+  const target = { ...(await company.createDatabase()), key, overwrites: false, dagFiles: undefined };
   return Object.assign(target, {
     tables: async () =>
       (await target.query(`SELECT tablename FROM pg_tables WHERE schemaname IN ('public', 'plenum')`)).length,
@@ -89,13 +99,20 @@ async function newCluster(key?: string) {
         bucket: location,
         backup,
         origin: `it's ${backup}`,
+        overwrites: target.overwrites,
         fernetKey: { name: 'new-fernet-key' },
       };
       const keySecret = { read: async () => target.key, write: async (value) => void (target.key = value) };
-      await fetchBackup(bucket, request, { database: target.direct, dump, fernetKey: keySecret });
+      const createDagFiles = async (saved) => void (target.dagFiles = saved);
+      await fetchBackup(bucket, request, {
+        database: target.direct,
+        dump,
+        fernetKey: keySecret,
+        createDagFiles,
+      });
       const fetched = existsSync(dump);
       await meanwhile(dump);
-      await inPostgresImage(loadScript, target.direct, work, request.origin);
+      await inPostgresImage(loadScript, target.direct, work, request);
       return fetched;
     },
   });
@@ -127,7 +144,9 @@ test('a backup in several parts restores whole, with its key, and so does a back
 
   const [child, grandchild] = [await newCluster(), await newCluster()];
   await child.restore(backup.name);
-  expect(child.key).toBe(fernetKey);
+  expect([child.key, child.dagFiles]).toEqual([fernetKey, objects.dagFiles]);
+  expect(await child.query('TABLE plenum.cache')).toEqual([]);
+  expect(JSON.parse(await text(await bucket.get(`${backup.name}/spec.json`)))).toEqual(objects.spec);
   await grandchild.restore((await backUp({ from: child })).backup.name);
   expect(await grandchild.query(fingerprint)).toEqual(await source.query(fingerprint));
 });
@@ -225,7 +244,9 @@ test('a key that may not delete still backs up, and says so', async () => {
 
 test('with no name the newest is restored, unless there is none or several clusters share the folder', async () => {
   await expect((await newCluster()).restore()).rejects.toThrow('no whole backup in this folder');
-  await backUp({ from: await company.createDatabase() });
+  const older = await company.createDatabase();
+  await older.query('CREATE TABLE alembic_version ()');
+  await backUp({ from: older });
   await backUp();
   const target = await newCluster();
   await target.restore();
@@ -233,6 +254,26 @@ test('with no name the newest is restored, unless there is none or several clust
 
   await backUp({ cluster: { ...cluster, name: 'other', uid: 'other' } });
   await expect((await newCluster()).restore()).rejects.toThrow('Several clusters');
+});
+
+test('an empty or half-migrated database is not backed up, and the latter is replaced whole or not at all', async () => {
+  const { backup } = await backUp();
+  const target = await newCluster();
+  await expect(backUp({ from: target })).rejects.toThrow('no tables of Airflow');
+  await target.query(`CREATE TABLE alembic_version (); CREATE TABLE half_done (); CREATE VIEW report AS TABLE half_done;
+    CREATE SCHEMA plenum; CREATE TABLE plenum.airflow AS SELECT true AS migrating`);
+  await expect(backUp({ from: target })).rejects.toThrow('half migrated');
+  expect(await folders()).toEqual(new Set([backup.name]));
+  await expect(target.restore(backup.name)).rejects.toMatchObject({ reason: { name: 'DatabaseNotEmpty' } });
+
+  target.overwrites = true;
+  await expect(target.restore(backup.name, (dump) => truncate(dump, backup.size - 5000))).rejects.toThrow(
+    'RestoreFailed',
+  );
+  expect(await target.query('TABLE report')).toEqual([]);
+  await target.restore(backup.name);
+  expect(await target.query(fingerprint)).toEqual(await source.query(fingerprint));
+  await expect(target.query('TABLE half_done')).rejects.toThrow('does not exist');
 });
 
 test('a dump that fails says why in one line, without the password', async () => {

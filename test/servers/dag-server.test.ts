@@ -337,6 +337,34 @@ describe('the store', () => {
     expect(await database.query('SELECT version FROM plenum.snapshot')).toEqual([{ version: first.version }]);
   });
 
+  test('an old DAG version keeps its snapshot only while a run or a task instance uses it', async () => {
+    const { database, push, first } = await cluster();
+    const second = await push({ 'a.py': 'second' });
+    await database.query(airflowTables);
+    const [{ id }] = await database.query(
+      `INSERT INTO dag_version VALUES ('dags', $1, gen_random_uuid(), 'a', 1), ('dags', $2, gen_random_uuid(), 'a', 2) RETURNING id`,
+      [first.version, second.version],
+    );
+    for (const [table, column] of [
+      ['dag_run', 'created_dag_version_id'],
+      ['task_instance', 'dag_version_id'],
+    ]) {
+      await database.query(`INSERT INTO ${table} (${column}) VALUES ($1)`, [id]);
+      expect(await prune(database), table).toBe(0);
+      await database.query(`DELETE FROM ${table}`);
+    }
+    expect(await prune(database)).toBe(1);
+  });
+
+  test('a database keeps one id from when it has Airflow’s tables', async () => {
+    const { database, namespace, server } = await cluster();
+    const seenBy = async (each) => (await each.json('/sync', { method: 'POST' })).database;
+    expect(await seenBy(server)).toEqual({ historyId: null });
+    await database.query(`${airflowTables} CREATE TABLE alembic_version ()`);
+    await expect.poll(() => seenBy(server), pollOptions).toEqual({ historyId: expect.any(String) });
+    expect(await seenBy(await runDagServer(database, namespace, origin))).toEqual(await seenBy(server));
+  });
+
   test('a full store refuses a snapshot whole, and takes it once an old one may go', async () => {
     const { server, database, push } = await cluster(
       { 'a.bin': randomBytes(40_000) },

@@ -24,7 +24,7 @@ beforeAll(async () => {
   const host = await startGitHost();
   [postgres, weed, tls] = await Promise.all([startPostgres(), startSeaweedFs(), host.makeCertificate()]);
   await host.stop();
-  store = new PlatformStore({ endpointUrl: weed.endpointUrl, credentials: weed.credentials });
+  store = new PlatformStore({ endpointUrl: weed.endpointUrl, credentials: weed.credentials, bundled: true });
 });
 afterAll(() => Promise.all([postgres?.stop(), weed?.stop()]));
 
@@ -126,11 +126,29 @@ describe('the platform store', () => {
     expect(await reasonOf(tenant.objects.check('read'))).toBe('AuthenticationFailed');
   });
 
+  test('a key that the store still knows is kept', async () => {
+    const tenant = await newTenant();
+    expect(await store.grant(tenant, tenant.key)).toBe(tenant.key);
+    await tenant.objects.check('write');
+  });
+
+  test('a writer’s key writes and reads, but deletes nothing and opens no other bucket', async () => {
+    const [{ bucket }, neighbour] = [await newTenant(), await newTenant()];
+    const key = await store.grant({ bucket, user: `${bucket}-writer`, keepsObjects: true });
+    const objects = open(bucket, key);
+    await objects.put('a.log', Buffer.from('kept'));
+    expect(await keysIn(objects, 'a.')).toEqual(['a.log']);
+    expect(await reasonOf(objects.delete('a.log'))).toBe('AccessDenied');
+    await reasonOf(objects.deletePrefix(''));
+    expect(await text(await objects.get('a.log'))).toBe('kept');
+    expect(await reasonOf(open(neighbour.bucket, key).check('read'))).toBe('AccessDenied');
+  });
+
   test('removal takes the objects, the bucket and the key, and may be repeated', async () => {
     const [tenant, neighbour] = [await newTenant(), await newTenant()];
     await tenant.objects.put('logs/a/1.log', Buffer.from('log'));
-    await store.remove(tenant);
-    await store.remove(tenant);
+    await store.remove(tenant.bucket, [tenant]);
+    await store.remove(tenant.bucket, [tenant]);
     expect(await reasonOf(open(tenant.bucket, weed.credentials).check('read'))).toBe('BucketNotFound');
     expect(await reasonOf(tenant.objects.check('read'))).toBe('AuthenticationFailed');
     expect(await exec(['find', weed.folder, '-name', `${tenant.bucket}*`])).toBe('');

@@ -21,7 +21,7 @@ function readByKubectl(spec) {
   return status === 0 ? JSON.parse(stdout).spec : undefined;
 }
 
-const readByPlenum = (spec) => readDocuments(manifest(spec)).documents[0]?.value.spec;
+const readByPlenum = (spec) => [...readDocuments(manifest(spec))].find((read) => 'value' in read)?.value.spec;
 
 const scalars = `y Y yes Yes YES yEs on Off n no true True tRue ~ null Null nULL
   0 00 007 08 09.5 0o17 0O17 0x1F 0X1f 0b11 0B11 -0b11 +0x1f 1_000 1__0 _1 0_7 0x_1f 0_x1f 1_.5 +1 -1 +_1

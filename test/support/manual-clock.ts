@@ -4,6 +4,8 @@ import type { Clock } from '../../src/kube/clock.ts';
 /** A clock that moves only when the test moves it. */
 export class ManualClock implements Clock {
   #now = Date.UTC(2030, 0);
+  /** How far the wall clock has been set from the time that has passed. */
+  step = 0;
   readonly #alarms = new Map<() => void, number>();
 
   get sleepers(): number {
@@ -11,7 +13,7 @@ export class ManualClock implements Clock {
   }
 
   now(): number {
-    return this.#now;
+    return this.#now + this.step;
   }
 
   monotonic(): number {

@@ -12,7 +12,7 @@ from typing import Any
 
 from airflow.configuration import conf
 from airflow.providers.amazon.aws.log.s3_task_handler import S3RemoteLogIO
-from botocore.exceptions import ClientError, HTTPClientError
+from botocore.exceptions import BotoCoreError, ClientError, HTTPClientError
 from botocore.exceptions import ConnectionError as BotoConnectionError
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_fixed
 
@@ -37,7 +37,10 @@ def install() -> None:
 
 def _read(self: S3RemoteLogIO, relative_path: str, ti: Any = None) -> tuple[list[str], list[Iterator[str]]]:
     bucket, prefix = self.hook.parse_s3_url(os.path.join(self.remote_base, relative_path))
-    keys = sorted(self.hook.list_keys(bucket_name=bucket, prefix=prefix))
+    try:
+        keys = sorted(self.hook.list_keys(bucket_name=bucket, prefix=prefix))
+    except (BotoCoreError, ClientError) as error:
+        return [f"Could not list logs in s3://{bucket}/{prefix}: {error}"], []
     return [f"s3://{bucket}/{key}" for key in keys], [_lines_at(self, bucket, key) for key in keys]
 
 

@@ -6,6 +6,7 @@ import { secretData, type Ref, type Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
 import type { ControllerContext } from '../engine/context.ts';
 import { ownerlessMetadata } from '../names.ts';
+import { bucketOf } from './records.ts';
 
 /** Writes the index beside the bucket's key, unless a Secret of the user's has that name. */
 export async function writeIndex(
@@ -16,6 +17,12 @@ export async function writeIndex(
 ): Promise<void> {
   if (sameJson(index, indexIn(secret)) || (secret && secret.metadata.labels?.[labels.managedBy] !== 'plenum'))
     return;
+  // It has nothing left to say, and no key.
+  if (secret && !bucketOf(secret) && index.backups.length === 0 && !index.deleted) {
+    const { resourceVersion } = secret.metadata;
+    await client.delete(secrets, secret.metadata, { preconditions: { resourceVersion } });
+    return;
+  }
   const changed = {
     metadata: ownerlessMetadata(cluster, 'backups-bucket'),
     data: secretData({ [indexKey]: JSON.stringify(index) }),
