@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseYaml } from './read.ts';
+import { parseYaml, readDocuments } from './read.ts';
 import { toYaml } from './write.ts';
 
 // test/servers/yaml.test.ts compares the reader with kubectl itself.
@@ -43,11 +43,6 @@ test.each([
     /4 MiB/,
   ],
   ['a long text, often', `a: &a ${'x'.repeat(1e5)}\nb: ${times(50, '*a')}`, /4 MiB/],
-  [
-    'a long text, in many documents',
-    `---\na: &a ${'x'.repeat(1e4)}\nb: ${times(50, '*a')}\n`.repeat(9),
-    /4 MiB/,
-  ],
   ['a document of very many values', times(1e5, '1'), /split it with ---/],
   ['a cycle', 'a: &a [*a]', /inside its own anchor/],
   ['an alias with no anchor', 'a: *b', /names no anchor/],
@@ -60,6 +55,11 @@ test.each([
   ['a control character', 'a: \x1b[0m', /U\+001B/],
 ])('%s is refused', (_, text, message) => {
   expect(() => parseYaml(text)).toThrow(message);
+});
+
+test('the documents of a file share one limit on aliases', () => {
+  const text = `---\na: &a ${'x'.repeat(1e4)}\nb: ${times(50, '*a')}\n`.repeat(9);
+  expect([...readDocuments(text)].at(-1)).toMatchObject({ message: expect.stringContaining('4 MiB') });
 });
 
 test.each([

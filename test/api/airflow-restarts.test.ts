@@ -83,7 +83,8 @@ test("a new release's Python package is a new ConfigMap, and the old one stays w
 });
 
 test('failures that release 0.1.0 kept only in conditions outlast an upgrade', async () => {
-  const cluster = await platform.readyCluster();
+  const storage = { type: 's3', s3: { bucket: 'vault', endpointUrl: 'http://127.0.0.1:1' } };
+  const cluster = await platform.readyCluster({ database: { backup: { storage } } });
   await platform.operator.stop();
   const stored = await cluster.get();
   const failed = { BackedUp: 'BackupFailed', HistoryCleaned: 'CleanupFailed' };

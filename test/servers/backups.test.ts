@@ -245,7 +245,7 @@ test('a key that may not delete still backs up, and says so', async () => {
 test('with no name the newest is restored, unless there is none or several clusters share the folder', async () => {
   await expect((await newCluster()).restore()).rejects.toThrow('no whole backup in this folder');
   const older = await company.createDatabase();
-  await older.query('CREATE TABLE alembic_version ()');
+  await older.query('SET ROLE team; CREATE TABLE alembic_version ()');
   await backUp({ from: older });
   await backUp();
   const target = await newCluster();
@@ -260,7 +260,7 @@ test('an empty or half-migrated database is not backed up, and the latter is rep
   const { backup } = await backUp();
   const target = await newCluster();
   await expect(backUp({ from: target })).rejects.toThrow('no tables of Airflow');
-  await target.query(`CREATE TABLE alembic_version (); CREATE TABLE half_done (); CREATE VIEW report AS TABLE half_done;
+  await target.query(`SET ROLE team; CREATE TABLE alembic_version (); CREATE TABLE half_done (); CREATE VIEW report AS TABLE half_done;
     CREATE SCHEMA plenum; CREATE TABLE plenum.airflow AS SELECT true AS migrating`);
   await expect(backUp({ from: target })).rejects.toThrow('half migrated');
   expect(await folders()).toEqual(new Set([backup.name]));

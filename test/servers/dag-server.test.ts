@@ -79,7 +79,8 @@ describe('HTTP', () => {
     const answers = (method, path) =>
       Promise.all(
         ['', 'wrong', 'read', 'control'].map(
-          async (token) => (await server.request(path, { method, token })).status,
+          async (token) =>
+            (await server.request(path, { method, token, body: method === 'PUT' ? 'x' : null })).status,
         ),
       );
     expect(await answers('GET', '/healthz')).toEqual([200, 200, 200, 200]);
@@ -88,6 +89,7 @@ describe('HTTP', () => {
     expect(await answers('GET', '/bytecode/key')).toEqual([401, 401, 404, 404]);
     expect(await answers('PUT', '/bytecode/key')).toEqual([401, 401, 401, 204]);
     expect(await answers('HEAD', '/bytecode/key')).toEqual([401, 401, 200, 200]);
+    expect(await answers('GET', '/running-tasks')).toEqual([401, 401, 401, 200]);
     expect(await answers('GET', '/status')).toEqual([401, 401, 401, 200]);
     expect(await answers('POST', '/sync')).toEqual([401, 401, 401, 200]);
   });
@@ -163,7 +165,7 @@ describe('HTTP', () => {
       expect(
         Buffer.from(await (await next.request(`/bytecode/${key}`)).arrayBuffer()).equals(bodies[key]),
       ).toBe(true);
-    expect(await database.query('SELECT FROM plenum.blob')).toHaveLength(3);
+    expect(await database.query('SELECT DISTINCT key FROM plenum.cache')).toHaveLength(2);
     expect(await next.files()).toEqual({ 'a.py': 'a' });
   });
 

@@ -86,21 +86,26 @@ describe('with real Airflow behind PgBouncer', () => {
   const fernetKey = newKey();
   const script = `
 import asyncio, json
-from airflow import settings
+from airflow import __version__, settings
 from airflow.models import Connection, DagModel
 from airflow.models.dagbundle import DagBundleModel
 from airflow.utils.db import upgradedb
 from airflow.utils.session import create_session, create_session_async
 from sqlalchemy import select, text
-from plenum_airflow.jobs import existing_database
+from plenum_airflow.jobs import existing_database, schema_record
 
-existing_database.refuse_other_schema(may_upgrade=False)
-upgradedb()
+assert existing_database.older_version() is None
+with schema_record.migrating():
+    assert schema_record.read("plenum.airflow", "migrating")
+    upgradedb()
+assert not schema_record.read("plenum.airflow", "migrating")
+assert schema_record.last_version() == __version__
 with create_session() as session:
     session.add_all([Connection("warehouse", "generic", password="opensesame"), DagBundleModel(name="gone"), DagBundleModel(name="dags-folder")])
     session.flush()
     session.add_all(DagModel(dag_id=name, bundle_name=name, is_stale=False) for name in ("gone", "dags-folder"))
-existing_database.refuse_other_schema(may_upgrade=False)
+assert existing_database.older_version() is None
+assert existing_database.loss("another") == "The database was replaced by another."
 existing_database.mark_foreign_dags_stale()
 
 async def read():
@@ -113,7 +118,7 @@ found = {"stale": asyncio.run(read_often())}
 with create_session() as session:
     session.execute(text("UPDATE alembic_version SET version_num = 'fromfuture'"))
 try:
-    existing_database.refuse_other_schema(may_upgrade=False)
+    existing_database.older_version()
 except existing_database.NewerSchema as error:
     found["newer"] = str(error)
 print(json.dumps(found))

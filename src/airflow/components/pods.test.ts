@@ -54,12 +54,13 @@ test("a podTemplate adds a sidecar and labels, but can't move a pod to another c
   expect(spec.containers.map(({ name }) => name)).toEqual(['base', 'sidecar']);
 });
 
-test("a component's resources replace the platform's as a whole", () => {
-  const resources = { requests: { memory: '4Gi' } };
+test("a component's resources go over the platform's", () => {
+  const resources = { requests: { memory: '1Gi' } };
   expect(scheduler().spec.containers[0].resources).toEqual({ limits: { memory: '2Gi' } });
-  expect(scheduler({ components: { scheduler: { resources } } }).spec.containers[0].resources).toEqual(
-    resources,
-  );
+  expect(scheduler({ components: { scheduler: { resources } } }).spec.containers[0].resources).toEqual({
+    ...resources,
+    limits: { memory: '2Gi' },
+  });
 });
 
 test('a task gets no secret but the token to read its code', () => {

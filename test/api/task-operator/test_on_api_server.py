@@ -250,7 +250,7 @@ def test_the_sweep_cancels_exactly_what_no_task_instance_waits_for(monkeypatch):
     set_status(finished, state="Succeeded")
     with monkeypatch.context() as twin:
         twin.setenv("PLENUM_CLUSTER", "twin")
-        twins = submit(Try())
+        twins = submit(Try(), role="queue")
 
     with_queue("triggerer", abandoned_tasks.sweep)
 
