@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { messageOf } from '../kube/errors.ts';
 import { errorCode } from '../net/error-code.ts';
 import type { Finding } from '../validation/finding.ts';
@@ -22,6 +23,8 @@ export async function validate(
   paths: string[],
   { recursive = false }: { recursive?: boolean },
 ): Promise<void> {
+  // Each document leaves much garbage, and V8 would let its heap grow fourfold before it collects.
+  setFlagsFromString('--heap-growing-percent=20');
   const objects: string[] = [];
   const findings: Located[] = [];
   for (const path of paths) {

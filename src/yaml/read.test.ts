@@ -44,6 +44,8 @@ test.each([
   ],
   ['a long text, often', `a: &a ${'x'.repeat(1e5)}\nb: ${times(50, '*a')}`, /4 MiB/],
   ['a document of very many values', times(1e5, '1'), /split it with ---/],
+  ['a document that Kubernetes would refuse', `a: "${'x'.repeat(2e6)}"`, /1.5 MiB/],
+  ['a million empty lists', `a: &a []\nb: &b ${times(1000, '*a')}\nc: ${times(1000, '*b')}`, /4 MiB/],
   ['a cycle', 'a: &a [*a]', /inside its own anchor/],
   ['an alias with no anchor', 'a: *b', /names no anchor/],
   ['a merge of a text', '<<: a', /merges only a mapping/],

@@ -58,7 +58,8 @@ export function toJson(root: unknown, { lineOf, aliasBudget }: Options): Convers
       return report('content', alias, `the alias *${alias.source} is inside its own anchor; remove it`);
     if (aliasBudget < 0) return null;
     const json = JSON.stringify(anchor.value);
-    aliasBudget -= json.length;
+    // A list or mapping takes far more memory than its two brackets.
+    aliasBudget -= json.length + 16 * (json.match(/[[{]/g)?.length ?? 0);
     if (aliasBudget >= 0) return JSON.parse(json);
     return report(
       'tooLarge',
