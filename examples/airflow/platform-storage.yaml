@@ -1,4 +1,4 @@
-# Plenum makes a bucket for the DAGs and one for task logs. Fill the first with:
+# Plenum makes a bucket for the DAGs. Fill it with:
 #   plenum dags push sandbox examples/dags
 apiVersion: plenum.dev/v1alpha1
 kind: AirflowCluster
@@ -9,5 +9,3 @@ spec:
     source: s3
     s3:
       type: stackland-storage
-  taskLogs:
-    type: stackland-storage

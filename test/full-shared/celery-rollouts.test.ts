@@ -10,7 +10,6 @@ let team: SharedAirflow;
 
 const group = { concurrency: 2 };
 const spec = {
-  taskLogs: { type: 'stackland-storage' },
   components: { apiServer: { replicas: 2 } },
   executor: { celery: { workerGroups: { default: group, heavy: { ...group, queues: ['heavy'] } } } },
 };

@@ -12,7 +12,7 @@ describe.for(['kubernetes', 'celery'])('under the %s executor', (executor) => {
   beforeAll(async () => {
     team = await sharedAirflow(await localCluster(), {
       dags: dagFiles('test/full-shared/dags/reported.py'),
-      spec: { executor: { [executor]: {} }, taskLogs: { type: 'stackland-storage' } },
+      spec: { executor: { [executor]: {} } },
     });
   });
 

@@ -13,7 +13,6 @@ let cluster: SharedAirflow;
 
 const specWith = (executor: object) => ({
   logging: { sidecar: collector.sidecar },
-  taskLogs: { type: 'stackland-storage' },
   env: [vault],
   executor,
 });

@@ -1,7 +1,7 @@
 // A task sends a request again if the answer is late, while the API server may still be at work on the first.
 import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { keptLogs, soon } from '../support/airflow.ts';
+import { soon } from '../support/airflow.ts';
 import { localCluster } from '../support/local-cluster.ts';
 import { dagFiles } from '../support/queued-runs.ts';
 import { sharedAirflow } from '../support/shared-airflow.ts';
@@ -44,7 +44,6 @@ const delays = `
 test('a write that is slow, or collides with its own repeat, fails no task', async ({ onTestFinished }) => {
   const team = await sharedAirflow(await localCluster(), {
     dags: dagFiles('test/full-shared/dags/delayed.py'),
-    spec: keptLogs,
   });
   onTestFinished(async () => {
     await team.sql('DROP SCHEMA IF EXISTS delays CASCADE');

@@ -12,7 +12,6 @@ beforeAll(async () => {
   const cluster = await sharedAirflow(kubernetes, {
     dags: dagFiles('test/shared/dags/queued.py', 'test/shared/dags/launched.py'),
     spec: {
-      taskLogs: { type: 'stackland-storage' },
       executor: { celery: { workerGroups: { default: { concurrency: 3 } } } },
     },
   });

@@ -1,7 +1,7 @@
 // TaskOperator when things go wrong, and its example.
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import { pods } from '../../src/kube/resources.ts';
-import { keptLogs, soon } from '../support/airflow.ts';
+import { soon } from '../support/airflow.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
 import { counting, dagFiles, numbersIn, queuedRuns } from '../support/queued-runs.ts';
 import { sharedAirflow, type SharedAirflow } from '../support/shared-airflow.ts';
@@ -14,7 +14,6 @@ beforeAll(async () => {
   kubernetes = await localCluster();
   cluster = await sharedAirflow(kubernetes, {
     dags: dagFiles('test/shared/dags/queued.py', 'examples/task-operator/word_count.py'),
-    spec: keptLogs,
   });
   runs = queuedRuns(kubernetes, cluster);
 });

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { namespaces, pods } from '../../src/kube/resources.ts';
 import { publicUrl } from '../../src/local/git-server.ts';
 import { packagePath } from '../../src/package-root.ts';
-import { keptLogs, newAirflow, soon, type Airflow } from '../support/airflow.ts';
+import { newAirflow, soon, type Airflow } from '../support/airflow.ts';
 import { gitServer } from '../support/git-server.ts';
 import { testImage } from '../support/images.ts';
 import { output } from '../support/kubernetes.ts';
@@ -71,7 +71,7 @@ beforeAll(async () => {
   await repository.commit({ 'behind_proxy.py': fetching(repo) });
   team = await newAirflow(kubernetes, 'proxied', {
     dags: {},
-    spec: { dags: { git: { repo } }, ...keptLogs },
+    spec: { dags: { git: { repo } } },
   });
 });
 

@@ -1,9 +1,8 @@
 import { expect, test } from 'vitest';
-import { keptLogs } from '../support/airflow.ts';
 import { caOf } from '../support/login-servers.ts';
 import { ldapOutcome, logins, startTls } from '../support/logins.ts';
 
-const login = logins(keptLogs);
+const login = logins();
 
 test('LDAP with STARTTLS gives people their groups’ roles', async () => {
   expect(await login.tryLdap(startTls)).toEqual(ldapOutcome(startTls));

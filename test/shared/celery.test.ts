@@ -23,7 +23,6 @@ routed()
 `;
 const group = { concurrency: 2 };
 const spec = {
-  taskLogs: { type: 'stackland-storage' },
   executor: { celery: { workerGroups: { default: group, heavy: { ...group, queues: ['heavy'] } } } },
 };
 

@@ -4,7 +4,6 @@ import { cases } from '../conformance/cases/index.ts';
 import { conform } from '../conformance/conform.ts';
 import { asSystem } from '../conformance/systems/plenum.ts';
 import { repositoryFiles, type System } from '../conformance/systems/system.ts';
-import { keptLogs } from '../support/airflow.ts';
 import { localCluster } from '../support/local-cluster.ts';
 import { sharedAirflow, type SharedAirflow } from '../support/shared-airflow.ts';
 
@@ -18,7 +17,7 @@ let system: System;
 beforeAll(async () => {
   const kubernetes = await localCluster();
   const dags = Object.fromEntries(files.map((name) => [name, repositoryFiles[`dags/${name}`]!]));
-  cluster = await sharedAirflow(kubernetes, { dags, spec: keptLogs });
+  cluster = await sharedAirflow(kubernetes, { dags });
   system = await asSystem(kubernetes, cluster, 'kubernetes', connection.signal);
 });
 afterAll(() => connection.abort());

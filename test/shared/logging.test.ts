@@ -23,7 +23,6 @@ beforeAll(async () => {
     spec: {
       logging: { sidecar: collector.sidecar },
       // Airflow then deletes a task's log file once it is uploaded.
-      taskLogs: { type: 'stackland-storage' },
       env: [vault],
       components: { triggerer: { logging: { level: 'DEBUG' } } },
       executor: { kubernetes: { warmPods: 1 } },

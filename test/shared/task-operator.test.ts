@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, test } from 'vitest';
 import { pods } from '../../src/kube/resources.ts';
-import { keptLogs, soon } from '../support/airflow.ts';
+import { soon } from '../support/airflow.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
 import { counting, dagFiles, numbersIn, queuedRuns } from '../support/queued-runs.ts';
 import { sharedAirflow, type SharedAirflow } from '../support/shared-airflow.ts';
@@ -16,7 +16,6 @@ beforeAll(async () => {
   kubernetes = await localCluster();
   cluster = await sharedAirflow(kubernetes, {
     dags: dagFiles('test/shared/dags/queued.py', 'test/shared/dags/launched.py'),
-    spec: keptLogs,
   });
   runs = queuedRuns(kubernetes, cluster);
 });

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { beforeAll, expect, test } from 'vitest';
-import { keptLogs, soon } from '../support/airflow.ts';
+import { soon } from '../support/airflow.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
 import { sharedAirflow, type SharedAirflow } from '../support/shared-airflow.ts';
 import { fullPool, podOfRun, warmDags } from '../support/warm-pods.ts';
@@ -10,7 +10,7 @@ let cluster: SharedAirflow;
 
 beforeAll(async () => {
   kubernetes = await localCluster();
-  cluster = await sharedAirflow(kubernetes, { dags: warmDags, spec: keptLogs });
+  cluster = await sharedAirflow(kubernetes, { dags: warmDags });
   await cluster.parses('first');
 });
 

@@ -22,8 +22,6 @@ export const probeDags = Object.fromEntries(
 );
 export const edition = (name: string) => ({ 'lib/helpers.py': `EDITION = "${name}"\n` });
 
-export const keptLogs = { taskLogs: { type: 'stackland-storage' } };
-
 export const restricted = { 'pod-security.kubernetes.io/enforce': 'restricted' };
 
 /** Long enough for two cores that run several clusters. */

@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { isServing } from '../../src/kube/pod-state.ts';
 import * as kube from '../../src/kube/resources.ts';
 import { plenumNamespace } from '../../src/local/local-cluster.ts';
-import { keptLogs, newAirflow, soon } from './airflow.ts';
+import { newAirflow, soon } from './airflow.ts';
 import type { LocalKubernetes } from './local-cluster.ts';
 import { dagFiles } from './queued-runs.ts';
 import { fileOf, queueIn, shell } from './tasks.ts';
@@ -18,7 +18,7 @@ export type FaultTarget = Awaited<ReturnType<typeof startFaultTarget>>;
 /** A new cluster and its namespace's queue, with ways to break their parts and the platform's. */
 export async function startFaultTarget(kubernetes: LocalKubernetes) {
   const dags = dagFiles('test/support/steady_dags.py');
-  const team = await newAirflow(kubernetes, 'faults', { dags, spec: keptLogs });
+  const team = await newAirflow(kubernetes, 'faults', { dags });
   const { namespace } = team;
   const queue = queueIn(kubernetes.client, namespace);
 

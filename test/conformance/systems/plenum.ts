@@ -1,6 +1,6 @@
 import { connect } from '../../../bench/airflow/api.ts';
 import { configMaps } from '../../../src/kube/resources.ts';
-import { airflow, keptLogs, type Airflow } from '../../support/airflow.ts';
+import { airflow, type Airflow } from '../../support/airflow.ts';
 import { gitServer, type Repository } from '../../support/git-server.ts';
 import type { LocalKubernetes } from '../../support/local-cluster.ts';
 import { startMailServer } from './mail.ts';
@@ -25,7 +25,6 @@ export async function startPlenum(kubernetes: LocalKubernetes, variant: common.V
   ]);
   const cluster = airflow(kubernetes, namespace, 'team');
   await cluster.create({
-    ...keptLogs,
     version: variant.version,
     dags: { interval: '2s', git: { repo: repository.publicUrl, subPath: 'dags', include: ['include'] } },
     plugins: { configMapRef: { name: 'plugins' } },
