@@ -3561,6 +3561,12 @@ spec:
                         message:
                           type: string
                           description: The cause, as the condition shows it.
+                        halfMigrated:
+                          description: A failed upgrade left its tables, which a restore replaces.
+                          type: boolean
+                        database:
+                          description: A digest of the address of your own database. Another is tried anew.
+                          type: string
                     backupsLost:
                       description: The cluster’s backups have vanished from their bucket, and no new one is there yet.
                       type: object

@@ -25,7 +25,7 @@ export function Backups({ cluster }: { cluster: AirflowCluster }): VNode {
       title="Backups"
       aside={
         <div class="actions">
-          {(newest.length > 0 || restorable || state === 'lost') && (
+          {(newest.length > 0 || restorable || spec.database.restoreFrom || state === 'lost') && (
             <RestoreButton namespace={metadata.namespace ?? ''} name={metadata.name} state={state} />
           )}
           <Action

@@ -13,9 +13,11 @@ import { recordDeletion, takeLastBackup } from './backups/last-backup.ts';
 import { startBucketExpiry } from './buckets/expiry.ts';
 import { BucketRecords, noteOf } from './buckets/records.ts';
 import { StepContext, type ControllerContext } from './engine/context.ts';
+import { outcomeOrThrow } from './engine/errors.ts';
 import { PeriodicChecks } from './engine/periodic-checks.ts';
 import { removeFinishedTaskPods } from './executors/kubernetes/finished-pods.ts';
 import { startWarmPools } from './executors/warm/controller.ts';
+import { applyRetention } from './lifecycle/retention.ts';
 import { tearDown } from './lifecycle/teardown.ts';
 import { reportClusters } from './metrics.ts';
 import { childName, clusterKeyOf, isForTask } from './names.ts';
@@ -131,6 +133,9 @@ async function reconcile(
   }
   if (found.spec.reconciliationPaused) {
     controller.checks.forget(key);
+    // A cluster that release 0.1.0 made would otherwise lose its volume to a foreground deletion.
+    if (found.metadata.finalizers?.includes(finalizer))
+      await applyRetention(new StepContext(controller, found, 'Anchoring')).catch(outcomeOrThrow);
     return reportReconciliationPaused(controller, found);
   }
 
@@ -188,12 +193,18 @@ async function finalize(
   await adoptBuckets(step);
   const stage = await tearDown(step, { takeLastBackup, recordDeletion });
   controller.checks.endUnasked(keyOf(cluster.metadata));
-  if (!stage) return void (await setFinalizer(client, clusters, cluster, { finalizer, present: false }));
+  if (!stage) {
+    await setFinalizer(client, clusters, cluster, { finalizer, present: false });
+    return;
+  }
 
   const { message, deletion = cluster.status?.deletion } = stage;
   const condition = { type: 'Ready', holds: false, reason: phaseReasons.Deleting.name, message };
+  // The condition's time is when the teardown began, even if the cluster wasn't Ready before.
+  const { phase, conditions } = cluster.status ?? {};
+  const kept = conditions?.filter(({ type }) => type !== 'Ready' || phase === 'Deleting');
   await updateStatus(client, clusters, cluster, {
-    ...statusWith(cluster, condition, clock.now()),
+    ...statusWith({ ...cluster, status: { ...cluster.status, conditions: kept } }, condition, clock.now()),
     phase: 'Deleting',
     deletion,
   });

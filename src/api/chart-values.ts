@@ -13,8 +13,17 @@ const amounts = z.record(text, z.union([z.number(), text])).nullable();
 const resources = section({ requests: amounts, limits: amounts }).nullable();
 const monitor = section({ enabled: flag, labels: stringMap });
 const workloads = [
-  ...['scheduler', 'apiServer', 'triggerer', 'dagProcessor', 'task', 'worker'],
-  ...['broker', 'job', 'build', 'dagServer', 'database'],
+  'scheduler',
+  'apiServer',
+  'triggerer',
+  'dagProcessor',
+  'task',
+  'worker',
+  'broker',
+  'job',
+  'build',
+  'dagServer',
+  'database',
 ];
 
 export const chartValues = section({

@@ -37,8 +37,10 @@ const backupIndex = z.object({
     .object({
       /** When its nightly and last backups, its logs and its DAG buckets go. */
       expiresAt: z.string(),
-      /** Present if its database stayed whole, so that it can come back without a backup. */
-      withDatabase: z.object({ ...release, spec: freeForm }).optional(),
+      /** The backup after which it ran no more. */
+      backup: z.string().optional(),
+      /** Present if its database stayed. Unless that is half migrated, it can come back without a backup. */
+      withDatabase: z.object({ ...release, spec: freeForm, halfMigrated: z.boolean().optional() }).optional(),
     })
     .optional(),
 });
@@ -49,6 +51,11 @@ export type BackupIndex = z.output<typeof backupIndex>;
 /** An index that someone has spoilt counts as empty, and is built again. */
 export function indexIn(secret: Secret | undefined): BackupIndex {
   return parseJson(secretValue(secret, indexKey), backupIndex) ?? { backups: [] };
+}
+
+/** Of a cluster that exists, its own backups come before those of an earlier one of its name. */
+export function newestFor({ backups }: BackupIndex, uid: string | undefined): IndexedBackup | undefined {
+  return backups.find(({ clusterUid }) => clusterUid === uid) ?? backups[0];
 }
 
 /** Replaces what the index says of one storage. The oldest entries are dropped if it would be too large. */

@@ -4,12 +4,13 @@ import type { RestoreRequest } from '../api/airflow/backups.ts';
 import { airflowImageCatalogs, catalogName } from '../api/airflow/catalog.ts';
 import { airflowClusters, type AirflowCluster } from '../api/airflow/cluster.ts';
 import { annotations, labels } from '../api/labels.ts';
-import { indexIn, type BackupIndex, type IndexedBackup } from '../backup-store/backup-index.ts';
+import { indexIn, newestFor, type BackupIndex, type IndexedBackup } from '../backup-store/backup-index.ts';
 import { ApiError } from '../client/error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { tolerate } from '../kube/errors.ts';
-import type { Ref } from '../kube/objects.ts';
+import type { Metadata, Ref } from '../kube/objects.ts';
 import { secrets, volumeClaims } from '../kube/resources.ts';
+import { forCopy } from './copy-spec.ts';
 
 type Spec = AirflowCluster['spec'];
 
@@ -61,8 +62,8 @@ export async function startRestore(
     const backup = choose(name, index, options.from, live);
     const spec = forCopy(
       specOf(name, backup, live?.spec ?? index.deleted?.withDatabase?.spec),
-      name,
       options.as,
+      backup,
     );
     const metadata = { namespace, name: options.as, annotations: { [annotations.copyOf]: name } };
     return createFrom(client, metadata, { ...spec, pause: true }, backup);
@@ -75,16 +76,29 @@ export async function startRestore(
   const keptSpec = kept?.spec as Spec | undefined;
   const claim = { namespace, name: `${name}-database` };
   if (kept && keptSpec && (keptSpec.database.external || (await client.get(volumeClaims, claim)))) {
+    const spec = { ...withoutRestoreFrom(keptSpec), ...(await releaseOf(client, kept, keptSpec)) };
+    if (kept.halfMigrated) {
+      const backup = choose(name, index, options.from);
+      const { annotated, ...started } = requestFor(backup);
+      return {
+        ...started,
+        cluster: await create(client, { ...ref, ...annotated }, { ...spec, pause: true }),
+      };
+    }
     if (options.from)
       throw refusal(
         `The database of ${name} was kept, and a restore never overwrites it. Leave out --from to take it up again, or add --as NEW.`,
       );
-    const spec = { ...withoutRestoreFrom(keptSpec), ...(await releaseOf(client, kept, keptSpec)) };
     return { cluster: await create(client, ref, spec) };
   }
   const backup = choose(name, index, options.from);
   const spec = specOf(name, backup, keptSpec);
-  return createFrom(client, ref, { ...spec, pause: backup.cause !== 'deletion' || spec.pause }, backup);
+  return createFrom(
+    client,
+    ref,
+    { ...spec, pause: backup.name !== index.deleted?.backup || spec.pause },
+    backup,
+  );
 }
 
 async function restoreInPlace(
@@ -106,31 +120,38 @@ async function restoreInPlace(
   }
 
   const backup = empty ? undefined : choose(name, index, from ?? status?.upgrade?.backup, cluster);
+  const { annotated, ...started } = requestFor(backup);
+  // A backup of release 0.1.0 names no image. The cluster's own is right if the version is the same.
+  const isSameVersion = backup?.airflowVersion === (spec.version ?? status?.version);
+  const written = (backup?.spec as Spec | undefined) ?? (isSameVersion ? spec : undefined);
+  const release = backup && (await releaseOf(client, backup, written));
+  const patch = {
+    metadata: { uid: metadata.uid, ...annotated },
+    ...(release && { spec: { pause: true, version: release.version, image: release.image ?? null } }),
+  };
+  return { ...started, cluster: await client.patch(airflowClusters, metadata, patch) };
+}
+
+/** Asks the operator for a restore in place, which it refuses if the database is healthy. */
+function requestFor(
+  backup: IndexedBackup | undefined,
+): Omit<StartedRestore, 'cluster'> & { annotated: Pick<Metadata, 'annotations'> } {
   const request: RestoreRequest = {
     id: randomUUID(),
     from: backup && { backup: backup.name, storage: backup.storage },
   };
-  const release = backup && (await releaseOf(client, backup, backup.spec as Spec | undefined));
-  const patch = {
-    metadata: { uid: metadata.uid, annotations: { [annotations.restoreRequest]: JSON.stringify(request) } },
-    ...(release && { spec: { pause: true, version: release.version, image: release.image ?? null } }),
-  };
-  return {
-    cluster: await client.patch(airflowClusters, metadata, patch),
-    backup: backup?.name,
-    requestId: request.id,
-  };
+  const annotated = { annotations: { [annotations.restoreRequest]: JSON.stringify(request) } };
+  return { annotated, backup: backup?.name, requestId: request.id };
 }
 
-/** Of a cluster that exists, its own backups come before those of an earlier one of its name. */
 function choose(
   name: string,
-  { backups }: BackupIndex,
+  index: BackupIndex,
   wanted: string | undefined,
   live?: AirflowCluster,
 ): IndexedBackup {
-  const own = backups.filter(({ clusterUid }) => clusterUid === live?.metadata.uid);
-  const backup = wanted ? backups.find((each) => each.name === wanted) : (own[0] ?? backups[0]);
+  const { backups } = index;
+  const backup = wanted ? backups.find((each) => each.name === wanted) : newestFor(index, live?.metadata.uid);
   if (backup) return backup;
   const newest = backups.slice(0, 5).map((each) => each.name);
   const message =
@@ -151,20 +172,6 @@ function specOf(name: string, backup: IndexedBackup, otherwise: object | undefin
 
 function withoutRestoreFrom(spec: Spec): Spec {
   return { ...spec, reconciliationPaused: false, database: { ...spec.database, restoreFrom: undefined } };
-}
-
-/** A copy shares no database, no host and no pushed DAG files with its original. */
-function forCopy(spec: Spec, original: string, copy: string): Spec {
-  const { configMap } = spec.dags;
-  return {
-    ...spec,
-    dags: {
-      ...spec.dags,
-      configMap: configMap?.name === `${original}-dag-files` ? { name: `${copy}-dag-files` } : configMap,
-    },
-    database: { ...spec.database, external: undefined },
-    ingress: spec.ingress && { ...spec.ingress, host: undefined, tlsSecretName: undefined },
-  };
 }
 
 /** Names the image only where the catalog isn't known to give that one, so that a later upgrade needs only `version`. */

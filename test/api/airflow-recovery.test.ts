@@ -8,6 +8,7 @@ import { serveConsole } from '../../src/server/console/serve.ts';
 import { visit } from '../support/console.ts';
 import { eventually } from '../support/eventually.ts';
 import { output } from '../support/kubernetes.ts';
+import { reportOn } from './airflow-fixture.ts';
 import { requestOf, startPlatformWithStore } from './store-fixture.ts';
 
 let stage, platform, client, workloads;
@@ -48,6 +49,18 @@ async function loseVolume(cluster) {
   return cluster.shows('Ready', 'DatabaseLost');
 }
 
+/** Returns the backup from before it. */
+async function failUpgrade(cluster) {
+  await cluster.patch({ version: '3.3.2' });
+  await workloads.endJob(await cluster.runningJob('migration'));
+  const before = await stage.playBackup(cluster);
+  await workloads.endJob(await cluster.runningJob('migration'), 'A view is in the way.');
+  await eventually(async () =>
+    expect((await cluster.shows('Ready', 'UpgradeFailed')).message).toContain('goes back to it'),
+  );
+  return before;
+}
+
 describe('a deletion', { concurrent: true }, () => {
   test('takes a last backup, leaves only the buckets, and `restore` alone undoes it', async () => {
     const cluster = await stage.served({ variables: { region: 'eu' }, version: '3.1.8' });
@@ -71,6 +84,11 @@ describe('a deletion', { concurrent: true }, () => {
     expect(spec).toMatchObject({ variables: { region: 'eu' }, version: '3.1.8', pause: false });
     expect([spec.image, await stage.bucketOf(cluster, 'logs')]).toEqual([undefined, logs]);
     expect((await listed(cluster))[0].expiresAt).toBeUndefined();
+    expect((await loseVolume(cluster)).message, 'it has no backup of its own yet').toContain(last);
+
+    // The cluster has run since that backup.
+    await cluster.remove();
+    expect(await output(restore(cluster))).toContain('It is paused');
   });
 
   test('whose backup fails keeps the volume, which `restore` takes up again', async () => {
@@ -88,6 +106,51 @@ describe('a deletion', { concurrent: true }, () => {
     await cluster.reaches('Ready');
     expect((await cluster.child(kube.volumeClaims, 'database')).metadata.uid).toBe(uid);
     expect((await cluster.get()).spec.database.restoreFrom).toBeUndefined();
+  });
+
+  test('lists its last backup even if only pods reach the bucket', async () => {
+    const s3 = {
+      bucket: 'vault',
+      endpointUrl: 'http://127.0.0.1:1',
+      credentialsSecretRef: { name: 'vault' },
+    };
+    const cluster = await stage.served({ database: { backup: { storage: { type: 's3', s3 } } } });
+    await cluster.setSecret('vault', { 'access-key-id': 'id', 'secret-access-key': 'key' });
+    const report = reportOn('last', 'deletion', Date.now());
+    await Promise.all([
+      cluster.remove(),
+      cluster.runningJob('backup').then((job) => workloads.endJobWithReport(job, report)),
+    ]);
+    await output(restore(cluster));
+    expect((await cluster.get()).spec).toMatchObject({
+      pause: false,
+      database: { restoreFrom: { backup: 'last' } },
+    });
+  });
+
+  test('that can have no anchor still ends, and leaves the volume to the next cluster', async () => {
+    const cluster = await platform.readyCluster();
+    const { uid } = (await cluster.child(kube.volumeClaims, 'database')).metadata;
+    await client.patch(kube.configMaps, cluster.childRef('retained'), { metadata: { labels: null } });
+    await cluster.shows('Ready', 'NameTaken');
+    await cluster.remove();
+    expect(await eventOf(cluster, 'VolumeKept')).toContain('demo-retained');
+
+    await client.delete(kube.configMaps, cluster.childRef('retained'));
+    await cluster.apply();
+    await cluster.reaches('Ready');
+    expect((await cluster.child(kube.volumeClaims, 'database')).metadata.uid).toBe(uid);
+  });
+
+  test('after a failed upgrade, with the volume retained, is undone onto that volume', async () => {
+    const cluster = await stage.served({ version: '3.1.8', database: { deletionPolicy: 'Retain' } });
+    const before = await failUpgrade(cluster);
+    await cluster.remove();
+    await output(restore(cluster));
+    const finding = { loss: 'The database is half migrated.', halfMigrated: true };
+    await workloads.endJob(await cluster.runningJob('migration'), JSON.stringify(finding));
+    expect(await playRestore(cluster)).toMatchObject({ backup: before, overwrites: true });
+    expect(await cluster.reaches('Paused')).toMatchObject({ version: '3.1.8' });
   });
 
   test('under Purge leaves only the backups that were asked for', async () => {
@@ -192,11 +255,40 @@ describe('a database', { concurrent: true }, () => {
     expect(await output(cluster.plenum('restore', 'demo', '--empty'))).toContain('demo is Ready');
   });
 
+  test('of your own that a wrong URI has lost is found again by the right one', async () => {
+    const cluster = await platform.draft();
+    const leadTo = async (name) => {
+      cluster.inside.holdsJobs = true;
+      await cluster.setSecret('uri', { uri: `postgresql://team:secret@db.example/${name}` });
+      const check = await cluster.runningJob('database');
+      cluster.inside.holdsJobs = false;
+      await workloads.endJobWithReport(check, { pooled: false });
+    };
+    cluster.inside.holdsJobs = true;
+    await cluster.apply({ database: { external: { secretRef: { name: 'uri', key: 'uri' } } } });
+    await leadTo('right');
+    await cluster.reaches('Ready');
+    cluster.inside.reportDatabase({ historyId: 'first' });
+    await cluster.until(({ status }) => expect(status.completed.history).toBe('first'));
+
+    const { migration } = (await cluster.get()).status.completed;
+    await leadTo('wrong');
+    await cluster.until(({ status }) => expect(status.completed.migration).not.toBe(migration));
+    cluster.inside.reportDatabase({ historyId: null });
+    await cluster.shows('Ready', 'DatabaseLost');
+    // As after a restart, the operator hears nothing more of that DAG server.
+    await client.patch(kube.deployments, cluster.childRef('dag-server'), { spec: { replicas: 0 } });
+    await eventually(async () => expect(await cluster.list(kube.pods, 'dag-server')).toEqual([]));
+    cluster.inside.reportDatabase({ historyId: 'first' });
+    await leadTo('right');
+    expect((await cluster.reaches('Ready')).failures?.databaseLost).toBeUndefined();
+  });
+
   test('that a migration finds empty is lost', async () => {
     const cluster = await stage.served();
     await cluster.patch({ image: 'registry.example/airflow:rebuilt' });
     await workloads.endJob(await cluster.runningJob('migration'), '{"loss": "The database is empty."}');
-    await cluster.shows('Ready', 'DatabaseLost');
+    expect(await cluster.shows('Ready', 'DatabaseLost')).toMatchObject({ phase: 'Failed' });
   });
 
   test('that is half migrated is not backed up, and goes back to the backup from before', async () => {
@@ -204,11 +296,7 @@ describe('a database', { concurrent: true }, () => {
       version: '3.1.8',
       database: { backup: { schedule: '@daily', keep: 1 } },
     });
-    await cluster.patch({ version: '3.3.2' });
-    await workloads.endJob(await cluster.runningJob('migration'));
-    const before = await stage.playBackup(cluster);
-    await workloads.endJob(await cluster.runningJob('migration'), 'A view is in the way.');
-    await cluster.shows('Ready', 'UpgradeFailed');
+    const before = await failUpgrade(cluster);
     expect((await cluster.child(kube.cronJobs, 'backup')).spec.suspend).toBe(true);
     expect((await cluster.plenum('backup', 'demo')).stderr).toContain('half migrated');
 
@@ -262,11 +350,15 @@ test('the console restores a deleted cluster, and copies one that is healthy', a
 });
 
 // These move the clock.
-test('a backup that never starts holds up no deletion', async () => {
+test('an operator that was away at a deletion still tries the last backup, but not for ever', async () => {
   const cluster = await stage.served();
-  await Promise.all([cluster.remove(), cluster.runningJob('backup').then(() => stage.clock.advance(61_000))]);
-  expect(await eventOf(cluster, 'VolumeKept')).toContain('did not start');
-  stage.clock.advance(-61_000);
+  await platform.operator.stop();
+  await client.delete(airflowClusters, cluster.ref);
+  stage.clock.advance(6 * 60_000);
+  onTestFinished(() => stage.clock.advance(-6 * 60_000));
+  await stage.restartOperator();
+  await cluster.remove();
+  expect(await eventOf(cluster, 'VolumeKept')).toContain('The backup did not start');
 });
 
 test('what a deletion kept goes after 30 days, unless it was asked for or the manifest is applied again', async () => {

@@ -43,14 +43,14 @@ describe('a serving cluster', () => {
     await cluster.reaches('Ready');
   });
 
-  test('is Ready on a platform with no domain and no store, and says what that means', async () => {
+  test('is Ready on a platform with no domain and no working store, and says what that means', async () => {
     const status = await cluster.reaches('Ready');
     expect(falseConditions(status)).toEqual(['LogStorageReady', 'PublicAccessReady', 'BackedUp']);
     expect(status).not.toHaveProperty('apiServerURL');
     expect((await cluster.shows('PublicAccessReady', 'NoPublicDomain')).message).toContain('plenum open');
     expect(await cluster.list(kube.ingresses)).toEqual([]);
-    expect((await cluster.shows('LogStorageReady', 'NoObjectStore')).message).toContain('goes with its pod');
-    expect((await cluster.shows('BackedUp', 'NoObjectStore')).message).toContain('count on no backup');
+    expect((await cluster.shows('LogStorageReady', 'StorageError')).message).toContain('goes with its pod');
+    expect((await cluster.shows('BackedUp', 'StorageError')).message).toContain('count on no backup');
   });
 
   test('gets no write from an operator restart, or from the same manifest again', async () => {

@@ -1,4 +1,5 @@
 // Each way in which a DAG could ask for a key, as a dry run by the accounts that DAG code has.
+import { rejects } from 'node:assert/strict';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { policies } from '../../src/airflow/confinement/controller.ts';
 import { tasks } from '../../src/api/tasks/task.ts';
@@ -34,9 +35,7 @@ beforeAll(async () => {
     .sibling('other')
     .apply({ reconciliationPaused: true, database: { external: { secretRef: { name: 'their-uri' } } } });
   await cluster.reaches('Ready');
-  await eventually(() =>
-    expect(create('task', podWith({ container: { env: [fromSecret('their-uri')] } }))).rejects.toThrow(),
-  );
+  await eventually(() => rejects(create('task', podWith({ container: { env: [fromSecret('their-uri')] } }))));
 });
 afterAll(() => platform.stop());
 
@@ -89,10 +88,14 @@ const secretNames = [
     (suffix) => `demo-${suffix}`,
   ),
   ...['logs', 'backups', 'dags', 'dags.extra'].map((purpose) => `demo-${purpose}-bucket`),
-  ...['git-login', 'their-uri', 'other-admin', 'other-log-connection', 'plenum-image-pull'],
+  'git-login',
+  'their-uri',
+  'other-admin',
+  'other-log-connection',
+  'plenum-image-pull',
 ];
 
-const refused = [
+const refused: [string, object][] = [
   ...secretNames.map((secretName) => [`Secret ${secretName}`, volume({ secret: { secretName } })]),
   ['Secret demo-keys[jwt-secret]', { container: { env: [fromSecret('demo-keys', 'jwt-secret')] } }],
   ['Secret git-login[password]', { container: { env: [fromSecret('git-login')] } }],

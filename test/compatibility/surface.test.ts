@@ -14,7 +14,7 @@ const announced = [ineffectiveConfigRule.rule, ineffectiveVariableRule.rule];
 // These admit more than what they replace.
 const widened = fixedUnlessNone.map(({ rule }) => rule);
 const now = JSON.parse(JSON.stringify(currentSurface()), (key, value) => {
-  if (key === 'pattern' && typeof value === 'string') return value.replace('^(never|', '^(');
+  if (key.endsWith('.backup.schedule')) return { ...value, pattern: value.pattern.replace('never|', '') };
   if (key !== 'rules' || !Array.isArray(value)) return value;
   return value.filter((rule) => !announced.includes(rule) && !widened.includes(rule));
 });

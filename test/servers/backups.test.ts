@@ -100,6 +100,7 @@ async function newCluster(key?: string) {
         backup,
         origin: `it's ${backup}`,
         overwrites: target.overwrites,
+        isExternal: true,
         fernetKey: { name: 'new-fernet-key' },
       };
       const keySecret = { read: async () => target.key, write: async (value) => void (target.key = value) };
@@ -267,6 +268,9 @@ test('an empty or half-migrated database is not backed up, and the latter is rep
   await expect(target.restore(backup.name)).rejects.toMatchObject({ reason: { name: 'DatabaseNotEmpty' } });
 
   target.overwrites = true;
+  await target.query('CREATE SCHEMA shop; CREATE TABLE shop.orders ()');
+  await expect(target.restore(backup.name)).rejects.toThrow('also holds shop.orders');
+  await target.query('DROP SCHEMA shop CASCADE');
   await expect(target.restore(backup.name, (dump) => truncate(dump, backup.size - 5000))).rejects.toThrow(
     'RestoreFailed',
   );

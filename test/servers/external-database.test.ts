@@ -117,6 +117,9 @@ found = {"stale": asyncio.run(read_often())}
 
 with create_session() as session:
     session.execute(text("UPDATE alembic_version SET version_num = 'fromfuture'"))
+assert not existing_database.is_half_migrated()
+with schema_record.migrating():
+    assert existing_database.is_half_migrated()
 try:
     existing_database.older_version()
 except existing_database.NewerSchema as error:

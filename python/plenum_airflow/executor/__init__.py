@@ -195,7 +195,7 @@ class PlenumExecutor(KubernetesExecutor):
         """
         Also adopts the tasks that had no pod yet, and those that Celery workers finish after a change of executor.
 
-        Airflow would reset them, at the cost of a try. A worker's task reports its own end, and is missed by its heartbeat.
+        Airflow would reset them, at the cost of a try. A worker's task reports its own end, or stops its heartbeat.
         """
         for ti in tis:
             if ti.state == TaskInstanceState.QUEUED and ti.dag_version_id and ti.key not in self._launches:
@@ -208,7 +208,8 @@ class PlenumExecutor(KubernetesExecutor):
 
     def _worker_hosts(self) -> set[str]:
         selector = task_pod.within_cluster(f"{task_pod.COMPONENT_LABEL}=worker")
-        workers = self.kube_client.list_namespaced_pod(self.kube_config.kube_namespace, label_selector=selector).items
+        client: CoreV1Api = self.kube_client
+        workers = client.list_namespaced_pod(self.kube_config.kube_namespace, label_selector=selector).items
         return {host for pod in workers for host in (pod.metadata.name, pod.status.pod_ip)}
 
     def adopt_launched_task(self, kube_client: CoreV1Api, pod: V1Pod, tis_to_flush_by_key: Any) -> None:

@@ -24,6 +24,13 @@ def loss(expected_history: str) -> str | None:
     return None
 
 
+def is_half_migrated() -> bool:
+    """A migration was left unfinished, and this Airflow can't take the schema as it is."""
+    revision = _revision()
+    is_usable = revision is None or revision == db._get_script_object().get_current_head()
+    return not is_usable and bool(schema_record.read("plenum.airflow", "migrating"))
+
+
 def older_version() -> str | None:
     """The Airflow that left the database, if this one would change its schema."""
     revision, scripts = _revision(), db._get_script_object()
@@ -51,7 +58,7 @@ def _revision() -> str | None:
 
 def _has_older_provider_tables() -> bool:
     with create_session() as session:
-        managers = [manager(session) for manager in RunDBManager()._managers]
+        managers = [manager(session) for manager in RunDBManager()._managers]  # type: ignore[operator]  # Classes.
         return any(each.get_current_revision() and not each.check_migration() for each in managers)
 
 

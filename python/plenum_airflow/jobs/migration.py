@@ -30,7 +30,7 @@ def main() -> None:
     bytecode.publish()
 
 
-def _migrate() -> dict[str, str] | None:
+def _migrate() -> dict[str, object] | None:
     """Returns what keeps it from changing anything, if anything does."""
     # Imported after the precompile process has started, so that the two compile in parallel.
     from airflow.providers_manager import ProvidersManager
@@ -45,6 +45,8 @@ def _migrate() -> dict[str, str] | None:
     history = os.environ.get("PLENUM_HISTORY_ID")
     if history is not None and (loss := existing_database.loss(history)):
         return {"loss": loss}
+    if history is None and "PLENUM_BACKUP" not in os.environ and existing_database.is_half_migrated():
+        return {"loss": "The database is half migrated.", "halfMigrated": True}
     if (older := existing_database.older_version()) and "PLENUM_BACKUP" not in os.environ:
         return {"olderVersion": older}
     with schema_record.migrating():
@@ -54,7 +56,7 @@ def _migrate() -> dict[str, str] | None:
     return None
 
 
-def _report(finding: dict[str, str]) -> NoReturn:
+def _report(finding: dict[str, object]) -> NoReturn:
     print(f"Nothing was migrated: {finding}")
     Path("/dev/termination-log").write_text(json.dumps(finding))
     sys.exit(FINDING_EXIT_CODE)

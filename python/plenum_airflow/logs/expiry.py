@@ -40,7 +40,7 @@ def remove_expired(cutoff: datetime) -> None:
 
 
 def belongs_to_history(key: str, has_run: Callable[[str, str], bool]) -> bool:
-    """Airflow keeps each DAG's last scheduled run whatever its age. Under another log_filename_template, age decides."""
+    """Airflow keeps a DAG's last scheduled run at any age. Under another log_filename_template, age decides."""
     run = _RUN_FOLDER.match(key)
     return run is not None and has_run(run[1], run[2])
 

@@ -58,7 +58,9 @@ def _upload(self: S3RemoteLogIO, path: os.PathLike[str] | str, ti: Any = None) -
         return
     url = os.path.join(self.remote_base, local.relative_to(self.base_log_folder))
     try:
-        for attempt in Retrying(retry=retry_if_exception(_is_outage), stop=stop_after_delay(OUTAGE_SECONDS), wait=wait_fixed(2)):
+        for attempt in Retrying(
+            retry=retry_if_exception(_is_outage), stop=stop_after_delay(OUTAGE_SECONDS), wait=wait_fixed(2)
+        ):
             with attempt:
                 _append(self, local, url)
     except Exception:

@@ -1,4 +1,5 @@
 import { maxListedBackups, type BackupsStatus } from '../../api/airflow/backups.ts';
+import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { defaultBackup } from '../../api/airflow/database.ts';
 import { isMadeByPlenum, type Storage } from '../../api/airflow/storage.ts';
 import {
@@ -41,16 +42,26 @@ export async function takeInventory(step: StepContext, reported: Inventory): Pro
   const secret = await readIndex();
   const before = indexIn(secret);
   const known = before.backups.filter((backup) => isSamePlace(backup.storage, place));
+  const record = async (found: IndexedBackup[]): Promise<IndexedBackup[]> => {
+    const { backups } = withBackups(before, place, found);
+    await writeIndex(controller, cluster.metadata, secret, { backups });
+    return backups;
+  };
+  const told = fromReports(step, place, reported.location === urlOf(location) ? reported : {}, known);
   const found = access.credentials
-    ? await step.check('backups', [access, place, latestJob(step)], (signal) =>
-        withBucket(access, signal, (bucket) => findBackups(bucket, place, cluster.metadata, known)),
-      )
-    : fromReports(step, place, reported.location === urlOf(location) ? reported : {}, known);
-  const { backups } = withBackups(before, place, found);
-  await writeIndex(controller, cluster.metadata, secret, { backups });
+    ? await step
+        .check('backups', [access, place, latestJob(step)], (signal) =>
+          withBucket(access, signal, (bucket) => findBackups(bucket, place, cluster.metadata, known)),
+        )
+        .catch(async (error: unknown) => {
+          // A Job may reach a bucket that the operator can't, and its backup must not go unlisted.
+          await record([...new Map([...told, ...known].map((backup) => [backup.name, backup])).values()]);
+          throw error;
+        })
+    : told;
+  const earlier = (await record(found)).find(({ clusterUid }) => clusterUid !== uid);
 
   const own = found.filter(({ clusterUid }) => clusterUid === uid).slice(0, maxListedBackups);
-  const hasItsHistory = cluster.spec.database.restoreFrom ?? cluster.spec.database.external;
   return {
     newest:
       own.length > 0
@@ -63,8 +74,14 @@ export async function takeInventory(step: StepContext, reported: Inventory): Pro
           }))
         : undefined,
     location: urlOf(location),
-    restorable: hasItsHistory ? undefined : backups.find(({ clusterUid }) => clusterUid !== uid)?.name,
+    restorable: earlier && !hasHistoryOf(cluster, earlier) ? earlier.name : undefined,
   };
+}
+
+function hasHistoryOf({ spec: { database } }: AirflowCluster, { name, storage }: IndexedBackup): boolean {
+  const from = database.restoreFrom;
+  if (!from) return database.external !== undefined;
+  return from.backup ? from.backup === name : isSamePlace(from.storage, storage);
 }
 
 /** Changes when a backup ends, which calls for a new listing at once. */

@@ -23,7 +23,7 @@ const limitMs = { toStart: 60_000, toEnd: 3_600_000 };
 export async function takeLastBackup(step: StepContext, owner: KubeObject): Promise<LastBackup> {
   const { cluster, controller } = step;
   const { upgrade, backups, failures } = cluster.status ?? {};
-  if (failures?.databaseLost) return { failure: 'The database was lost.' };
+  if (failures?.databaseLost) return { failure: failures.databaseLost.message };
   if (upgrade?.backup) {
     // Nothing has run since.
     const exists = backups?.newest?.some(({ name }) => name === upgrade.backup);
@@ -55,24 +55,23 @@ export async function takeLastBackup(step: StepContext, owner: KubeObject): Prom
 /** Records in the index what `plenum restore` can bring back. */
 export async function recordDeletion(
   step: StepContext,
-  { keepsDatabase }: DeletionStatus,
+  { keepsDatabase, backup }: DeletionStatus,
   expiresAt: string,
 ): Promise<void> {
   const { cluster, controller } = step;
   const { spec, status } = cluster;
-  // If the store is away, the bucket's expiry lists it later.
   const reported = withReport(status?.backups, latestReport(step.pods('backup')));
   await takeInventory(step, reported ?? {}).catch(outcomeOrThrow);
 
   const secret = await step.secret(childName(cluster, 'backups-bucket'));
   const { backups } = indexIn(secret);
-  const isWhole =
-    keepsDatabase &&
-    spec.database.deletionPolicy !== 'Purge' &&
-    !status?.failures?.databaseLost &&
-    !status?.upgrade?.backup;
-  const withDatabase = isWhole ? { spec, airflowVersion: status?.version, image: status?.image } : undefined;
-  const deleted = withDatabase || backups.length > 0 ? { expiresAt, withDatabase } : undefined;
+  const lost = status?.failures?.databaseLost;
+  const halfMigrated = !!status?.upgrade?.backup || lost?.halfMigrated;
+  const stays = keepsDatabase && spec.database.deletionPolicy !== 'Purge' && (!lost || halfMigrated);
+  const withDatabase = stays
+    ? { spec, airflowVersion: status?.version, image: status?.image, halfMigrated }
+    : undefined;
+  const deleted = withDatabase || backups.length > 0 ? { expiresAt, backup, withDatabase } : undefined;
   // Nothing can be written in a namespace that is being deleted.
   await writeIndex(controller, cluster.metadata, secret, { backups, deleted }).catch(tolerate(403));
 }

@@ -50,9 +50,14 @@ export async function restore(
     backup,
     origin: `${urlOf(bucket)}${backup ?? ''}${inPlace ? `#${inPlace.id}` : ''}`,
     overwrites: inPlace?.overwrites,
+    isExternal: !!cluster.spec.database.external,
     fernetKey: { ...fernetKeyRef(cluster), namespace: cluster.metadata.namespace ?? '' },
     // Not as their controller: the operator would prune children that no step made.
-    dagFiles: { names: dagConfigMaps(cluster), owner: { ...controlledBy(cluster), controller: false } },
+    dagFiles: {
+      names: dagConfigMaps(cluster),
+      owner: { ...controlledBy(cluster), controller: false },
+      isCopy: !!cluster.metadata.annotations?.[annotations.copyOf],
+    },
     copies,
   };
   return runJob(step, {

@@ -36,13 +36,18 @@ function verdict(
 
   const since = newest?.finishedAt ?? scheduledSince;
   const leftMs = schedule && since ? overdueAt(schedule, since) - now : Infinity;
-  if (leftMs <= 0 && !isRunning) {
+  if (leftMs <= 0) {
     const last = newest ? `The newest is "${newest.name}".` : 'There is none.';
-    return nonBlocking(backupReasons.BackupOverdue, `A scheduled backup was missed. ${last} ${takeOne}`);
+    const message = isRunning
+      ? `A scheduled backup is late, and still being taken. ${last}`
+      : `A scheduled backup was missed. ${last} ${takeOne}`;
+    return nonBlocking(backupReasons.BackupOverdue, message);
   }
-  const requeueAfterMs = leftMs > 0 ? leftMs : undefined;
   if (newest)
-    return { ...done(backupReasons.BackedUp, `The newest backup is "${newest.name}".`), requeueAfterMs };
+    return {
+      ...done(backupReasons.BackedUp, `The newest backup is "${newest.name}".`),
+      requeueAfterMs: leftMs,
+    };
   const none = schedule
     ? nonBlocking(
         backupReasons.BackupsScheduled,
@@ -52,5 +57,5 @@ function verdict(
         backupReasons.NoBackups,
         'There is no backup, and none is scheduled. Set spec.database.backup.schedule to have them.',
       );
-  return { ...none, expected: true, requeueAfterMs };
+  return { ...none, expected: true, requeueAfterMs: leftMs };
 }

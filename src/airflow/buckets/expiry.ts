@@ -78,7 +78,7 @@ async function showInNamespace(controller: ControllerContext, home: Ref, record:
   }
   await writeIndex(controller, home, secret, {
     ...index,
-    deleted: index.deleted ?? (expiresAt ? { expiresAt } : undefined),
+    deleted: index.deleted ?? (expiresAt ? { expiresAt, backup: noteOf(record, 'lastBackup') } : undefined),
   });
 }
 

@@ -19,6 +19,8 @@ export const recordAnnotations = {
   usedBy: 'plenum.dev/used-by',
   /** Set while its cluster is deleted. */
   expiresAt: 'plenum.dev/expires-at',
+  /** The backup that its cluster's deletion took. */
+  lastBackup: 'plenum.dev/last-backup',
   /** When the store was last found to have lost the bucket. */
   lostAt: 'plenum.dev/lost-at',
   /** Logs that were written after this expire with their runs. */
@@ -104,7 +106,7 @@ export class BucketRecords {
         ? cancelsExpiry(cluster, record)
         : bucketOf(record) === bucketOf(backupsSecret);
       if (isInherited && !this.find(cluster, purposeOf(record)))
-        await this.update(record, { usedBy: cluster.metadata.uid, expiresAt: null });
+        await this.update(record, { usedBy: cluster.metadata.uid, expiresAt: null, lastBackup: null });
     }
   }
 

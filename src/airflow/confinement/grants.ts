@@ -4,8 +4,19 @@ import type { PodSpec } from '../../kube/objects.ts';
 
 /** Those that Pod Security `baseline` allows. */
 const harmlessCapabilities = [
-  ...['AUDIT_WRITE', 'CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'KILL', 'MKNOD'],
-  ...['NET_BIND_SERVICE', 'SETFCAP', 'SETGID', 'SETPCAP', 'SETUID', 'SYS_CHROOT'],
+  'AUDIT_WRITE',
+  'CHOWN',
+  'DAC_OVERRIDE',
+  'FOWNER',
+  'FSETID',
+  'KILL',
+  'MKNOD',
+  'NET_BIND_SERVICE',
+  'SETFCAP',
+  'SETGID',
+  'SETPCAP',
+  'SETUID',
+  'SYS_CHROOT',
 ];
 const hostNamespaces = ['hostNetwork', 'hostPID', 'hostIPC'] as const;
 /** Where volumes other than `secret` and `projected` name a Secret. */

@@ -1,12 +1,15 @@
 import type { RestoreRequest } from '../../api/airflow/backups.ts';
 import type { AirflowClusterStatus } from '../../api/airflow/cluster.ts';
+import { indexIn, newestFor } from '../../backup-store/backup-index.ts';
 import { keyOf } from '../../kube/objects.ts';
 import type { Restore } from '../backups/restore.ts';
 import type { DagServerWatches } from '../dags/watches.ts';
 import type { StepContext } from '../engine/context.ts';
 import { outcomeOrThrow } from '../engine/errors.ts';
 import { stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
+import { childName } from '../names.ts';
 import { stepReasons } from '../reasons.ts';
+import type { Loss } from './loss.ts';
 import { databaseStepReasons, restoreEventReasons } from './reasons.ts';
 import type { Database } from './step.ts';
 
@@ -20,7 +23,7 @@ export interface RecoveryNeeds {
 interface Trouble {
   server: StepOutcome<Database>;
   /** Undefined if the database is half migrated instead. */
-  loss: string | undefined;
+  loss: Loss | undefined;
   request: RestoreRequest | undefined;
 }
 
@@ -35,16 +38,27 @@ export async function recover(
   const { value: database, ...outcome } = server;
   const status = {
     ...outcome.status,
-    failures: { ...outcome.status?.failures, databaseLost: loss ? { message: loss } : undefined },
+    failures: { ...outcome.status?.failures, databaseLost: loss },
   };
-  const hasStopped = await needs.haltAirflow(step, { dagServerToo: request !== undefined });
+  const isCorrected = loss?.database !== undefined && loss.database !== database?.id;
+  const hasStopped = await needs.haltAirflow(step, { dagServerToo: isCorrected || request !== undefined });
+  if (isCorrected) {
+    // The DAG server starts again with the new URI, and reports on that database.
+    if (hasStopped) needs.dagServers.forget(keyOf(cluster.metadata));
+    const failures = { ...status.failures, ...(hasStopped && { databaseLost: undefined }) };
+    return {
+      ...waiting(stepReasons.Waiting, 'Trying the database at its new address.'),
+      status: { ...status, failures },
+    };
+  }
   if (!request) {
-    const [newest] = cluster.status?.backups?.newest ?? [];
+    const index = indexIn(await step.secret(childName(cluster, 'backups-bucket')));
+    const newest = newestFor(index, cluster.metadata.uid);
     const command = `plenum restore ${name} -n ${namespace}`;
     const remedy = newest
       ? `\`${command}\` restores the backup "${newest.name}"; with --empty, it goes on without one.`
       : `No backup is known. \`${command} --empty\` goes on without one.`;
-    const message = `${loss} Airflow is stopped, because it would run finished runs again. ${remedy}`;
+    const message = `${loss?.message} Airflow is stopped, so that no finished run runs again. ${remedy}`;
     return { ...stalled(databaseStepReasons.DatabaseLost, message), status };
   }
 
@@ -54,7 +68,7 @@ export async function recover(
   const unfinished =
     from &&
     (await needs
-      .restore(step, database, { ...from, inPlace: { id, overwrites: !loss } })
+      .restore(step, database, { ...from, inPlace: { id, overwrites: !loss || !!loss.halfMigrated } })
       .catch(outcomeOrThrow));
   if (unfinished) return { ...unfinished, status };
 

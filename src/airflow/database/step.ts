@@ -50,7 +50,8 @@ export async function provideDatabase(step: StepContext, needs: Needs): Promise<
 
   const failures = { ...outcome.status?.failures, ...(database && { databaseLost: undefined }) };
   const completed = {
-    ...(request && refuseRequest(step, request)),
+    // Until its first migration has looked, a database isn't known to be healthy.
+    ...(request && status?.completed?.migration && refuseRequest(step, request)),
     ...(status?.completed?.migration &&
       database && {
         database: external ? undefined : database.id,

@@ -4,11 +4,12 @@ import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { dagSourcesOf } from '../../api/airflow/dags.ts';
 import { labels } from '../../api/labels.ts';
 import { NameTakenError } from '../../kube/children.ts';
-import { hasStatus } from '../../kube/errors.ts';
 import { controlledBy, type KubeObject, type OwnerReference } from '../../kube/objects.ts';
 import { configMaps, secrets, volumeClaims, type Resource } from '../../kube/resources.ts';
 import type { StepContext } from '../engine/context.ts';
+import { outcomeOrThrow } from '../engine/errors.ts';
 import { childName, ownerlessMetadata } from '../names.ts';
+import { deletionEventReasons } from './reasons.ts';
 
 interface AnchoredObject {
   resource: Resource;
@@ -43,7 +44,7 @@ export async function applyRetention(step: StepContext): Promise<void> {
   const { cluster } = step;
   const found = await findAnchor(step);
   for (const { resource, name } of anchoredObjects(cluster).filter(({ used }) => used)) {
-    const object = await ownedBy(step, [cluster, found], resource, name);
+    const object = (await ownedBy(step, [cluster, found], resource, name)) ?? orphan(step, resource, name);
     if (!object) continue;
     // Not the controller of the DAG files: the operator would prune a child that no step made.
     const owner = { ...controlledBy(cluster), controller: resource !== configMaps };
@@ -57,15 +58,34 @@ export async function handToAnchor(step: StepContext): Promise<boolean> {
   for (const { resource, name } of anchoredObjects(step.cluster).filter(({ used }) => used)) {
     const object = await ownedBy(step, [step.cluster], resource, name);
     if (!object) continue;
-    try {
-      await setOwners(step, resource, object, [ownerOf(await ensureAnchor(step))]);
-      isDone = false;
-    } catch (error) {
-      // The anchor can't be created in a terminating namespace, where nothing is retained anyway.
-      if (!(hasStatus(error, 403) && error.message.includes('being terminated'))) throw error;
-    }
+    const owners = await ensureAnchor(step).then(
+      (anchor) => [ownerOf(anchor)],
+      (error: unknown) => withoutAnchor(step, error),
+    );
+    if (!owners) continue;
+    await setOwners(step, resource, object, owners);
+    isDone = false;
   }
   return isDone;
+}
+
+/** The owners of an object that can't be anchored: none, so that it stays. Undefined if it may go. */
+function withoutAnchor({ cluster, controller }: StepContext, error: unknown): [] | undefined {
+  const { message } = outcomeOrThrow(error);
+  const { spec, status } = cluster;
+  // Nothing outlives a namespace anyway.
+  if (
+    message.includes('being terminated') ||
+    spec.database.deletionPolicy === 'Purge' ||
+    !status?.completed?.migration
+  )
+    return undefined;
+  controller.events.record(cluster, {
+    type: 'Warning',
+    reason: deletionEventReasons.VolumeKept.name,
+    message: `No last backup was taken, so the volume and keys stay, for the next cluster of this name. ${message}`,
+  });
+  return [];
 }
 
 export async function anchoredVolume(step: StepContext): Promise<KubeObject | undefined> {
@@ -127,6 +147,16 @@ async function ownedBy(
     owners.some((owner) => owner?.metadata.uid === uid),
   );
   return isOwned ? object : undefined;
+}
+
+/** One of Plenum's that a deletion could not anchor. */
+function orphan(
+  { cluster, controller }: StepContext,
+  resource: Resource,
+  name: string,
+): KubeObject | undefined {
+  const object = controller.children.find(resource, { namespace: cluster.metadata.namespace, name });
+  return object?.metadata.ownerReferences ? undefined : object;
 }
 
 function ownerOf({ metadata: { name, uid = '' } }: KubeObject): OwnerReference {

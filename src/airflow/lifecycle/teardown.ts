@@ -1,5 +1,6 @@
 import type { DeletionStatus } from '../../api/airflow/lifecycle.ts';
 import { timestamp } from '../../kube/clock.ts';
+import { findCondition } from '../../kube/conditions.ts';
 import { keyOf, type KubeObject } from '../../kube/objects.ts';
 import { pods, serviceAccounts } from '../../kube/resources.ts';
 import type { LastBackup } from '../backups/last-backup.ts';
@@ -47,7 +48,8 @@ export async function tearDown(step: StepContext, needs: TeardownNeeds): Promise
     controller.pods.indexed(keyOf(cluster.metadata)).length === 0;
   if (!hasGone && clock.now() < Date.parse(deletion.settledAt) + patienceMs) return stopping;
 
-  for (const record of buckets.of(cluster)) await buckets.update(record, { expiresAt: expiryOf(step) });
+  for (const record of buckets.of(cluster))
+    await buckets.update(record, { expiresAt: expiryOf(step), lastBackup: deletion.backup ?? null });
   return undefined;
 }
 
@@ -119,6 +121,9 @@ async function lastBackup(
   const isInTheWay =
     alive(step, 'database').length > 0 || step.child(serviceAccounts, childName(step.cluster, 'backup'));
   if (!isInTheWay) return takeLastBackup(step, anchor);
-  const isStuck = step.controller.clock.now() > Date.parse(metadata.deletionTimestamp ?? '') + patienceMs;
+  // Not from the deletion itself, at which the operator may have been away.
+  const began =
+    status.phase === 'Deleting' ? findCondition(step.cluster, 'Ready')?.lastTransitionTime : undefined;
+  const isStuck = step.controller.clock.now() > Date.parse(began ?? '') + patienceMs;
   return isStuck ? { failure: 'PostgreSQL did not stop.' } : {};
 }

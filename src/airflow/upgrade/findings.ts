@@ -7,8 +7,15 @@ import type { StepContext } from '../engine/context.ts';
 const finding = z.union([
   /** The schema needs migrating, and there is no backup yet. */
   z.object({ olderVersion: z.string().regex(/^\d+\.\d+\.\d+[-+.\w]{0,40}$/) }),
-  /** The cluster had history, and this database doesn't hold it. */
-  z.object({ loss: z.enum(['The database is empty.', 'The database was replaced by another.']) }),
+  /** The cluster had history that this database doesn't hold, or an earlier cluster's upgrade broke it. */
+  z.object({
+    loss: z.enum([
+      'The database is empty.',
+      'The database was replaced by another.',
+      'The database is half migrated.',
+    ]),
+    halfMigrated: z.boolean().optional(),
+  }),
 ]);
 
 const findingExitCode = 3;

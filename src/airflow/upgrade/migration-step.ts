@@ -69,7 +69,7 @@ async function migrate(
   needs: Needs,
   { schema, from, version }: { schema: string; from: string; version: string },
 ): Promise<StepOutcome | undefined> {
-  const { metadata, status: { upgrade, completed } = {} } = step.cluster;
+  const { metadata, status: { upgrade, completed, backups } = {} } = step.cluster;
   const request = {
     role: 'migration',
     cause: digest([schema, upgrade?.backup, completed?.restoreRequest]),
@@ -83,7 +83,7 @@ async function migrate(
   if (found && 'loss' in found)
     return {
       ...waiting(stepReasons.Waiting, found.loss),
-      status: { failures: { databaseLost: { message: found.loss } } },
+      status: { failures: { databaseLost: { message: found.loss, halfMigrated: found.halfMigrated } } },
     };
   if (found?.olderVersion === version || (found && completed?.migration))
     return beginUpgrade(step, needs, version);
@@ -97,11 +97,13 @@ async function migrate(
   }
 
   if (unfinished?.is !== 'stalled' || !upgrade?.backup) return unfinished;
-  const remedy = `Airflow is stopped. The backup "${upgrade.backup}" holds all as it was under ${from}: \`plenum restore ${metadata.name} -n ${metadata.namespace}\` goes back to it.`;
+  const remedy = backups?.newest?.some(({ name }) => name === upgrade.backup)
+    ? `The backup "${upgrade.backup}" holds all as it was under ${from}: \`plenum restore ${metadata.name} -n ${metadata.namespace}\` goes back to it.`
+    : `The backup "${upgrade.backup}" is no longer in its bucket. Mend the cause, or restore another with --from.`;
   return {
     ...unfinished,
     reason: migrationReasons.UpgradeFailed,
-    message: `${unfinished.message} ${remedy}`,
+    message: `${unfinished.message} Airflow is stopped. ${remedy}`,
     status: { upgrade: { ...upgrade, failed: true } },
   };
 }

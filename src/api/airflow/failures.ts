@@ -25,7 +25,17 @@ export const failuresStatus = z.strictObject({
     .optional()
     .describe('The last check of the external database failed.'),
   databaseLost: z
-    .strictObject({ message })
+    .strictObject({
+      message,
+      halfMigrated: z
+        .boolean()
+        .optional()
+        .describe('A failed upgrade left its tables, which a restore replaces.'),
+      database: z
+        .string()
+        .optional()
+        .describe('A digest of the address of your own database. Another is tried anew.'),
+    })
     .optional()
     .describe(
       'The database no longer holds the cluster’s history. Airflow stays stopped until a person acts.',

@@ -50,9 +50,11 @@ export interface FetchRequest {
   origin: string;
   /** The database is half migrated, so its tables may be replaced. */
   overwrites?: boolean | undefined;
+  /** It is the user's own, so other programs may have schemas there. */
+  isExternal?: boolean | undefined;
   fernetKey: { namespace: string; name: string; key: string };
-  /** The ConfigMaps to make from the backup's if they are missing, by source, and their owner. */
-  dagFiles: { names: Record<string, string>; owner: OwnerReference };
+  /** The ConfigMaps to make from the backup's if they are missing, by source, and their owner. A copy owns them all. */
+  dagFiles: { names: Record<string, string>; owner: OwnerReference; isCopy: boolean };
   /** For a copy of a cluster: the original's logs and DAG files. */
   copies: { from: BucketLocation; to: BucketLocation }[];
 }

@@ -42,14 +42,14 @@ export async function readClusterObjects(client: KubeClient, ref: Ref): Promise<
 
 export async function createMissingDagFiles(
   client: KubeClient,
-  { dagFiles: { names, owner }, fernetKey: { namespace } }: FetchRequest,
+  { dagFiles: { names, owner, isCopy }, fernetKey: { namespace } }: FetchRequest,
   saved: ClusterObjects['dagFiles'],
 ): Promise<void> {
   for (const [source, { paths, owned, ...content }] of Object.entries(saved)) {
     const name = names[source];
     if (!name || (await client.get(configMaps, { namespace, name }))) continue;
     const annotations = paths ? { [pathsAnnotation]: paths } : undefined;
-    const metadata = { namespace, name, annotations, ownerReferences: owned ? [owner] : undefined };
+    const metadata = { namespace, name, annotations, ownerReferences: owned || isCopy ? [owner] : undefined };
     // Unlike a create, an apply can be granted for one name.
     await client.apply(configMaps, { metadata, ...content });
   }

@@ -62,7 +62,10 @@ export async function fetchBackup(
 }
 
 /** True if an earlier attempt has loaded this very backup, false if the database may be filled, and otherwise a fault. */
-async function isRestored(client: pg.Client, { origin, overwrites }: FetchRequest): Promise<boolean> {
+async function isRestored(
+  client: pg.Client,
+  { origin, overwrites, isExternal }: FetchRequest,
+): Promise<boolean> {
   const { rows } = await client.query<{ name: string }>(
     `SELECT relnamespace::regnamespace || '.' || relname AS name FROM pg_class AS c
      WHERE relkind IN ('r', 'p') AND relnamespace::regnamespace::text !~ '^(pg_|information_schema$)'
@@ -75,7 +78,17 @@ async function isRestored(client: pg.Client, { origin, overwrites }: FetchReques
   }
   // The DAG server makes its own tables in any database.
   const table = rows.find(({ name }) => !name.startsWith('plenum.'));
-  if (!table || overwrites) return false;
+  if (!table) return false;
+  if (overwrites) {
+    const schemaOf = (name = '') => name.split('.')[0];
+    const ours = ['plenum', schemaOf(rows.find(({ name }) => name.endsWith('.alembic_version'))?.name)];
+    const foreign = isExternal && rows.find(({ name }) => !ours.includes(schemaOf(name)));
+    if (!foreign) return false;
+    throw new Fault(
+      databaseJobReasons.DatabaseNotEmpty,
+      `The database also holds ${foreign.name}, which is not Airflow's, and a restore would put it back in time too. Restore a copy with --as NEW.`,
+    );
+  }
   throw new Fault(
     databaseJobReasons.DatabaseNotEmpty,
     `The database has tables already, such as ${table.name}, and a restore overwrites nothing. Use an empty database, or a cluster name that has no retained volume.`,
