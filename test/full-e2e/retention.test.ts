@@ -52,7 +52,7 @@ test('Retain keeps the volume and keys through a foreground deletion, for a new 
   expect(await team.pods()).toEqual([]);
 
   await team.create(base);
-  await team.reaches('DatabaseReady', 'DatabaseReady');
+  await team.reaches('MigrationReady', 'Migrated');
   expect(await team.sql(pools)).toBe('default_pool,heirloom');
   expect(await team.secret('fernet-key', 'fernet-key')).toBe(fernetKey);
   expect(await team.secret('admin', 'password')).toBe(password);

@@ -34,19 +34,19 @@ beforeAll(async () => {
 
 afterAll(async () => {
   await kubernetes.client.delete(namespaces, { name: namespace });
-  await store.admin.remove({ bucket: namespace, user: namespace });
+  await store.admin.remove(namespace, [{ bucket: namespace, user: namespace }]);
   store.close();
   await rm(folder, { recursive: true });
 });
 
-test('task logs can be added later; a missing Secret, a wrong key and a wrong bucket each have their reason', async () => {
+test('task logs can be moved later; a missing Secret, a wrong key and a wrong bucket each have their reason', async () => {
   const s3 = {
     endpointUrl: storeUrl,
     forcePathStyle: true,
     subPath: 'airflow/logs',
     credentialsSecretRef: { name: 'own' },
   };
-  await lake.reaches('LogStorageReady', 'LogsNotKept');
+  await lake.reaches('LogStorageReady', 'LogStorageReady');
   await lake.edit({ taskLogs: { type: 's3', s3: { ...s3, bucket: 'someone-elses' } } });
   await lake.reaches('LogStorageReady', 'SecretNotFound');
   await putSecret(kubernetes, namespace, 'own', { ...ownKey, 'secret-access-key': 'wrong' });
