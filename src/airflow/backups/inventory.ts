@@ -9,6 +9,7 @@ import {
   withBackups,
   type IndexedBackup,
 } from '../../backup-store/backup-index.ts';
+import type { Secret } from '../../kube/objects.ts';
 import { withBucket } from '../../storage/bucket.ts';
 import { resolveLocation, urlOf } from '../../storage/location.ts';
 import { namedStorage, writeIndex } from '../buckets/index-secret.ts';
@@ -28,9 +29,14 @@ export async function takeInventory(step: StepContext, reported: Inventory): Pro
   const { uid } = cluster.metadata;
   const { storage } = cluster.spec.database.backup ?? defaultBackup;
   const readIndex = () => step.secret(childName(cluster, 'backups-bucket'));
+  // What an earlier deletion left no longer holds, but this cluster's own may have been recorded already.
+  const write = (secret: Secret | undefined, backups: IndexedBackup[]) => {
+    const deleted = cluster.metadata.deletionTimestamp ? indexIn(secret).deleted : undefined;
+    return writeIndex(controller, cluster.metadata, secret, { backups, deleted });
+  };
   if (isMadeByPlenum(storage) && !controller.buckets.find(cluster, 'backups')) {
     const secret = await readIndex();
-    await writeIndex(controller, cluster.metadata, secret, { backups: indexIn(secret).backups });
+    await write(secret, indexIn(secret).backups);
     return {};
   }
 
@@ -44,7 +50,7 @@ export async function takeInventory(step: StepContext, reported: Inventory): Pro
   const known = before.backups.filter((backup) => isSamePlace(backup.storage, place));
   const record = async (found: IndexedBackup[]): Promise<IndexedBackup[]> => {
     const { backups } = withBackups(before, place, found);
-    await writeIndex(controller, cluster.metadata, secret, { backups });
+    await write(secret, backups);
     return backups;
   };
   const told = fromReports(step, place, reported.location === urlOf(location) ? reported : {}, known);

@@ -1,10 +1,12 @@
 import type { BackupsStatus } from '../../api/airflow/backups.ts';
 import { defaultBackup } from '../../api/airflow/database.ts';
 import { annotations, componentOf } from '../../api/labels.ts';
+import { isFault } from '../../fault.ts';
 import { timestamp } from '../../kube/clock.ts';
 import { findCondition } from '../../kube/conditions.ts';
 import type { CronJob, Job, Pod } from '../../kube/objects.ts';
 import { cronJobs, jobs, roleBindings, roles, serviceAccounts } from '../../kube/resources.ts';
+import { storageReasons } from '../../storage/reasons.ts';
 import { nearlyFullStore } from '../buckets/provide.ts';
 import { jobFailure, jobState } from '../children/job.ts';
 import type { Database } from '../database/step.ts';
@@ -61,7 +63,8 @@ export async function backups(step: StepContext, { database }: { database: Datab
   } catch (error) {
     const outcome = outcomeOrThrow(error);
     // A store that is away for a moment must not cost the schedule.
-    if (backupSchedule(cluster)) step.keep(cronJobs, childName(cluster, 'backup'));
+    if (isFault(error, storageReasons.NoObjectStore)) await removeIdleAccount(step);
+    else if (backupSchedule(cluster)) step.keep(cronJobs, childName(cluster, 'backup'));
     const message = `${outcome.message} Until then, count on no backup: a lost volume would take all history with it.`;
     return { ...outcome, is: 'nonBlocking', message, status: { backups: { ...reported, lastRequest } } };
   }

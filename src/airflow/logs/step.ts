@@ -1,10 +1,12 @@
 import { defaultStorage, isMadeByPlenum, type Storage } from '../../api/airflow/storage.ts';
+import { isFault } from '../../fault.ts';
 import { timestamp } from '../../kube/clock.ts';
 import { sameJson } from '../../kube/json.ts';
 import type { EnvVar, Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
 import { withBucket } from '../../storage/bucket.ts';
 import { resolveLocation, type BucketAccess } from '../../storage/location.ts';
+import { storageReasons } from '../../storage/reasons.ts';
 import { ownerKey, writerKey } from '../buckets/login.ts';
 import { nearlyFullStore, provideBucket } from '../buckets/provide.ts';
 import { bucketOf, noteOf } from '../buckets/records.ts';
@@ -67,8 +69,10 @@ export async function taskLogs(step: StepContext): Promise<StepOutcome<TaskLogs>
     };
   } catch (error) {
     const outcome = outcomeOrThrow(error);
-    step.keep(secrets, metadata.name);
-    const value = lastGood ? valueOf(step, lastGood) : notKept;
+    // The user has given up their own bucket, and no other will come.
+    const isGivenUp = !asked && isFault(error, storageReasons.NoObjectStore);
+    if (!isGivenUp) step.keep(secrets, metadata.name);
+    const value = lastGood && !isGivenUp ? valueOf(step, lastGood) : notKept;
     if (asked && !isInUse) return { ...outcome, value };
     return { ...outcome, is: 'nonBlocking', message: `${outcome.message} ${loss}`, value };
   }
