@@ -1,4 +1,4 @@
-import type { S3 } from '@aws-sdk/client-s3';
+import type { S3, S3ServiceException } from '@aws-sdk/client-s3';
 import { randomUUID } from 'node:crypto';
 import type { Duplex, Readable } from 'node:stream';
 import { isFault } from '../fault.ts';
@@ -139,6 +139,7 @@ export class Bucket {
       const page = await this.#send('list', (s3, Bucket) =>
         s3.listObjectsV2({ Bucket, Prefix: this.#prefix + prefix, ContinuationToken }, this.#options),
       );
+      if (!page.Contents?.length) await this.#requireAnswers();
       yield (page.Contents ?? []).map(({ Key = '', Size = 0, ETag = '', LastModified }) => ({
         key: Key.slice(this.#prefix.length),
         size: Size,
@@ -147,6 +148,16 @@ export class Bucket {
       }));
       ContinuationToken = page.IsTruncated ? page.NextContinuationToken : undefined;
     } while (ContinuationToken);
+  }
+
+  /** While SeaweedFS 4.18 shuts down, it lists every bucket as empty. Only a read shows that it is failing. */
+  async #requireAnswers(): Promise<void> {
+    await this.#send('list', (s3, Bucket) =>
+      s3.headObject({ Bucket, Key: this.#prefix + accessProbeKey }, this.#options).catch((error: unknown) => {
+        const status = (error as Partial<S3ServiceException>).$metadata?.httpStatusCode;
+        if (status !== 403 && status !== 404) throw error;
+      }),
+    );
   }
 
   async #send<T>(action: string, request: (s3: S3, bucket: string) => Promise<T>, key?: string): Promise<T> {

@@ -249,7 +249,9 @@ async function expectEncrypted(cluster: Airflow) {
 
 test('every object, key, run, log and attachment is as it was', async () => {
   // The checkout may add Secrets, and fields that have defaults.
-  expect(await soon(stored)).toMatchObject(before.stored);
+  // Tasks now get a key that can't delete.
+  const { 'kept-log-connection': _, ...secrets } = before.stored.secrets;
+  expect(await soon(stored)).toMatchObject({ ...before.stored, secrets });
 });
 
 test('the cluster has the new defaults, and nothing that must outlive it is left for Argo CD to prune', async () => {

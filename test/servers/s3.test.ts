@@ -157,6 +157,21 @@ describe('the platform store', () => {
 });
 
 describe('a bucket', () => {
+  test('is never listed as empty by a store that is shutting down', async () => {
+    const stopping = await startSeaweedFs();
+    onTestFinished(() => stopping.stop());
+    await new PlatformStore(stopping).ensureBucket('kept');
+    const objects = open('kept', stopping.credentials, { endpointUrl: stopping.endpointUrl });
+    await objects.put('a', Buffer.from('a'));
+    process.kill(stopping.pid(), 'SIGTERM');
+    let keys;
+    await eventually(
+      async () => expect((keys = await keysIn(objects).catch(() => 'failed'))).not.toEqual(['a']),
+      { intervalMs: 10 },
+    );
+    expect(keys).toBe('failed');
+  });
+
   test('keys are relative to subPath, and deleting a prefix spares its neighbours', async () => {
     const { bucket, key, objects } = await newTenant();
     const folder = open(bucket, key, { subPath: '/team/' });
