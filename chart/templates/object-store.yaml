@@ -63,8 +63,10 @@ spec:
       app.kubernetes.io/component: object-store
   template:
     metadata:
+      # With no version, so that a new chart alone doesn't restart it.
       labels:
-        {{- include "plenum.labels" . | nindent 8 }}
+        app.kubernetes.io/name: plenum
+        app.kubernetes.io/instance: {{ .Release.Name | quote }}
         app.kubernetes.io/component: object-store
     spec:
       automountServiceAccountToken: false
