@@ -95,11 +95,13 @@ test('a busy worker keeps to a grace period that is shortened while it stops', a
   await team.api('PATCH', run.path, { state: 'failed' });
 });
 
-test('a switch to pods in mid-run runs each task once, and prunes all of Celery', async () => {
+test('a switch to pods in mid-run goes on scheduling, runs each task once, and prunes all of Celery', async () => {
   const run = await waitingRun(team);
   await team.edit({ executor: { celery: null, kubernetes: { warmPods: 0 } } });
-  await team.reaches('ComponentsReady', 'Draining');
-  await soon(async () => expect(await team.pods('scheduler')).toEqual([]));
+  await soon(async () => expect((await team.get()).status!.drain?.tasks).toEqual(['gated.wait']));
+  const meanwhile = await team.trigger('single', `meanwhile-${Date.now()}`);
+  expect(await meanwhile.end()).toBe('success');
+  expect((await meanwhile.xcom('look')).pod).toMatch(/^shared-task-/);
   await run.open();
   await team.reaches('Ready', 'Ready');
   expect(await run.end()).toBe('success');
