@@ -30,11 +30,12 @@ pg_dump --dbname ${uri} --format custom --compress zstd --no-owner --no-privileg
   --lock-wait-timeout 10min --file ${work}/${dumpFile} 2>${work}/errors || ${fail('DumpFailed')}
 ${requireWholeSchema}`;
 
-/** For a volume whose server has stopped. This one listens on a socket alone. */
+/** For a volume whose server has stopped. This one listens on a socket alone. A new mount may have made the folder group-writable. */
 export const dumpVolumeScript = `echo 'local all all trust' >${work}/hba.conf
 export PGHOST=${work}
+chmod 700 "$PGDATA"
 pg_ctl start --wait --timeout 3600 --log ${work}/errors \\
-  --options "-c listen_addresses= -c unix_socket_directories=$PGHOST -c hba_file=$PGHOST/hba.conf" || ${fail('DumpFailed')}
+  --options "-c listen_addresses= -c unix_socket_directories=$PGHOST -c hba_file=$PGHOST/hba.conf" 2>>${work}/errors || ${fail('DumpFailed')}
 trap 'pg_ctl stop --silent --wait --mode fast' EXIT
 ${dumpScript}`;
 

@@ -39,7 +39,8 @@ export function backupPod(inputs: DatabaseJobInputs, request: UploadRequest): Po
 export function lastBackupPod(inputs: DatabaseJobInputs, request: UploadRequest): PodTemplate {
   const data = dataVolume(inputs.cluster);
   const env = [literal(jobEnv.uri, `postgresql://${databaseName}@/${databaseName}`), dataFolder];
-  const dump = postgresStage(inputs, 'dump', dumpVolumeScript, env);
+  // Its user comes from the pod alone, as the server's does, so that whatever assigns uids gives both the same.
+  const { securityContext, ...dump } = postgresStage(inputs, 'dump', dumpVolumeScript, env);
   const pod = databaseJobPod(inputs, 'backup', [
     { ...dump, ...mergeMounts([dump, data]) },
     uploadStage(inputs, request),
