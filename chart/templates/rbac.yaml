@@ -21,6 +21,10 @@ rules:
   - apiGroups: [plenum.dev]
     resources: [airflowclusters/status, airflowimagecatalogs/status]
     verbs: [patch]
+  # To have Kubernetes look again at a namespace that is being deleted, once its Celery workers have gone.
+  - apiGroups: ['']
+    resources: [namespaces/status]
+    verbs: [patch]
   # A cluster's children.
   - apiGroups: ['']
     resources: [configmaps, persistentvolumeclaims, secrets, serviceaccounts, services]

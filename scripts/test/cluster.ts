@@ -39,7 +39,7 @@ async function removeLeftovers(cluster: LocalCluster): Promise<void> {
   await kubectl(cluster, ['delete', kinds, '-l', testLabel, '--ignore-not-found', '--timeout=5m']);
 }
 
-/** Comes before deleting a namespace: if Kubernetes finds a Celery worker there, it looks again only much later. */
+/** Purges them, so that tests leave no buckets behind. */
 export async function deleteAirflowClusters(cluster: LocalCluster, namespace: string): Promise<void> {
   const purge = [
     '--type=merge',

@@ -17,6 +17,7 @@ import { outcomeOrThrow } from './engine/errors.ts';
 import { PeriodicChecks } from './engine/periodic-checks.ts';
 import { removeFinishedTaskPods } from './executors/kubernetes/finished-pods.ts';
 import { startWarmPools } from './executors/warm/controller.ts';
+import { hurryNamespaceDeletions } from './lifecycle/namespace-deletion.ts';
 import { applyRetention } from './lifecycle/retention.ts';
 import { tearDown } from './lifecycle/teardown.ts';
 import { reportClusters } from './metrics.ts';
@@ -94,6 +95,7 @@ export async function startAirflow(
   const services = startServices(runtime, settings, podClients, wake);
   startBucketExpiry(runtime, controller);
   startWarmPools(runtime, controller);
+  hurryNamespaceDeletions(runtime, controller);
   reportClusters(runtime, { ...controller, dagServers: services.dagServers });
 
   controller.clusters.onChange(({ object }) => wake(keyOf(object.metadata)));

@@ -1,6 +1,6 @@
 // Changes to a cluster while it runs tasks, under Celery and with two API servers.
 import { beforeAll, expect, test } from 'vitest';
-import { pods } from '../../src/kube/resources.ts';
+import { namespaces, pods } from '../../src/kube/resources.ts';
 import { probeDags, soon, waitingRun } from '../support/airflow.ts';
 import { localCluster, type LocalKubernetes } from '../support/local-cluster.ts';
 import { sharedAirflow, sharedNamespace, type SharedAirflow } from '../support/shared-airflow.ts';
@@ -101,7 +101,7 @@ test('a switch to pods in mid-run goes on scheduling, runs each task once, and p
   await soon(async () => expect((await team.get()).status!.drain?.tasks).toEqual(['gated.wait']));
   const meanwhile = await team.trigger('single', `meanwhile-${Date.now()}`);
   expect(await meanwhile.end()).toBe('success');
-  expect((await meanwhile.xcom('look')).pod).toMatch(/^shared-task-/);
+  expect((await meanwhile.xcom('look')).pod).toMatch(/^single-look-/);
   await run.open();
   await team.reaches('Ready', 'Ready');
   expect(await run.end()).toBe('success');
@@ -114,4 +114,14 @@ test('a switch to pods in mid-run goes on scheduling, runs each task once, and p
       await team.kubectl('get', kinds, '-l', 'app.kubernetes.io/component in (worker,broker)', '-o', 'name'),
     ).toBe(''),
   );
+});
+
+test('a namespace is deleted in minutes, though a worker that was told to stop is busy', async () => {
+  await team.respecify({ executor: { celery: {} } });
+  await team.reaches('Ready', 'Ready');
+  const run = await waitingRun(team);
+  await kubernetes.client.delete(pods, { namespace: sharedNamespace, name: run.pod });
+  await team.edit({ database: { deletionPolicy: 'Purge' } });
+  await team.kubectl('delete', 'namespace', sharedNamespace, '--timeout=4m');
+  expect(await kubernetes.client.get(namespaces, { name: sharedNamespace })).toBeUndefined();
 });

@@ -1,5 +1,5 @@
 """
-Ends a stopping worker that would otherwise stay for its whole grace period of an hour.
+Ends a stopping worker that would otherwise stay for its whole grace period of hours.
 
 Celery's warm shutdown can wait forever for a broker that has gone, as when a namespace is deleted. And the kubelet
 ignores a grace period that is shortened after the pod was first deleted, which is how Plenum ends an overdue drain.
@@ -8,12 +8,14 @@ ignores a grace period that is shortened after the pod was first deleted, which 
 import fcntl
 import logging
 import os
+import socket
 import tempfile
 import threading
 import time
 from datetime import datetime, timezone
 from functools import cache
 from typing import Any, NoReturn
+from urllib.parse import urlsplit
 
 from celery.signals import task_postrun, task_prerun, worker_shutting_down
 
@@ -81,8 +83,17 @@ def _grace_period_is_over() -> bool:
     except Exception as error:
         # Tasks are never ended on a guess. The kubelet still enforces the first grace period.
         log.debug("Can't read this worker's pod: %s", error)
-        return False
+        return getattr(error, "status", None) in (401, 403) and not _api_server_exists()
     return deadline is not None and deadline <= datetime.now(timezone.utc)
+
+
+def _api_server_exists() -> bool:
+    """A cluster's deletion takes away both this Service and the worker's right to read its pod."""
+    try:
+        socket.getaddrinfo(urlsplit(os.environ["AIRFLOW__CORE__EXECUTION_API_SERVER_URL"]).hostname, None)
+    except socket.gaierror:
+        return False
+    return True
 
 
 def _exit(code: int, why: str) -> NoReturn:
