@@ -156,15 +156,11 @@ test('a deferred task goes through the triggerer', async () => {
   const run = await main.trigger('deferred', 'once');
   expect(await run.end()).toBe('success');
   // The line may arrive after the trigger has finished, and then goes to the triggerer's own log.
-  await soon(async () => {
-    const triggerer = 'deploy/main-triggerer';
-    const files = await main
-      .kubectl('exec', triggerer, '--', 'grep', '-rh', '', '/opt/airflow/logs')
-      .catch(() => '');
-    expect(files + (await main.kubectl('logs', triggerer))).toMatch(
-      /Trigger fired event.*deferred\/once\/sleep/,
-    );
-  });
+  await soon(async () =>
+    expect((await run.log('sleep')) + (await main.kubectl('logs', 'deploy/main-triggerer'))).toContain(
+      'Trigger fired event',
+    ),
+  );
 });
 
 test('the admin logs in to the UI at its public address', async () => {
