@@ -29,7 +29,7 @@ export class Runtime {
   readonly signal: AbortSignal;
   readonly events: EventRecorder;
   readonly #informers = new Map<
-    object,
+    string | object,
     Pick<Informer<KubeObject>, 'start' | 'resource' | 'get' | 'served'>
   >();
   readonly #background: LogScope;
@@ -87,9 +87,11 @@ export class Runtime {
     );
   }
 
-  /** Controllers that ask for a whole collection, with no options, share one cache of it. */
-  informer<T extends KubeObject>(resource: Resource<T>, options?: InformerOptions<T>): Informer<T> {
-    const key = options ? {} : resource;
+  /** Controllers that ask for a whole collection share one cache of it, and those that want its metadata another. */
+  informer<T extends KubeObject>(resource: Resource<T>, options: InformerOptions<T> = {}): Informer<T> {
+    const { metadataOnly = false, ...own } = options;
+    const key =
+      Object.keys(own).length > 0 ? {} : `${resource.apiVersion}/${resource.plural}/${metadataOnly}`;
     const informer = (this.#informers.get(key) as Informer<T> | undefined) ?? new Informer(resource, options);
     this.#informers.set(key, informer);
     return informer;

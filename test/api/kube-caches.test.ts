@@ -162,3 +162,13 @@ describe('references', () => {
     expect(await read('reader', 'login')).toBe('one');
   });
 });
+
+test('controllers share a cache of a whole collection, and one of its metadata', () => {
+  const runtime = newRuntime();
+  const [whole, metadata] = [runtime.informer(secrets), runtime.informer(secrets, { metadataOnly: true })];
+  expect(runtime.informer(secrets)).toBe(whole);
+  expect(runtime.informer(secrets, { metadataOnly: true })).toBe(metadata);
+  expect(metadata).not.toBe(whole);
+  expect(runtime.informer(configMaps, { metadataOnly: true })).not.toBe(metadata);
+  expect(runtime.informer(secrets, { namespace, metadataOnly: true })).not.toBe(metadata);
+});
