@@ -7,8 +7,7 @@ import { Dialog } from '../ui/dialog.tsx';
 import { words } from '../ui/format.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Panel, Table } from '../ui/layout.tsx';
-import { Notice } from '../ui/notice.tsx';
-import { headlineOf, Loaded } from '../ui/states.tsx';
+import { Loaded, Refused } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { announce } from '../ui/toasts.tsx';
 
@@ -123,11 +122,7 @@ function RestoreForm({ namespace, name, state, close }: Props & { close: () => v
               onInput={({ currentTarget }) => setCopy(currentTarget.value)}
             />
           </label>
-          {refusal && (
-            <Notice tone="bad" title={headlineOf(refusal)}>
-              {refusal.message}
-            </Notice>
-          )}
+          {refusal && <Refused refusal={refusal} />}
           <div class="actions">
             <button type="button" class="button" onClick={close}>
               Cancel

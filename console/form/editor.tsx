@@ -8,7 +8,7 @@ import { Copy } from '../ui/buttons.tsx';
 import { counted } from '../ui/format.ts';
 import { Panel } from '../ui/layout.tsx';
 import { Notice } from '../ui/notice.tsx';
-import { headlineOf } from '../ui/states.tsx';
+import { Refused } from '../ui/states.tsx';
 import { announce } from '../ui/toasts.tsx';
 import { YamlView } from '../ui/yaml-view.tsx';
 import { Form, idOf, type FieldProps } from './context.ts';
@@ -149,11 +149,7 @@ function SaveSummary({
   blamed: boolean;
 }): VNode {
   if (problem) {
-    return (
-      <Notice tone="bad" title={headlineOf(problem)}>
-        {problem.message}
-      </Notice>
-    );
+    return <Refused refusal={problem} />;
   }
   const violations = value?.violations ?? [];
   if (violations.length === 0) {

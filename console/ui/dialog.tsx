@@ -3,9 +3,8 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Refusal } from '../../src/server/console/protocol.ts';
 import { refusalFrom } from '../data/requests.ts';
 import { Icon, type IconName } from './icon.tsx';
-import { Notice } from './notice.tsx';
 import { Prose } from './prose.tsx';
-import { headlineOf } from './states.tsx';
+import { Refused } from './states.tsx';
 
 interface DialogProps {
   title: string;
@@ -92,11 +91,7 @@ function Confirmation({
           />
         </label>
       )}
-      {refusal && (
-        <Notice tone="bad" title={headlineOf(refusal)}>
-          {refusal.message}
-        </Notice>
-      )}
+      {refusal && <Refused refusal={refusal} />}
       <div class="actions">
         <button type="button" class="button" autofocus={!typed} onClick={close}>
           Keep it

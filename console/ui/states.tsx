@@ -38,6 +38,14 @@ export function Missing({ noun, namespace, name }: { noun: string; namespace: st
 export const headlineOf = ({ status }: Refusal): string =>
   status === 403 ? 'Not allowed' : status === 401 ? 'Signed out' : 'That did not work';
 
+export function Refused({ refusal }: { refusal: Refusal }): VNode {
+  return (
+    <Notice tone="bad" title={headlineOf(refusal)}>
+      {refusal.message}
+    </Notice>
+  );
+}
+
 interface LoadedProps<T> {
   remote: Remote<T>;
   children: (value: T) => ComponentChildren;
