@@ -1,5 +1,6 @@
 import type { BackupSummary } from '../api/airflow/backups.ts';
 import { Fault } from '../fault.ts';
+import { readAtMost } from '../net/read-at-most.ts';
 import type { Bucket } from '../storage/bucket.ts';
 import { storageReasons } from '../storage/reasons.ts';
 import { backupObjects, parseManifest, type BackupManifest } from './manifest.ts';
@@ -49,13 +50,7 @@ export async function readBackup(bucket: Bucket, name: string): Promise<Backup> 
 
 /** Undefined if the object is over 128 KiB. */
 export async function readText(bucket: Bucket, folder: string, object: string): Promise<string | undefined> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of (await bucket.get(`${folder}/${object}`)) as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > maxTextBytes) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
+  return (await readAtMost(await bucket.get(`${folder}/${object}`), maxTextBytes))?.toString();
 }
 
 export function summaryOf({ name, finishedAt, database, airflowVersion, cause }: Backup): BackupSummary {

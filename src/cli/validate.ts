@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { messageOf } from '../kube/errors.ts';
 import { errorCode } from '../net/error-code.ts';
+import { readAtMost } from '../net/read-at-most.ts';
 import type { Finding } from '../validation/finding.ts';
 import { checkManifests } from '../validation/manifests.ts';
 import { Failure } from './failure.ts';
@@ -63,17 +64,13 @@ async function filesAt(path: string, recursive: boolean, findings: Located[]): P
 }
 
 async function read(file: string, findings: Located[]): Promise<Buffer | undefined> {
-  const chunks: Buffer[] = [];
-  let size = 0;
   try {
-    for await (const chunk of (file === '-'
-      ? process.stdin
-      : createReadStream(file)) as AsyncIterable<Buffer>) {
-      size += chunk.length;
-      if (size > maxMebibytes * 2 ** 20) throw new Error(`it is larger than ${maxMebibytes} MiB; split it`);
-      chunks.push(chunk);
-    }
-    return Buffer.concat(chunks);
+    const bytes = await readAtMost(
+      file === '-' ? process.stdin : createReadStream(file),
+      maxMebibytes * 2 ** 20,
+    );
+    if (!bytes) throw new Error(`it is larger than ${maxMebibytes} MiB; split it`);
+    return bytes;
   } catch (error) {
     findings.push({
       file: shown(file),

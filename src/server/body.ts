@@ -2,6 +2,7 @@ import type { MiddlewareHandler } from 'hono';
 import type { z } from 'zod';
 import { ApiError } from '../client/error.ts';
 import { messageOf } from '../kube/errors.ts';
+import { readAtMost } from '../net/read-at-most.ts';
 import { YamlError } from '../yaml/problem.ts';
 import { parseYaml } from '../yaml/read.ts';
 import { tooLarge } from './errors.ts';
@@ -32,7 +33,7 @@ export const readDocument: MiddlewareHandler = async (c, next) => {
     );
   }
 
-  const bytes = await readAtMost(c.req.raw, format.bytes);
+  const bytes = await readBody(c.req.raw, format.bytes);
   if (!bytes) throw tooLarge(`A ${format.name} body may hold at most ${kibibytes(format.bytes)}.`);
   let document: unknown;
   try {
@@ -49,17 +50,10 @@ export const readDocument: MiddlewareHandler = async (c, next) => {
   await next();
 };
 
-async function readAtMost({ headers, body }: Request, limit: number): Promise<Buffer | undefined> {
+async function readBody({ headers, body }: Request, limit: number): Promise<Buffer | undefined> {
   if (Number(headers.get('content-length')) > limit) return undefined;
-  const chunks: Uint8Array[] = [];
-  let size = 0;
   // Cancelling would close the socket before the refusal is sent.
-  for await (const chunk of (body?.values({ preventCancel: true }) ?? []) as AsyncIterable<Uint8Array>) {
-    size += chunk.length;
-    if (size > limit) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  return body ? readAtMost(body.values({ preventCancel: true }), limit) : Buffer.alloc(0);
 }
 
 interface DocumentBody<Schema> {
