@@ -13,6 +13,7 @@ import { isComplete, listFolders, newestFirst, readBackup, readText, summaryOf }
 import { backupObjects } from './manifest.ts';
 import { storedBackupReasons } from './reasons.ts';
 
+export const indexSecretName = (cluster: string): string => `${cluster}-backups-bucket`;
 export const indexKey = 'backups.json';
 /** A Secret holds 1 MiB. */
 const maxBytes = 2 ** 19;

@@ -1,4 +1,5 @@
 import { airflowClusters } from '../api/airflow/cluster.ts';
+import { indexSecretName } from '../backup-store/backup-index.ts';
 import { isDefaultBackup } from '../backup-store/manifest.ts';
 import { formatBytes } from '../dag-files/format-bytes.ts';
 import { readIndex, readIndexes } from '../server/restore.ts';
@@ -18,7 +19,7 @@ export async function backups(session: Session, only: string | undefined): Promi
   const items = [...indexes].flatMap(([cluster, { backups: all, deleted }]) =>
     all.map(({ clusterUid, spec, storage, ...backup }) => {
       const expires =
-        isDefaultBackup(backup) && storage.stacklandStorage?.accessKeyRef === `${cluster}-backups-bucket`;
+        isDefaultBackup(backup) && storage.stacklandStorage?.accessKeyRef === indexSecretName(cluster);
       return {
         ...backup,
         cluster,

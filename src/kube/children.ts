@@ -7,7 +7,7 @@ import { parseQuantity } from './quantity.ts';
 import type { Resource } from './resources.ts';
 import type { Runtime } from './runtime.ts';
 
-const appliedAnnotation = 'plenum.dev/applied';
+export const appliedAnnotation = 'plenum.dev/applied';
 
 /** The name that a child needs belongs to an object that is not ours. */
 export class NameTakenError extends Error {

@@ -4,7 +4,13 @@ import type { RestoreRequest } from '../api/airflow/backups.ts';
 import { airflowImageCatalogs, catalogName } from '../api/airflow/catalog.ts';
 import { airflowClusters, type AirflowCluster } from '../api/airflow/cluster.ts';
 import { annotations, labels } from '../api/labels.ts';
-import { indexIn, newestFor, type BackupIndex, type IndexedBackup } from '../backup-store/backup-index.ts';
+import {
+  indexIn,
+  indexSecretName,
+  newestFor,
+  type BackupIndex,
+  type IndexedBackup,
+} from '../backup-store/backup-index.ts';
 import { ApiError } from '../client/error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { tolerate } from '../kube/errors.ts';
@@ -34,7 +40,7 @@ export interface StartedRestore {
 const refusal = (message: string): ApiError => new ApiError(409, 'CannotRestore', message);
 
 export async function readIndex(client: KubeClient, { namespace, name }: Ref): Promise<BackupIndex> {
-  return indexIn(await client.get(secrets, { namespace, name: `${name}-backups-bucket` }));
+  return indexIn(await client.get(secrets, { namespace, name: indexSecretName(name) }));
 }
 
 /** The index of each cluster in the namespace, deleted ones too, by its name. */
@@ -46,7 +52,7 @@ export async function readIndexes(client: KubeClient, namespace: string): Promis
   return new Map(
     found.flatMap((secret) => {
       const name = secret.metadata.labels?.[labels.cluster] ?? '';
-      return secret.metadata.name === `${name}-backups-bucket` ? [[name, indexIn(secret)]] : [];
+      return secret.metadata.name === indexSecretName(name) ? [[name, indexIn(secret)]] : [];
     }),
   );
 }

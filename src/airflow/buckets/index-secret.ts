@@ -1,6 +1,6 @@
 import type { Storage } from '../../api/airflow/storage.ts';
 import { labels } from '../../api/labels.ts';
-import { indexIn, indexKey, type BackupIndex } from '../../backup-store/backup-index.ts';
+import { indexIn, indexKey, indexSecretName, type BackupIndex } from '../../backup-store/backup-index.ts';
 import { sameJson } from '../../kube/json.ts';
 import { secretData, type Ref, type Secret } from '../../kube/objects.ts';
 import { secrets } from '../../kube/resources.ts';
@@ -34,6 +34,6 @@ export async function writeIndex(
 export function namedStorage({ name }: Ref, bucketRef: string, subPath?: string): Storage {
   return {
     type: 'stackland-storage',
-    stacklandStorage: { bucketRef, accessKeyRef: `${name}-backups-bucket`, subPath },
+    stacklandStorage: { bucketRef, accessKeyRef: indexSecretName(name), subPath },
   };
 }

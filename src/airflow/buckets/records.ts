@@ -12,7 +12,7 @@ import { secrets } from '../../kube/resources.ts';
 import type { Runtime } from '../../kube/runtime.ts';
 import type { BucketPurpose } from '../names.ts';
 
-export const recordAnnotations = {
+const recordAnnotations = {
   /** As `NAMESPACE/NAME`. */
   madeFor: 'plenum.dev/made-for',
   /** The uid of the cluster that took it over. */

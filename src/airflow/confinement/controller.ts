@@ -1,7 +1,7 @@
 import { airflowClusters, type AirflowCluster } from '../../api/airflow/cluster.ts';
 import { labels, ownerlessLabels } from '../../api/labels.ts';
 import type { PlatformSettings } from '../../api/platform.ts';
-import { includes } from '../../kube/children.ts';
+import { appliedAnnotation, includes } from '../../kube/children.ts';
 import { digest } from '../../kube/digest.ts';
 import type { Informer } from '../../kube/informer.ts';
 import { keyOf, type KubeObject, type Secret } from '../../kube/objects.ts';
@@ -24,7 +24,6 @@ const bindings = resource<AdmissionObject>(
 );
 
 const namePrefix = 'plenum-dag-authors-';
-const digestAnnotation = 'plenum.dev/applied';
 /** API servers reload admission policies once a second, and have no status that says when they did. */
 const reloadMs = 1500;
 
@@ -112,7 +111,7 @@ export class Confinement {
           name,
           resourceVersion,
           labels: ownerlessLabels('confinement'),
-          annotations: { [digestAnnotation]: digest(spec) },
+          annotations: { [appliedAnnotation]: digest(spec) },
         };
         cache.remember(
           await client[resourceVersion ? 'replace' : 'create'](cache.resource, { metadata, spec }),
@@ -131,5 +130,5 @@ export class Confinement {
 /** The digest shows what we removed, and the comparison what others have edited. */
 function isCurrent(live: AdmissionObject | undefined, spec: object | undefined): boolean {
   if (!live || !spec) return !live && !spec;
-  return live.metadata.annotations?.[digestAnnotation] === digest(spec) && includes(live.spec, spec);
+  return live.metadata.annotations?.[appliedAnnotation] === digest(spec) && includes(live.spec, spec);
 }

@@ -8,11 +8,11 @@ const variable = 'AIRFLOW__LOGGING__REMOTE_LOGGING';
 /** Whether the user has turned Airflow's remote logging on or off, in any layer of the tasks' settings. Undefined if neither. */
 export async function ownRemoteLogging(step: StepContext): Promise<boolean | undefined> {
   const { config, executor, ...spec } = step.cluster.spec;
-  const layers: Workload[] = [
+  const layers: Pick<Workload, 'env' | 'podTemplate'>[] = [
     spec,
     executor?.kubernetes ?? {},
     ...Object.values(executor?.celery?.workerGroups ?? {}),
-  ].map(({ env, podTemplate }: Workload) => ({ env, podTemplate }));
+  ];
   const containers = layers.flatMap(({ env, podTemplate }): Partial<Container>[] => [
     { env: env as EnvVar[] | undefined },
     ...listOf(podTemplate?.spec?.containers as Container[]).filter(({ name }) => name === 'base'),

@@ -17,5 +17,4 @@ export const deletionStatus = z.strictObject({
     .describe('The database stays, because it is retained, your own, or not backed up.'),
 });
 
-export type DrainStatus = z.output<typeof drainStatus>;
 export type DeletionStatus = z.output<typeof deletionStatus>;
