@@ -1,7 +1,10 @@
-// `npx tsx bench/chart.ts RESULTS.json > docs/performance.svg`: draws the timings of `npm run bench -- airflow --json`.
+// `npx tsx bench/chart.ts RESULTS.json > docs/performance.svg`: draws the whole runs of `npm run bench -- airflow --json`.
 import { readFileSync } from 'node:fs';
-import { columns } from './airflow/samples.ts';
+import { columns } from './airflow/columns.ts';
+import type { TableId } from './airflow/tables.ts';
 import { amount, type Figure, type Report } from './figures.ts';
+
+const drawnIds: TableId[] = ['chain', 'fan-out', 'api-trigger'];
 
 const [width, margin, labelWidth, longestBar, rowHeight] = [760, 20, 180, 380, 22];
 
@@ -24,7 +27,7 @@ function panel({ title, unit, rows }: Figure, top: number): string[] {
   const bars = rows.flatMap(({ name, samples, median, ratio }, index) => {
     const [x, y] = [margin + labelWidth, top + (index + 1) * rowHeight];
     if (samples === 0) return [text(margin, y, name, 'faint'), text(x, y, 'did not finish', 'faint')];
-    const isOurs = name.startsWith(columns.plenum);
+    const isOurs = name.startsWith(columns.plenum.title);
     const length = Math.max(2, (median / longest) * longestBar);
     const comparison = ratio < 1 ? `${(1 / ratio).toFixed(1)}× as fast` : `${ratio?.toFixed(1)}× as long`;
     return [
@@ -37,18 +40,15 @@ function panel({ title, unit, rows }: Figure, top: number): string[] {
 }
 
 function chart({ machine, results }: Report): string {
-  const figures = (results.airflow ?? []).filter(
-    ({ unit, baseline }) => unit === 's' && baseline === columns.stock,
-  );
-  if (figures.length === 0)
-    throw new Error('The file has no timings of Airflow. Run `npm run bench -- airflow`.');
+  const figures = drawnIds.flatMap((wanted) => results.airflow?.find(({ id }) => id === wanted) ?? []);
+  if (figures.length === 0) throw new Error('The file has no whole runs. Run `npm run bench -- airflow`.');
   let top = margin + 12;
   const panels = figures.flatMap((figure) => {
     const drawn = panel(figure, top);
     top += (figure.rows.length + 1) * rowHeight + 16;
     return drawn;
   });
-  const caption = `Medians; shorter is better. Each group has its own scale. ${machine.cores} cores, ${machine.cpu}.`;
+  const caption = `Medians, against ${columns.celery.title}; a scale for each group. ${machine.cores} cores, ${machine.cpu}.`;
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${top + margin}" width="${width}" role="img">`,
     '<title>Plenum and stock Airflow, timed on the same cluster</title>',

@@ -7,8 +7,10 @@ export interface Series {
 
 /** One comparison. Each ratio is a series' median over the baseline's. */
 export interface Figure {
+  /** For a program that picks figures, as the chart does. */
+  id?: string;
   title: string;
-  unit: 'ms' | 's' | 'MB' | 'mCPU';
+  unit: 'ms' | 's' | 'MB' | 'mCPU' | 'CPU-s';
   baseline: string;
   rows: (Series & { ratio: number })[];
   aims: { aim: string; met: boolean }[];
@@ -43,7 +45,7 @@ export function amount(value: number, unit: Figure['unit']): string {
 export function render({ title, unit, rows, aims, notes = [] }: Figure): string {
   const width = Math.max(...rows.map(({ name }) => name.length));
   const line = (name: string, ...cells: string[]): string =>
-    `  ${name.padEnd(width)}${cells.map((cell) => cell.padStart(12)).join('')}`;
+    `  ${name.padEnd(width)}${cells.map((cell) => cell.padStart(13)).join('')}`;
   return [
     title,
     line('', 'samples', 'median', 'p95', 'ratio'),

@@ -3,8 +3,9 @@ import { Argument, Command, InvalidArgumentError } from 'commander';
 import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
 import { messageOf } from '../src/kube/errors.ts';
-import { airflow } from './airflow/index.ts';
-import { comparisons, measures } from './airflow/samples.ts';
+import { columnNames, type ColumnName } from './airflow/columns.ts';
+import { airflow, type AirflowOptions } from './airflow/index.ts';
+import { groups, measures } from './airflow/measures.ts';
 import { onLocalCluster, type BenchContext, type Benchmark } from './benchmark.ts';
 import { render, type Figure, type Report } from './figures.ts';
 import { dependencies } from './dependencies.ts';
@@ -21,22 +22,23 @@ const standalone: Record<string, Benchmark<BenchContext>> = {
   scale,
   soak,
 };
-const names = ['airflow', ...measures, ...Object.keys(standalone)];
+const names = [...Object.keys(groups), ...measures, ...Object.keys(standalone)];
 
-interface Options {
+interface Options extends AirflowOptions {
   size?: number;
-  rounds: number;
   minutes: number;
   json?: true;
   out?: string;
 }
 
 /** Airflow's measures run as one benchmark, so that each system is brought up once for all of them. */
-function select(chosen: string[], { rounds }: Options): [string, Benchmark<BenchContext>][] {
-  const wanted = chosen.flatMap((name) => (name === 'airflow' ? comparisons : name));
+function select(chosen: string[], options: Options): [string, Benchmark<BenchContext>][] {
+  const wanted = chosen.flatMap((name): readonly string[] => groups[name] ?? [name]);
   const ofAirflow = measures.filter((measure) => wanted.includes(measure));
   const others = Object.entries(standalone).filter(([name]) => wanted.includes(name));
-  return ofAirflow.length > 0 ? [['airflow', onLocalCluster(airflow(ofAirflow, rounds))], ...others] : others;
+  return ofAirflow.length > 0
+    ? [['airflow', onLocalCluster(airflow(ofAirflow, options))], ...others]
+    : others;
 }
 
 function run(benchmark: Benchmark<BenchContext>, bench: BenchContext, minutes: number): Promise<void> {
@@ -94,16 +96,25 @@ function count(text: string): number {
   return Number(text);
 }
 
+function systems(text: string): ColumnName[] {
+  return text.split(',').map((given) => {
+    const name = columnNames.find((each) => each === given);
+    if (!name) throw new InvalidArgumentError(`Give some of ${columnNames.join(', ')}, with commas between.`);
+    return name;
+  });
+}
+
+const groupsHelp = Object.entries(groups).map(([name, members]) => `${name} is ${members.join(', ')}`);
+
 await new Command('npm run bench --')
   .addArgument(
-    new Argument(
-      '[name...]',
-      `what to run; all but soak if absent. airflow is ${comparisons.join(', ')}`,
-    ).choices(names),
+    new Argument('[name...]', `what to run; all but soak if absent. ${groupsHelp.join('; ')}`).choices(names),
   )
   .option('--size <count>', 'how many items of work, for a quick run', count)
+  .option('--systems <names>', `which Airflows to measure, of ${columnNames.join(', ')}`, systems)
+  .option('--samples <count>', 'how often each Airflow is timed in each measure', count, 3)
   .option('--rounds <count>', 'how often each Airflow is brought up and measured', count, 1)
-  .option('--minutes <count>', 'when a benchmark stops and reports what it has', count, 30)
+  .option('--minutes <count>', 'when a benchmark stops and reports what it has', count, 90)
   .option('--json', 'print the figures as JSON')
   .option('--out <file>', 'also keep that JSON in a file, updated as results come')
   .action(main)

@@ -1,29 +1,41 @@
 import { airflowClusters, type AirflowCluster } from '../../src/api/airflow/cluster.ts';
-import { warmPodsWanted } from '../../src/api/airflow/components.ts';
-import { componentOf } from '../../src/api/labels.ts';
 import { findCondition } from '../../src/kube/conditions.ts';
 import { secretValue } from '../../src/kube/objects.ts';
-import { isServing } from '../../src/kube/pod-state.ts';
-import { pods, secrets } from '../../src/kube/resources.ts';
+import { pathOf, pods, secrets } from '../../src/kube/resources.ts';
 import { publicUrl } from '../../src/local/git-server.ts';
 import { run } from '../../src/local/run.ts';
 import { packagePath } from '../../src/package-root.ts';
 import type { Bench } from '../benchmark.ts';
 import { stopwatch, within } from '../waiting.ts';
 import { watched } from '../watched.ts';
-import { connect } from './api.ts';
-import { runsTask, type System } from './system.ts';
+import { connect, type AirflowApi } from './api.ts';
+import type { PlenumSetup } from './columns.ts';
+import { isStopping, type System } from './system.ts';
+import { resetPool, settlePool } from './warm-pool.ts';
 
 export interface PlenumSystem extends System {
-  removeWarmPods(bench: Bench): Promise<void>;
+  product: 'plenum';
+  /** Edits the manifest, and waits until the change has rolled out. */
+  change(bench: Bench, setup: PlenumSetup): Promise<void>;
   /** From a patch of the admin's Secret until the operator has logged in with it. */
   timeAdminChange(bench: Bench, patch: object): Promise<number>;
 }
 
 const milestones = ['DatabaseReady', 'DAGsSynced', 'MigrationReady', 'ComponentsReady', 'Ready'];
 
-/** A cluster that names its DAGs and nothing else. */
-export async function bringUpPlenum(bench: Bench, namespace: string): Promise<PlenumSystem> {
+const defaultWarmPods = 2;
+
+function poolSize({ executor }: PlenumSetup): number {
+  return executor?.celery ? 0 : (executor?.kubernetes?.warmPods ?? defaultWarmPods);
+}
+
+/** A cluster that names its DAGs, and its executor and image if those aren't the default. */
+export async function bringUpPlenum(
+  bench: Bench,
+  namespace: string,
+  first: PlenumSetup,
+  image: string | undefined,
+): Promise<PlenumSystem> {
   const { client } = bench;
   const ref = { namespace, name: 'bench' };
   const adminRef = { namespace, name: 'bench-admin' };
@@ -32,7 +44,7 @@ export async function bringUpPlenum(bench: Bench, namespace: string): Promise<Pl
   // In a checkout, the first call may build the CLI.
   await plenum('list');
   const clusters = await watched(bench, airflowClusters, namespace);
-  const { cache, until } = await watched(bench, pods, namespace);
+  const ownPods = await watched(bench, pods, namespace);
   const holds = (type: string) => (): boolean => {
     const cluster = clusters.cache.get(ref);
     const condition = findCondition(cluster, type);
@@ -40,8 +52,8 @@ export async function bringUpPlenum(bench: Bench, namespace: string): Promise<Pl
   };
 
   const elapsed = stopwatch();
-  const manifest = { metadata: ref, spec: { dags: { git: { repo: publicUrl(namespace) } } } };
-  let wanted = warmPodsWanted(await client.create(airflowClusters, manifest as AirflowCluster));
+  const spec = { dags: { git: { repo: publicUrl(namespace) } }, executor: first.executor, image };
+  await client.create(airflowClusters, { metadata: ref, spec } as AirflowCluster);
   await within(bench, 300, ({ signal }) =>
     Promise.all(
       milestones.map(async (type) => {
@@ -51,28 +63,41 @@ export async function bringUpPlenum(bench: Bench, namespace: string): Promise<Pl
     ),
   );
   const provisionSeconds = elapsed();
-  const password = secretValue(await client.get(secrets, adminRef), 'password') ?? '';
+
+  async function logIn(): Promise<AirflowApi> {
+    const password = secretValue(await client.get(secrets, adminRef), 'password') ?? '';
+    return connect(bench, { namespace, name: 'bench-api-server' }, { username: 'admin', password });
+  }
+  let api = await logIn();
+  let setup = first;
 
   return {
+    product: 'plenum',
     namespace,
-    api: await connect(bench, { namespace, name: 'bench-api-server' }, { username: 'admin', password }),
+    api: (...request) => api(...request),
     provisionSeconds,
     requestSync: () => plenum('dags', 'sync', ref.name),
+    settle: (limited) => settlePool(limited, ownPods, poolSize(setup)),
+    reset: (limited) => resetPool(limited, ownPods, poolSize(setup)),
 
-    settle: ({ signal }) =>
-      until(() => {
-        const warm = cache.all().filter((pod) => componentOf(pod) === 'warm');
-        return warm.length === wanted && warm.every(isServing) && !cache.all().some(runsTask);
-      }, signal),
-
-    async removeWarmPods({ signal }) {
-      wanted = 0;
-      const spec = { executor: { kubernetes: { warmPods: 0 } } };
-      const { generation } = (await client.patch(airflowClusters, ref, { spec })).metadata;
+    async change({ signal }, next) {
+      const { metadata } = await client.request<AirflowCluster>({
+        method: 'PATCH',
+        path: pathOf(airflowClusters, ref),
+        // Otherwise a field that the installed release lacks is dropped, and the column measures something else.
+        query: { fieldValidation: 'Strict' },
+        // A merge would keep the last setup's fields.
+        headers: { 'content-type': 'application/json-patch+json' },
+        body: [{ op: 'add', path: '/spec/executor', value: next.executor ?? { kubernetes: {} } }],
+      });
+      setup = next;
       await clusters.until(
-        () => clusters.cache.get(ref)?.metadata.generation === generation && holds('Ready')(),
+        () => clusters.cache.get(ref)?.metadata.generation === metadata.generation && holds('Ready')(),
         signal,
       );
+      await ownPods.until(() => !ownPods.cache.all().some(isStopping), signal);
+      // The tunnel leads to one pod, which may have been replaced.
+      api = await logIn();
     },
 
     async timeAdminChange({ signal }, patch) {
