@@ -8,6 +8,8 @@ import { namespaceForPods } from './namespace.ts';
 import { barePods, plainJobs, plenumTasks, type Workload } from './workloads.ts';
 
 const concurrency = 10;
+/** A Task also has its log and its pod stored. */
+const allowedRatio = 1.05;
 
 interface Run {
   name: string;
@@ -36,7 +38,12 @@ export async function throughput(bench: Bench, count: number): Promise<Figure> {
     title: `${count} trivial containers, ${concurrency} pods at a time, until all have succeeded and Tasks' logs are stored`,
     unit: 's',
     ...against(total(jobs), total(tasks), total(bare)),
-    aims: [{ aim: 'Tasks no slower than Jobs', met: tasks.seconds <= jobs.seconds }],
+    aims: [
+      {
+        aim: `Tasks within ${allowedRatio} of Jobs' time`,
+        met: tasks.seconds <= allowedRatio * jobs.seconds,
+      },
+    ],
   };
 }
 

@@ -7,7 +7,7 @@ import { rereadQuotas } from '../kube/reread-quotas.ts';
 import { pods } from '../kube/resources.ts';
 import type { Runtime } from '../kube/runtime.ts';
 import type { Placement } from '../placement/placement.ts';
-import { currentAttempt, type QueueCaches } from './caches.ts';
+import type { QueueCaches } from './caches.ts';
 import { NodeCapacities } from './capacity/node-capacity.ts';
 import { QuotaUsage } from './capacity/quota-usage.ts';
 import type { QueueMetrics } from './metrics.ts';
@@ -16,8 +16,9 @@ import { createFailureOf } from './pod/create-failure.ts';
 import { PodPreviews } from './pod/previews.ts';
 import { markStopped } from './pod/removal.ts';
 import { decide } from './scheduling/decide.ts';
-import type { Decision, Eviction, QueueEntry, Wait } from './scheduling/model.ts';
-import { TaskTracker, type TrackedTask } from './tracker.ts';
+import type { Decision, Eviction, Verdict } from './scheduling/model.ts';
+import { sameMessage } from './scheduling/rule-wait.ts';
+import { beingCreated, TaskTracker, type TrackedTask } from './tracker.ts';
 
 /** How long a pass waits for a write. A slower one, held up by a webhook perhaps, finishes on its own. */
 const writeWaitMs = 1000;
@@ -47,7 +48,6 @@ export class Dispatcher {
   readonly #parts: DispatcherParts;
   readonly #previews: PodPreviews;
   readonly #quotaUsage = new QuotaUsage();
-  readonly #creating = new Set<string>();
   readonly #nodeCapacities: NodeCapacities;
   /** The tasks that only wait their turn, the next one last. */
   #upNext: string[] = [];
@@ -76,10 +76,7 @@ export class Dispatcher {
     const { runtime, caches, settings } = this.#parts;
     const nodesDueAt = await this.#nodeCapacities.refresh(this.tracker.pods());
     const now = runtime.clock.now();
-    const { active, reviewAt, ...snapshot } = this.tracker.snapshot(now, this.#nodeCapacities.nodes);
-    const waiting = snapshot.waiting.map((entry) =>
-      this.#creating.has(entry.name) ? { ...entry, blocker: creating, keepsPlace: true } : entry,
-    );
+    const { active, waiting, sources, reviewAt } = this.tracker.snapshot(now, this.#nodeCapacities.nodes);
     const quotas = caches.quotas.indexed(this.#namespace);
     const quota = this.#quotaUsage.read(quotas, quotas.length > 0 ? this.tracker.quotaInUse() : {}, now);
     const kinds = caches.kinds.indexed(this.#namespace);
@@ -98,7 +95,7 @@ export class Dispatcher {
 
     this.#upNext = decision.upNext.toReversed();
     const acting = this.#act(decision, now);
-    this.#publish([...active, ...waiting], decision, now);
+    this.#publish(sources, decision, now);
     await acting;
     this.#lastPassAt = runtime.clock.now();
     return Math.min(reviewAt, quota.reviewAt, decision.reviewAt, nodesDueAt);
@@ -134,7 +131,7 @@ export class Dispatcher {
     if (!tracked) return;
     const { task } = tracked;
     const preview = this.#previews.of(task, tracked);
-    this.#creating.add(name);
+    this.tracker.creating.add(name);
     try {
       if (task.spec.subject) {
         // The task that this one waited for may have tagged the subject a moment ago.
@@ -158,7 +155,7 @@ export class Dispatcher {
         preview,
       };
     } finally {
-      this.#creating.delete(name);
+      this.tracker.creating.delete(name);
       wake(this.#namespace);
     }
   }
@@ -184,19 +181,14 @@ export class Dispatcher {
     }
   }
 
-  #publish(entries: QueueEntry[], { waits, escalated }: Decision, now: number): void {
-    for (const { name, priority: own } of entries) {
-      const tracked = this.tracker.trackedTasks.get(name) as TrackedTask;
-      const { priority = own, lender } = escalated.get(name) ?? {};
-      const wait = waits.get(name) === creating ? undefined : waits.get(name);
+  #publish(sources: TrackedTask[], { verdicts }: Decision, now: number): void {
+    for (let index = 0; index < sources.length; index++) {
+      const tracked = sources[index] as TrackedTask;
+      const { priority, lender, wait: decided } = verdicts[index] as Verdict;
+      const wait = decided === beingCreated ? undefined : decided;
       if (wait?.state === 'QuotaBlocked') tracked.blockedSince ??= now;
-      const attempt = currentAttempt(tracked.task);
-      const before = tracked.scheduling;
-      if (
-        before?.attempt === attempt &&
-        before.priority === priority &&
-        before.wait?.message === wait?.message
-      )
+      const { attempt, scheduling: before } = tracked;
+      if (before?.attempt === attempt && before.priority === priority && sameMessage(before.wait, wait))
         continue;
       tracked.scheduling = { attempt, priority, lender, wait };
       if (wait || (before && before.priority !== priority))
@@ -204,9 +196,6 @@ export class Dispatcher {
     }
   }
 }
-
-/** Keeps a task's room while its pod is being created. It is never written to a status. */
-const creating: Wait = { state: 'Ready', reason: 'Starting', message: 'Its pod is being created.' };
 
 function evictionResult(reason: Eviction['reason'], other: string, pod: Pod): AttemptResult {
   switch (reason) {

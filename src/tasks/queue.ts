@@ -105,7 +105,10 @@ export function startTaskQueue(runtime: Runtime, { settings, placement }: QueueO
   caches.namespaces.onChange(({ object: { metadata }, current }) => {
     if (!current) for (const metric of [metrics.wait, metrics.preemptions]) metric.remove(metadata.name);
   });
-  caches.subjects.onChange(({ object }) => wake(object.metadata.namespace));
+  caches.subjects.onChange(({ object: { metadata } }) => {
+    dispatchers.get(metadata.namespace)?.tracker.invalidateSubject(metadata.name);
+    wake(metadata.namespace);
+  });
   caches.quotas.onChange(({ object }) =>
     dispatchers.get(object.metadata.namespace)?.tracker.retryQuotaFailures(),
   );

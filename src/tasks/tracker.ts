@@ -1,7 +1,8 @@
+import { labels } from '../api/labels.ts';
 import { isFinished } from '../api/tasks/fields.ts';
 import type { Task } from '../api/tasks/task.ts';
 import { findCondition } from '../kube/conditions.ts';
-import { keyOf, type Pod } from '../kube/objects.ts';
+import type { Pod } from '../kube/objects.ts';
 import { hasFinished } from '../kube/pod-state.ts';
 import { podName } from './addon-contract.ts';
 import { currentAttempt, hasOpenAttempt, type QueueCaches } from './caches.ts';
@@ -20,29 +21,54 @@ import {
   type Needs,
   type QueueEntry,
   type SchedulingResult,
+  type Wait,
   type WaitingTask,
 } from './scheduling/model.ts';
 
 /** What the scheduler remembers of an unfinished task. A restart loses it, and with it only some patience. */
 export interface TrackedTask {
   task: Task;
+  /** The one that is under way or comes next. */
+  attempt: number;
   pod?: Pod | undefined;
   arrival: number;
   queuedAt?: number | undefined;
   blockedSince?: number | undefined;
-  hasReservation?: boolean;
+  hasReservation?: boolean | undefined;
   createFailure?: (CreateFailure & { preview: PodPreview }) | undefined;
-  scheduling?: SchedulingResult;
+  scheduling?: SchedulingResult | undefined;
+  /** What the last snapshot made of it, if it only waits. It is dropped when an input changes. */
+  entry?: WaitingTask | undefined;
+}
+
+/** Keeps a task's room while its pod is being created. It is never written to a status. */
+export const beingCreated: Wait = {
+  state: 'Ready',
+  reason: 'Starting',
+  message: 'Its pod is being created.',
+};
+
+export interface QueueSnapshot {
+  active: ActiveTask[];
+  waiting: WaitingTask[];
+  /** What each of `active`, then each of `waiting`, was made from. */
+  sources: TrackedTask[];
+  reviewAt: number;
 }
 
 /** Turns a namespace's cached objects into the scheduler's terms. */
 export class TaskTracker {
   /** By the task's name. */
   readonly trackedTasks = new Map<string, TrackedTask>();
+  /** The names of the tasks whose pods are being created. */
+  readonly creating = new Set<string>();
   readonly #namespace: string;
   readonly #caches: QueueCaches;
   readonly #previews: PodPreviews;
   #podNeeds = new WeakMap<Pod, Needs>();
+  #withPods: TrackedTask[] = [];
+  /** What has changed since the last snapshot. */
+  #changed = { everything: false, subjects: new Set<string | undefined>() };
   #lastArrival = 0;
 
   constructor(namespace: string, caches: QueueCaches, previews: PodPreviews) {
@@ -57,10 +83,22 @@ export class TaskTracker {
     if (!task || task.metadata.deletionTimestamp || isFinished(task.status?.state)) {
       this.trackedTasks.delete(name);
     } else if (tracked && tracked.task.metadata.uid === task.metadata.uid) {
-      tracked.task = task;
+      Object.assign(tracked, { task, attempt: currentAttempt(task), entry: undefined });
     } else {
       const second = Date.parse(task.metadata.creationTimestamp ?? '') / 1000;
-      this.trackedTasks.set(name, { task, arrival: second * 2 ** 20 + (this.#lastArrival++ % 2 ** 20) });
+      // Every field is there from the start, so that all have one shape and a long line is quick to walk.
+      this.trackedTasks.set(name, {
+        task,
+        attempt: currentAttempt(task),
+        pod: undefined,
+        arrival: second * 2 ** 20 + (this.#lastArrival++ % 2 ** 20),
+        queuedAt: undefined,
+        blockedSince: undefined,
+        hasReservation: undefined,
+        createFailure: undefined,
+        scheduling: undefined,
+        entry: undefined,
+      });
     }
   }
 
@@ -73,54 +111,83 @@ export class TaskTracker {
   invalidate(): void {
     this.#previews.invalidate();
     this.#podNeeds = new WeakMap();
+    this.#changed.everything = true;
+  }
+
+  /** Call with each change of a Subject, whose tags choose what its tasks run. */
+  invalidateSubject(name: string): void {
+    this.#changed.subjects.add(name);
   }
 
   /** What this queue's pods use of the quotas, with those of finished tasks whose sidecars linger. */
   quotaInUse(): Amounts {
-    return this.#caches.pods
-      .all()
-      .filter((pod) => pod.metadata.namespace === this.#namespace && !hasFinished(pod))
+    return this.#cachedPods()
+      .filter((pod) => !hasFinished(pod))
       .reduce<Amounts>((sum, pod) => plus(sum, this.#needsOf(pod).quota), {});
   }
 
   /** The pods that the last observation met, as they are now. */
   pods(): Pod[] {
-    return [...this.trackedTasks.values()].flatMap(
-      ({ pod }) => (pod && this.#caches.pods.get(pod.metadata)) ?? [],
-    );
+    return this.#withPods
+      .filter((tracked) => this.trackedTasks.get(tracked.task.metadata.name) === tracked)
+      .flatMap(({ pod }) => (pod && this.#caches.pods.get(pod.metadata)) ?? []);
   }
 
-  snapshot(
-    now: number,
-    nodes: ReadonlyMap<string, NodeCapacity>,
-  ): { waiting: WaitingTask[]; active: ActiveTask[]; reviewAt: number } {
+  snapshot(now: number, nodes: ReadonlyMap<string, NodeCapacity>): QueueSnapshot {
     this.#refreshPods();
+    this.#dropChangedEntries();
     const waiting: WaitingTask[] = [];
     const active: ActiveTask[] = [];
+    const [activeSources, waitingSources]: [TrackedTask[], TrackedTask[]] = [[], []];
     let reviewAt = Infinity;
     for (const tracked of this.trackedTasks.values()) {
       const { task } = tracked;
-      if (tracked.pod || hasOpenAttempt(task)) {
-        active.push(this.#active(tracked, now, nodes));
-      } else if (task.spec.hold || task.spec.cancel) {
-        Object.assign(tracked, { queuedAt: undefined, blockedSince: undefined, hasReservation: false });
-      } else {
-        tracked.queuedAt ??= now;
-        const { entry, retryAt = Infinity } = this.#waiting(tracked, now);
-        waiting.push(entry);
-        reviewAt = Math.min(reviewAt, retryAt);
+      let entry = entryIfCurrent(tracked);
+      if (!entry) {
+        tracked.entry = undefined;
+        if (tracked.pod || hasOpenAttempt(task)) {
+          active.push(this.#active(tracked, now, nodes));
+          activeSources.push(tracked);
+          continue;
+        }
+        if (task.spec.hold || task.spec.cancel) {
+          Object.assign(tracked, { queuedAt: undefined, blockedSince: undefined, hasReservation: false });
+          continue;
+        }
+        const made = this.#waiting(tracked, now);
+        entry = made.entry;
+        if (made.retryAt === undefined) tracked.entry = entry;
+        else reviewAt = Math.min(reviewAt, made.retryAt);
       }
+      tracked.queuedAt ??= now;
+      const isCreating = this.creating.size > 0 && this.creating.has(entry.name);
+      waiting.push(isCreating ? { ...entry, blocker: beingCreated, keepsPlace: true } : entry);
+      waitingSources.push(tracked);
     }
-    return { waiting, active, reviewAt };
+    return { waiting, active, sources: activeSources.concat(waitingSources), reviewAt };
+  }
+
+  #dropChangedEntries(): void {
+    const { everything, subjects } = this.#changed;
+    if (!everything && subjects.size === 0) return;
+    for (const tracked of this.trackedTasks.values())
+      if (everything || subjects.has(tracked.entry?.subject)) tracked.entry = undefined;
+    this.#changed = { everything: false, subjects: new Set() };
+  }
+
+  #cachedPods(): Pod[] {
+    return this.#caches.pods.all().filter(({ metadata }) => metadata.namespace === this.#namespace);
   }
 
   /** Also restores reservations after a restart: a preempted pod's annotation names the task that gets its room. */
   #refreshPods(): void {
-    for (const tracked of this.trackedTasks.values()) {
-      const { task } = tracked;
-      const pods = this.#caches.pods.indexed(keyOf(task.metadata));
-      tracked.pod = pods.find(({ metadata }) => metadata.name === podName(task, currentAttempt(task)));
-      const stop = tracked.pod && stopOf(tracked.pod);
+    for (const tracked of this.#withPods.splice(0)) tracked.pod = undefined;
+    for (const pod of this.#cachedPods()) {
+      const tracked = this.trackedTasks.get(pod.metadata.labels?.[labels.task] ?? '');
+      if (!tracked || pod.metadata.name !== podName(tracked.task, tracked.attempt)) continue;
+      tracked.pod = pod;
+      this.#withPods.push(tracked);
+      const stop = stopOf(pod);
       if (stop?.reason !== taskReasons.Preempted.name) continue;
       const preemptor = this.trackedTasks.get(stop.inFavourOf ?? '');
       if (preemptor) preemptor.hasReservation ??= true;
@@ -206,4 +273,16 @@ export class TaskTracker {
     this.#podNeeds.set(pod, needs);
     return needs;
   }
+}
+
+/** The last snapshot's entry, unless the scheduler has since done or learned something about the task. */
+function entryIfCurrent({
+  entry,
+  pod,
+  createFailure,
+  blockedSince,
+  hasReservation,
+}: TrackedTask): WaitingTask | undefined {
+  if (!entry || pod || createFailure) return undefined;
+  return entry.blockedSince === blockedSince && entry.hasReservation === hasReservation ? entry : undefined;
 }

@@ -1,7 +1,24 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { decide } from './decide.ts';
-import type { ActiveTask, Decision, QueueState, WaitingTask } from './model.ts';
+import { decide as decideInOrder } from './decide.ts';
+import type { ActiveTask, QueueState, WaitingTask } from './model.ts';
+import { sameMessage } from './rule-wait.ts';
+
+/** The decision, with its verdicts by name as well. */
+function decide(state: QueueState) {
+  const decision = decideInOrder(state);
+  const { verdicts } = decision;
+  return {
+    ...decision,
+    waits: new Map(verdicts.flatMap(({ task: { name }, wait }) => (wait ? [[name, wait] as const] : []))),
+    escalated: new Map(
+      verdicts.flatMap(({ task: { name }, priority, lender }) =>
+        lender ? [[name, { priority, lender }] as const] : [],
+      ),
+    ),
+  };
+}
+type Decision = ReturnType<typeof decide>;
 
 const cpu = 'room/cpu';
 const memory = 'room/memory';
@@ -303,10 +320,48 @@ describe('over random arrivals, cancels and faults', () => {
       }
     }));
 
+  test('each task has the priority of the highest that waits for it, however indirectly', () =>
+    always((state, decision) => {
+      const all = [...state.active, ...state.waiting];
+      const waitsFor = (from: WaitingTask, to: WaitingTask): boolean => {
+        const runs = state.active.includes(to as ActiveTask);
+        if (from.isolated && runs) return true;
+        if (!from.kind || !to.kind || !from.subject || from.subject !== to.subject) return false;
+        if (from.kind === to.kind) return runs;
+        const depends = state.dependencies.get(from.kind)?.includes(to.kind) ?? false;
+        return depends && (runs || !dependsOn(state, to.kind, from.kind));
+      };
+      const expected = new Map(all.map((each) => [each, each.priority]));
+      for (const lender of state.waiting) {
+        const reached = new Set([lender]);
+        for (const through of reached) {
+          expected.set(through, Math.max(expected.get(through)!, lender.priority));
+          if (!state.waiting.includes(through)) continue;
+          for (const other of all) if (waitsFor(through, other)) reached.add(other);
+        }
+      }
+      expect(decision.verdicts.map((verdict) => [verdict.task.name, verdict.priority])).toEqual(
+        all.map((each) => [each.name, expected.get(each)]),
+      );
+    }));
+
+  test('two waits count as the same exactly if their messages are', () =>
+    always((_, { waits }) => {
+      const all = [...waits.values()];
+      const wrong = all.filter((a) => all.some((b) => sameMessage(a, b) !== (a.message === b.message)));
+      expect(wrong).toEqual([]);
+    }));
+
   test('no task takes quota that the first in line waits for', () =>
     always((state, decision) => {
-      const [first] = [...decision.waits].find(([, { reason }]) => reason === 'QuotaFull') ?? [];
-      const blocked = state.waiting.find(({ name }) => name === first);
+      const [blocked] = state.waiting
+        .filter(({ name }) => decision.waits.get(name)?.reason === 'QuotaFull')
+        .toSorted(
+          (a, b) =>
+            Number(b.hasReservation ?? 0) - Number(a.hasReservation ?? 0) ||
+            priorityOf(b, decision) - priorityOf(a, decision) ||
+            a.arrival - b.arrival,
+        );
       if (!blocked) return;
       const behind = (other: WaitingTask) =>
         !other.hasReservation &&

@@ -1,7 +1,7 @@
+import { inLineOrder } from './line-order.ts';
 import {
   fits,
   isActive,
-  postponed,
   type ActiveTask,
   type Decision,
   type Eviction,
@@ -12,7 +12,8 @@ import {
 } from './model.ts';
 import { NodeBudget, schedulerLagMs } from './node-budget.ts';
 import { QuotaBudget } from './quota-budget.ts';
-import { Relations, type Siblings } from './relations.ts';
+import { Relations, type Place } from './relations.ts';
+import { rules, RuleWait } from './rule-wait.ts';
 import { chooseVictims } from './victims.ts';
 
 /** Which tasks start, which wait and why, and which pods must go. Pure, and O(n log n) in the number of tasks. */
@@ -40,8 +41,7 @@ class SchedulingPass {
   readonly #relations: Relations;
   readonly #quota: QuotaBudget;
   readonly #nodes: NodeBudget;
-  /** Of each set of siblings, the last so far that runs or is in line. */
-  readonly #lastSibling = new Map<Siblings | undefined, string>();
+  readonly #activePriorities: Map<ActiveTask | WaitingTask, number>;
   readonly #evicted = new Set<string>();
   readonly #unplaceable: ActiveTask[] = [];
   /** By shape, a task that waits for quota or for an empty namespace. */
@@ -56,44 +56,51 @@ class SchedulingPass {
     this.#relations = new Relations(state);
     this.#quota = new QuotaBudget(state);
     this.#nodes = new NodeBudget(state);
-    const escalated = this.#relations.escalate();
-    this.#decision = { start: [], upNext: [], waits: new Map(), evict: [], escalated, reviewAt: Infinity };
-    for (const task of state.active) this.#enqueue(task);
+    this.#relations.escalate();
+    const { active, waiting } = this.#relations;
+    this.#activePriorities = new Map(active.map(({ task, priority }) => [task, priority]));
+    this.#decision = {
+      start: [],
+      upNext: [],
+      verdicts: active.concat(waiting),
+      evict: [],
+      reviewAt: Infinity,
+    };
+    for (const place of active) this.#enqueue(place);
   }
 
   run(): Decision {
-    const { waiting, active } = this.#state;
-    const line = [...waiting, ...active.filter(({ node, stopping }) => node === undefined && !stopping)]
-      .map((task) => ({ task, claim: task.hasReservation ? 1 : 0, priority: this.#priority(task) }))
-      .toSorted((a, b) => b.claim - a.claim || b.priority - a.priority || a.task.arrival - b.task.arrival);
-
-    for (const { task, priority } of line) {
+    for (const place of this.#line()) {
+      const { task, priority } = place;
       if (isActive(task)) {
         this.#seekNode(task, priority);
         continue;
       }
-      const wait = this.#whyNotQueued(task) ?? this.#whyPostponed(task) ?? this.#reserve(task, priority);
-      if (wait) this.#decision.waits.set(task.name, wait);
-      else this.#decision.start.push(task.name);
-      if (wait === queued) this.#decision.upNext.push(task.name);
+      place.wait =
+        this.#whyNotQueued(task, place) ?? this.#whyPostponed(place) ?? this.#reserve(task, priority);
+      if (!place.wait) this.#decision.start.push(task.name);
+      if (place.wait === queued) this.#decision.upNext.push(task.name);
     }
     for (const task of this.#unplaceable) this.#withdrawIfInTheWay(task);
     // With a pod that found no room, it takes a whole pass to say who may go past it.
-    if (active.some(({ suitableNodes }) => suitableNodes)) this.#decision.upNext = [];
+    if (this.#state.active.some(({ suitableNodes }) => suitableNodes)) this.#decision.upNext = [];
     return this.#decision;
   }
 
+  /** The tasks that have no node yet. Those that have evicted others come first. */
+  #line(): Place[] {
+    const { waiting, active } = this.#relations;
+    const seeking = active.filter(({ task }) => isActive(task) && task.node === undefined && !task.stopping);
+    const line = inLineOrder(waiting.concat(seeking));
+    const reserved = line.filter(({ task }) => task.hasReservation);
+    return reserved.length > 0 ? reserved.concat(line.filter(({ task }) => !task.hasReservation)) : line;
+  }
+
   /** A task that waits for one of these reasons sets nothing aside, and so can't stall the others. */
-  #whyNotQueued(task: WaitingTask): Wait | undefined {
+  #whyNotQueued(task: WaitingTask, place: Place): Wait | undefined {
     if (task.blocker?.state === 'Failed') return task.blocker;
-    const awaited = this.#relations.dependencyOf(task);
-    if (awaited) {
-      return postponed(
-        'Dependency',
-        `It waits for the task "${awaited.name}", because ${task.kind} depends on ${awaited.kind}.`,
-        awaited.name,
-      );
-    }
+    const awaited = this.#relations.dependencyOf(place);
+    if (awaited) return new RuleWait(rules.dependency, awaited.name, task.kind, awaited.kind);
     if (task.blocker && !task.keepsPlace) return task.blocker;
     return (
       this.#quota.neverFits(task.needs.quota) ?? (this.#nodes.fitsNoNode(task.needs) ? noNode : undefined)
@@ -101,32 +108,21 @@ class SchedulingPass {
   }
 
   /** Each names its neighbour in line, not the task that runs, so one finish changes one message. */
-  #whyPostponed(task: WaitingTask): Wait | undefined {
-    const sibling = this.#lastSibling.get(this.#relations.siblingsOf(task));
+  #whyPostponed(place: Place): Wait | undefined {
+    const { task } = place;
+    const sibling = place.siblings?.lastInLine;
     const isolated = this.#lastIsolated;
     const taskAhead = this.#taskAhead;
-    this.#enqueue(task);
-    if (sibling) {
-      return postponed(
-        'Unique',
-        `It waits for the task "${sibling}", which does the same work on the subject "${task.subject}".`,
-        sibling,
-      );
-    }
-    if (!isolated && !(task.isolated && taskAhead)) return undefined;
+    this.#enqueue(place);
+    if (sibling) return new RuleWait(rules.unique, sibling, task.subject);
+    const other = isolated ?? (task.isolated ? taskAhead : undefined);
+    if (!other) return undefined;
     this.#blockedByShape.set(task.needs.shape, task.name);
-    return isolated
-      ? postponed('Isolated', `It waits for the task "${isolated}", which runs alone.`, isolated)
-      : postponed(
-          'Isolated',
-          `It runs alone, so it waits for the task "${taskAhead}" and any others ahead of it.`,
-          taskAhead,
-        );
+    return new RuleWait(isolated ? rules.behindIsolated : rules.isolated, other);
   }
 
-  #enqueue(task: QueueEntry): void {
-    const siblings = this.#relations.siblingsOf(task);
-    if (siblings) this.#lastSibling.set(siblings, task.name);
+  #enqueue({ task, siblings }: Place): void {
+    if (siblings) siblings.lastInLine = task.name;
     if (task.isolated) this.#lastIsolated = task.name;
     this.#taskAhead = task.name;
   }
@@ -231,7 +227,7 @@ class SchedulingPass {
     if (time > this.#state.now) this.#decision.reviewAt = Math.min(this.#decision.reviewAt, time);
   }
 
-  #priority(task: QueueEntry): number {
-    return this.#decision.escalated.get(task.name)?.priority ?? task.priority;
+  #priority(task: ActiveTask): number {
+    return this.#activePriorities.get(task) ?? task.priority;
   }
 }

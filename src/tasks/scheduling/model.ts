@@ -41,8 +41,8 @@ export interface Wait {
   waitsFor?: string | undefined;
 }
 
-export function postponed(reason: TaskReason, message: string, waitsFor?: string): Wait {
-  return { state: 'Postponed', reason, message, waitsFor };
+export function postponed(reason: TaskReason, message: string): Wait {
+  return { state: 'Postponed', reason, message };
 }
 
 /** A submitted task with no pod. */
@@ -97,16 +97,24 @@ export interface Eviction {
   inFavourOf: string;
 }
 
+/** What a pass decides for one task. */
+export interface Verdict {
+  task: WaitingTask | ActiveTask;
+  /** Its own, or a higher one that it is lent. */
+  priority: number;
+  lender: string | undefined;
+  /** For every waiting task that doesn't start. The wording stays the same while the queue moves. */
+  wait: Wait | undefined;
+}
+
 export interface Decision {
   /** In order. */
   start: string[];
   /** In order, the tasks that wait only because so many pods have yet to be given a node. */
   upNext: string[];
-  /** For every waiting task that doesn't start. The wording stays the same while the queue moves. */
-  waits: Map<string, Wait>;
+  /** For each of `QueueState.active`, then for each of `QueueState.waiting`. */
+  verdicts: Verdict[];
   evict: Eviction[];
-  /** The tasks whose priority is raised, and who lent it. */
-  escalated: Map<string, { priority: number; lender: string }>;
   /** When the passing of time alone may change the decision. */
   reviewAt: number;
 }
