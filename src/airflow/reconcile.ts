@@ -5,6 +5,7 @@ import { publicAccess } from './access/step.ts';
 import { restore } from './backups/restore.ts';
 import { backups } from './backups/step.ts';
 import { checkBackupSettings, takeBackup } from './backups/take-backup.ts';
+import { celeryQueues } from './celery-queues/step.ts';
 import { components } from './components/step.ts';
 import { confineDagAuthors } from './confinement/step.ts';
 import { dagServer } from './dags/server-step.ts';
@@ -36,7 +37,7 @@ import { migration } from './upgrade/migration-step.ts';
  */
 export function runSteps(
   controller: ControllerContext,
-  { builds, confinement, dagServers, declarations, logIn }: FeatureServices,
+  { builds, confinement, dagServers, declarations, logIn, unservedQueues }: FeatureServices,
   cluster: AirflowCluster,
 ): Promise<StepResult[]> {
   const steps = new StepRunner(controller, cluster);
@@ -83,6 +84,7 @@ export function runSteps(
   void steps.run('DeclarationsApplied', applyDeclarations, { tokens, serving, declarations });
   void steps.run('PublicAccessReady', publicAccess, {});
   void steps.run('DAGsSynced', dagSync, { tokens, server, dagServers });
+  void steps.run('QueuesServed', celeryQueues, { tokens, server, unservedQueues });
   void steps.run('BackedUp', backups, { database });
   void steps.run('HistoryCleaned', cleanup, { image, schema, logs });
 

@@ -27,6 +27,7 @@ export interface FeatureServices {
   dagServers: DagServerWatches;
   declarations: Declarations;
   logIn: LogIn;
+  unservedQueues: DagServerClient['unservedQueues'];
 }
 
 export function startServices(
@@ -41,5 +42,6 @@ export function startServices(
     dagServers: new DagServerWatches(runtime, podClients, wake),
     declarations: new Declarations(runtime.clock, podClients.declare),
     logIn: podClients.logIn,
+    unservedQueues: podClients.unservedQueues,
   };
 }

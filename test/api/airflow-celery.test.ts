@@ -1,5 +1,5 @@
 // The Celery executor and availability, on a real API server with simulated pods.
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { timestamp } from '../../src/kube/clock.ts';
 import { secretValue } from '../../src/kube/objects.ts';
 import * as kube from '../../src/kube/resources.ts';
@@ -79,6 +79,64 @@ test('an autoscaler owns the count of a group without replicas, also across a ro
   await cluster.patch({ env: [{ name: 'ROLL', value: 'now' }] });
   await cluster.reaches('Ready');
   expect([await replicas(cluster, 'worker-free'), await replicas(cluster, 'worker-fixed')]).toEqual([5, 2]);
+});
+
+describe('a task on a queue that nobody serves', () => {
+  const onQueue = (name) => ({ name, tasks: ['sales.load'], taskCount: 1 });
+  const heavy = (more = {}) => celery({ default: {}, big: { queues: ['heavy'], ...more } });
+
+  /** Lets time pass until the DAG server has been asked again, and the operator has acted on the answer. */
+  async function askedAgain(cluster, clock) {
+    const before = cluster.inside.queueRequests;
+    await eventually(() => {
+      clock.advance(10_000);
+      expect(cluster.inside.queueRequests).toBeGreaterThan(before);
+    });
+    await platform.operator.runtime.idle();
+  }
+
+  test('shows in a ready cluster’s status, until the queue is served or the task is gone', async () => {
+    const clock = await runMovable();
+    const cluster = await platform.readyCluster(celery());
+    cluster.inside.queued = [onQueue('default'), onQueue('heavy')];
+    await askedAgain(cluster, clock);
+    expect(await cluster.shows('QueuesServed', 'QueueNotServed')).toMatchObject({
+      status: 'False',
+      phase: 'Ready',
+      message: expect.stringMatching(/^The task "sales.load" waits on the queue "heavy", which no [^\n]*$/),
+    });
+
+    await cluster.apply(heavy());
+    await cluster.shows('QueuesServed', 'QueuesServed');
+    await cluster.apply(heavy({ replicas: 0 }));
+    expect((await cluster.shows('QueuesServed', 'QueueNotServed')).message).toContain('big.replicas');
+
+    cluster.inside.queued = [];
+    await askedAgain(cluster, clock);
+    expect(await cluster.shows('QueuesServed', 'QueuesServed')).toMatchObject({ status: 'True' });
+    expect((await cluster.child(kube.deployments, 'dag-server')).metadata.generation).toBe(1);
+  });
+
+  test('causes no write while it lasts, across a restart and an outage too', async () => {
+    const cluster = await platform.draft();
+    cluster.inside.queued = [onQueue('heavy')];
+    await cluster.apply(celery());
+    await cluster.reaches('Ready');
+    await cluster.shows('QueuesServed', 'QueueNotServed');
+
+    const clock = await runMovable();
+    for (const queued of [cluster.inside.queued, new Error('away'), cluster.inside.queued]) {
+      cluster.inside.queued = queued;
+      await askedAgain(cluster, clock);
+    }
+    expect(platform.operator.writes.filter((write) => write.includes(`/${cluster.namespace}/`))).toEqual([]);
+  });
+
+  test('is not looked for under the Kubernetes executor', async () => {
+    const cluster = await platform.readyCluster();
+    expect(await cluster.shows('QueuesServed', 'QueuesServed')).toMatchObject({ status: 'True' });
+    expect(cluster.inside.queueRequests).toBe(0);
+  });
 });
 
 test('a removed group or executor leaves nothing', async () => {

@@ -90,6 +90,7 @@ describe('HTTP', () => {
     expect(await answers('PUT', '/bytecode/key')).toEqual([401, 401, 401, 204]);
     expect(await answers('HEAD', '/bytecode/key')).toEqual([401, 401, 200, 200]);
     expect(await answers('GET', '/running-tasks')).toEqual([401, 401, 401, 200]);
+    expect(await answers('POST', '/unserved-queues')).toEqual([401, 401, 401, 400]);
     expect(await answers('GET', '/status')).toEqual([401, 401, 401, 200]);
     expect(await answers('POST', '/sync')).toEqual([401, 401, 401, 200]);
   });

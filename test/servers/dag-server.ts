@@ -119,7 +119,7 @@ async function unpack(archive: Buffer) {
 export const airflowTables = `
   CREATE TABLE dag (dag_id varchar(250), is_stale boolean, bundle_name varchar(250), bundle_version varchar(200));
   CREATE TABLE dag_run (run_id varchar(250), bundle_version varchar(250), created_dag_version_id uuid);
-  CREATE TABLE task_instance (id uuid, dag_id text, task_id text, state text, start_date timestamptz, dag_version_id uuid);
+  CREATE TABLE task_instance (id uuid, dag_id text, task_id text, state text, start_date timestamptz, dag_version_id uuid, queue varchar(256));
   CREATE TABLE dag_version (bundle_name varchar(250), bundle_version varchar(250), id uuid, dag_id text, version_number integer);
   CREATE TABLE dag_bundle (name varchar(250), version varchar(200), active boolean DEFAULT true);
   CREATE TABLE import_error (id serial, filename varchar(1024), bundle_name varchar(250), stacktrace text);`;

@@ -1,6 +1,11 @@
 import type { Declare } from '../../src/airflow/declarations/client.ts';
 import type { PodClients } from '../../src/airflow/services.ts';
-import type { DagServerStatus, DatabaseStatus, RunningTask } from '../../src/programs/dag-server/protocol.ts';
+import type {
+  DagServerStatus,
+  DatabaseStatus,
+  RunningTask,
+  UnservedQueue,
+} from '../../src/programs/dag-server/protocol.ts';
 import { systemClock, timestamp } from '../../src/kube/clock.ts';
 import { digest } from '../../src/kube/digest.ts';
 
@@ -17,6 +22,9 @@ export class SimulatedPrograms {
   declarations: object[] = [];
   rejections: Awaited<ReturnType<Declare>> = [];
   runningTasks: RunningTask[] = [];
+  /** The queues that hold tasks, served or not. An error if the DAG server can't say. */
+  queued: UnservedQueue[] | Error = [];
+  queueRequests = 0;
   #database: DatabaseStatus | undefined;
   #source: Source = {
     name: 'dags',
@@ -54,6 +62,13 @@ export class SimulatedPrograms {
     return this.#status();
   }
 
+  unservedQueues(served: string[]) {
+    this.queueRequests++;
+    if (this.queued instanceof Error) throw this.queued;
+    const queues = this.queued.filter(({ name }) => !served.includes(name));
+    return { queues, queueCount: queues.length };
+  }
+
   async dagStatus(after: string | undefined, signal: AbortSignal) {
     if (after !== this.#status().etag) return this.#status();
     const poll = new AbortController();
@@ -79,6 +94,7 @@ export function podClientsOf(insideAt: (address: string) => SimulatedPrograms): 
     declare: async ({ host }, declaration) => insideAt(host).declare(declaration),
     dagStatus: ({ ip }, after, signal) => insideAt(ip).dagStatus(after, signal),
     runningTasks: async ({ ip }) => insideAt(ip).runningTasks,
+    unservedQueues: async ({ ip }, served) => insideAt(ip).unservedQueues(served),
     syncDags: async ({ ip }, request) => insideAt(ip).syncDags(request),
   };
 }

@@ -4,6 +4,7 @@ import {
   statusPollSeconds,
   type DagServerStatus,
   type RunningTask,
+  type UnservedQueues,
 } from '../../programs/dag-server/protocol.ts';
 
 export interface DagServerAddress {
@@ -22,6 +23,11 @@ export interface DagServerClient {
   /** Each source shows `request` in its status as soon as it has been read. */
   syncDags(server: DagServerAddress, request: string, signal: AbortSignal): Promise<DagServerStatus>;
   runningTasks(server: DagServerAddress, signal: AbortSignal): Promise<RunningTask[]>;
+  unservedQueues: (
+    server: DagServerAddress,
+    served: string[],
+    signal: AbortSignal,
+  ) => Promise<UnservedQueues>;
 }
 
 export const httpDagServerClient: DagServerClient = {
@@ -29,6 +35,8 @@ export const httpDagServerClient: DagServerClient = {
     call(server, 'GET', dagServerPaths.status(after), statusPollSeconds + 10, signal),
   syncDags: (server, request, signal) => call(server, 'POST', dagServerPaths.sync(request), 290, signal),
   runningTasks: (server, signal) => call(server, 'GET', dagServerPaths.runningTasks, 10, signal),
+  unservedQueues: (server, served, signal) =>
+    call(server, 'POST', dagServerPaths.unservedQueues, 3, signal, JSON.stringify(served)),
 };
 
 async function call<T>(
@@ -37,6 +45,7 @@ async function call<T>(
   path: string,
   seconds: number,
   signal: AbortSignal,
+  payload?: string,
 ): Promise<T> {
   // Not AbortSignal.any(), which on Node 20 keeps every derived signal for as long as its source lives.
   const request = new AbortController();
@@ -47,6 +56,7 @@ async function call<T>(
     const response = await fetch(`http://${ip.includes(':') ? `[${ip}]` : ip}:${dagServerPort}${path}`, {
       method,
       headers: { authorization: `Bearer ${token}` },
+      body: payload,
       redirect: 'error',
       signal: request.signal,
     });

@@ -75,8 +75,13 @@ export class StepContext {
   }
 
   /** See `PeriodicChecks.latest`. */
-  check<T>(name: string, inputs: unknown, check: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    return this.controller.checks.latest(keyOf(this.cluster.metadata), name, inputs, check);
+  check<T>(
+    name: string,
+    inputs: unknown,
+    check: (signal: AbortSignal) => Promise<T>,
+    everyMs?: number,
+  ): Promise<T> {
+    return this.controller.checks.latest(keyOf(this.cluster.metadata), name, inputs, check, everyMs);
   }
 
   pods(component: Component): Pod[] {

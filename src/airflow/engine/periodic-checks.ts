@@ -10,6 +10,7 @@ type Result<T> = { value: T } | { fault: Fault };
 interface Entry<T = unknown> {
   inputs: string;
   check: Check<T>;
+  everyMs: number;
   result: Promise<Result<T>>;
   asked: boolean;
   stop: AbortController;
@@ -18,7 +19,7 @@ interface Entry<T = unknown> {
 const repeatMs = { afterSuccess: 60_000, afterFault: 5000 };
 const timeoutMs = 30_000;
 
-/** Asks object stores what no watch reports, in the background, so that reconciles read the answers as they read any cache. */
+/** Asks stores and servers what no watch reports, in the background, so that reconciles read the answers as they read any cache. */
 export class PeriodicChecks {
   readonly #runtime: Runtime;
   readonly #wake: (cluster: string) => void;
@@ -37,7 +38,13 @@ export class PeriodicChecks {
   }
 
   /** Gives the check's last value, or throws its last Fault. It waits for the check only if the inputs are new. */
-  async latest<T>(cluster: string, name: string, inputs: unknown, check: Check<T>): Promise<T> {
+  async latest<T>(
+    cluster: string,
+    name: string,
+    inputs: unknown,
+    check: Check<T>,
+    everyMs = repeatMs.afterSuccess,
+  ): Promise<T> {
     this.#runtime.signal.throwIfAborted();
     const entries = this.#clusters.get(cluster) ?? new Map<string, Entry>();
     this.#clusters.set(cluster, entries);
@@ -47,6 +54,7 @@ export class PeriodicChecks {
       const started = {
         inputs: digest(inputs),
         check,
+        everyMs,
         result: attempt(check),
         asked: true,
         stop: new AbortController(),
@@ -85,7 +93,7 @@ export class PeriodicChecks {
     const { signal } = entry.stop;
     for (;;) {
       const last = await entry.result;
-      await clock.sleep('fault' in last ? repeatMs.afterFault : repeatMs.afterSuccess, signal);
+      await clock.sleep('fault' in last ? repeatMs.afterFault : entry.everyMs, signal);
       if (signal.aborted) return;
       const next = await attempt(entry.check).catch((err: unknown) => {
         log.warn({ err, key: cluster }, 'check failed');

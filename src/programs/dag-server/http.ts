@@ -55,6 +55,7 @@ export function routes(service: DagService, { readToken, controlToken }: Tokens,
       c.json(await service.statusWatch.readAfter(c.req.query('after'))),
     )
     .get('/running-tasks', control, async (c) => c.json(await service.runningTasks()))
+    .post('/unserved-queues', control, async (c) => c.json(await service.unservedQueues(await queueNames(c))))
     .get('/bytecode/:key', read, async (c) => {
       const file = await service.downloads.openBytecode(bytecodeKey(c));
       if (!file) throw httpError(404, 'There is no bytecode under this key.');
@@ -84,6 +85,12 @@ function requireToken(tokens: string[]): MiddlewareHandler<Env> {
     c.header('www-authenticate', 'Bearer');
     throw httpError(401, 'This needs a bearer token that is good for it.');
   };
+}
+
+async function queueNames(c: Context<Env>): Promise<string[]> {
+  const names = await c.req.json<unknown>().catch(() => undefined);
+  if (Array.isArray(names) && names.every((name) => typeof name === 'string')) return names;
+  throw httpError(400, 'The body must be a JSON array of the names of the queues that are served.');
 }
 
 function bytecodeKey(c: Context<Env>): string {

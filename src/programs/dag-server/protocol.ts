@@ -34,6 +34,8 @@ export const dagServerPaths = {
   sync: (request: string) => `/sync?request=${encodeURIComponent(request)}`,
   status: (after?: string) => (after ? `/status?after=${encodeURIComponent(after)}` : '/status'),
   runningTasks: '/running-tasks',
+  /** A POST, whose body is a JSON array of the queues that are served. */
+  unservedQueues: '/unserved-queues',
   current: (bundle: string) => `/bundles/${bundle}/current`,
   archive: (bundle: string, version: string) => `/bundles/${bundle}/versions/${version}`,
   bytecode: (key: string) => `/bytecode/${key}`,
@@ -44,6 +46,8 @@ export const statusPollSeconds = 25;
 export const maxImportErrors = 5;
 /** A longer message loses its beginning, since a traceback ends with what matters. */
 export const maxImportErrorLength = 1000;
+export const maxUnservedQueues = 5;
+export const maxTasksPerQueue = 3;
 export const maxBytecodeBytes = 128 * 2 ** 20;
 /** A bundle's name becomes a folder's name, and part of a URL. */
 export const bundleNamePattern = /^\w[\w.-]*$/;
@@ -177,6 +181,20 @@ export interface RunningTask {
   id: string;
   /** As `DAG.TASK`. */
   name: string;
+}
+
+export interface UnservedQueue {
+  name: string;
+  /** As `DAG.TASK`, by name, and at most `maxTasksPerQueue`. A task that waits in many runs counts once. */
+  tasks: string[];
+  taskCount: number;
+}
+
+/** The queues that hold queued tasks, but for those that are served. */
+export interface UnservedQueues {
+  /** By name, and at most `maxUnservedQueues`. */
+  queues: UnservedQueue[];
+  queueCount: number;
 }
 
 /** The Secrets and ConfigMaps that the server must be allowed to `get` for these sources. */

@@ -6,7 +6,13 @@ import { DiskCache } from './disk-cache.ts';
 import { Downloads } from './downloads.ts';
 import { Mirror } from './mirror.ts';
 import { PollLoop } from './poll-loop.ts';
-import type { DagServerStatus, DatabaseStatus, RunningTask, SourceSettings } from './protocol.ts';
+import type {
+  DagServerStatus,
+  DatabaseStatus,
+  RunningTask,
+  SourceSettings,
+  UnservedQueues,
+} from './protocol.ts';
 import type { DagServerSettings } from './settings.ts';
 import { openSource } from './sources/open.ts';
 import type { ReferenceReader } from './sources/source.ts';
@@ -15,6 +21,7 @@ import { readParseResults, readRunningTasks, retireRemovedDags } from './store/a
 import { readDatabaseStatus } from './store/database-status.ts';
 import { Database } from './store/database.ts';
 import { SnapshotStore } from './store/snapshots.ts';
+import { readUnservedQueues } from './store/unserved-queues.ts';
 
 export interface DagServerContext {
   references: ReferenceReader;
@@ -117,6 +124,10 @@ export class DagService {
 
   runningTasks(): Promise<RunningTask[]> {
     return readRunningTasks(this.#database);
+  }
+
+  unservedQueues(served: string[]): Promise<UnservedQueues> {
+    return readUnservedQueues(this.#database, served);
   }
 
   #bundleFor(settings: SourceSettings, networkHint: string | undefined): Bundle {
