@@ -36,6 +36,7 @@ export const differences: Difference[] = [
       dag_callbacks: allFive,
       callbacks_and_commits: allFive,
       callbacks_and_restart: allFive,
+      callbacks_and_kill: { waitingOnesRan: true },
 
       big_xcom: {
         state: 'success',

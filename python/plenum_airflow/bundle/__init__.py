@@ -26,7 +26,7 @@ class SnapshotBundle(BaseDagBundle):
     """
 
     supports_versioning = True
-    # Callbacks are waiting to run on these, so they are not pruned.
+    # Callbacks are running on these, so they are not pruned.
     versions_in_use: ClassVar[set[str]] = set()
 
     def __init__(self, *, version: str | None = None, **options: Any) -> None:

@@ -10,6 +10,23 @@ async function fiveRuns(stage: Stage, between: (number: number) => Promise<unkno
   return async () => ({ callbacks: (await stage.subjects(stage.name)).toSorted() });
 }
 
+const processors = '--selector=app.kubernetes.io/component=dag-processor';
+
+type Kubectl = (...args: string[]) => Promise<string>;
+
+/** Ends five runs at once, and deletes the DAG processor's pod after the first of their callbacks. */
+async function fiveAndNewProcessor(stage: Stage, beforehand: (kubectl: Kubectl) => Promise<unknown>) {
+  const kubectl: Kubectl = (...args) => output(stage.kubernetes.kubectl(['-n', stage.namespace, ...args]));
+  await stage.unpause();
+  await Promise.all(['1', '2', '3', '4', '5'].map((label) => stage.trigger({ label })));
+  const observe = async () => ({ callbacks: (await stage.subjects(stage.name)).toSorted() });
+  await stage.until(async () => (await observe()).callbacks.length > 0);
+  await beforehand(kubectl);
+  await kubectl('delete', 'pods', processors);
+  await kubectl('wait', 'pods', processors, '--for=condition=Ready', '--timeout=10m');
+  return observe;
+}
+
 export const flow: Case[] = [
   { name: 'retries', about: 'Retries, and each kind of task callback' },
   { name: 'task_timeout', about: '`execution_timeout`' },
@@ -52,17 +69,30 @@ export const flow: Case[] = [
     name: 'callbacks_and_restart',
     about: 'Five at once, while the DAG processor is replaced',
     alone: true,
+    play: (stage) => fiveAndNewProcessor(stage, async () => undefined),
+  },
+  {
+    name: 'callbacks_and_kill',
+    about: 'Five at once, while the DAG processor is killed outright',
+    alone: true,
     async play(stage) {
-      await stage.unpause();
-      await Promise.all(['1', '2', '3', '4', '5'].map((label) => stage.trigger({ label })));
-      const observe = async () => ({ callbacks: (await stage.subjects(stage.name)).toSorted() });
-      await stage.until(async () => (await observe()).callbacks.length > 0);
-      const processors = ['-n', stage.namespace, '--selector=app.kubernetes.io/component=dag-processor'];
-      await output(stage.kubernetes.kubectl(['delete', 'pods', ...processors]));
-      await output(
-        stage.kubernetes.kubectl(['wait', 'pods', ...processors, '--for=condition=Ready', '--timeout=10m']),
-      );
-      return observe;
+      const observe = await fiveAndNewProcessor(stage, async (kubectl) => {
+        // Frozen, it can't act on the SIGTERM that comes before the kill.
+        const pod = await kubectl('get', 'pods', processors, '--output=name');
+        await kubectl(
+          'exec',
+          pod.trim(),
+          '--',
+          'sh',
+          '-c',
+          'grep -q dumb-init /proc/1/cmdline && kill -STOP -1',
+        );
+      });
+      return async () => {
+        const { callbacks } = await observe();
+        // One of them may have been running.
+        return { waitingOnesRan: callbacks.length >= 4, twice: callbacks.length - new Set(callbacks).size };
+      };
     },
   },
   { name: 'listeners', about: 'Listeners of a plugin' },

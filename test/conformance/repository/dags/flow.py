@@ -120,7 +120,7 @@ def slow_note(context):
     note(context["dag"].dag_id, f"run {context['run_id'].split('-')[0]}")
 
 
-for name in ("dag_callbacks", "callbacks_and_commits", "callbacks_and_restart"):
+for name in ("dag_callbacks", "callbacks_and_commits", "callbacks_and_restart", "callbacks_and_kill"):
     with DAG(name, on_success_callback=slow_note):
         EmptyOperator(task_id="nothing")
 
