@@ -249,7 +249,12 @@ describe('a serving cluster', () => {
     expect(password).toMatch(/^\S{24}$/);
     expect(password).not.toBe(old);
 
-    await workloads.endJob(await cluster.runningJob('admin'));
+    const job = await cluster.runningJob('admin');
+    await client.patch(kube.secrets, cluster.childRef('admin'), { metadata: { labels: { team: 'data' } } });
+    await cluster.requestSync();
+    expect((await cluster.runningJob('admin')).metadata.uid).toBe(job.metadata.uid);
+
+    await workloads.endJob(job);
     expect(await cluster.shows('InitialUserReady', 'LoginVerified')).toMatchObject({ phase: 'Ready' });
     expect(await cluster.templates()).toEqual(templates);
   });

@@ -1,8 +1,8 @@
 import { digest } from '../../kube/digest.ts';
 import { messageOf } from '../../kube/errors.ts';
 import { jobs } from '../../kube/resources.ts';
-import { jobName, runJob, type JobRequest } from '../children/job.ts';
-import { finishPod } from '../children/revision.ts';
+import { jobName, jobState, runJob, unfinishedJob, type JobRequest } from '../children/job.ts';
+import { finishPod, revisionOf } from '../children/revision.ts';
 import type { StepContext } from '../engine/context.ts';
 import { done, stalled, waiting, type StepOutcome } from '../engine/outcome.ts';
 import { childName, serviceHost } from '../names.ts';
@@ -42,6 +42,13 @@ export async function adminLogin(
     template: await finishPod(step, jobPod(podInputs(step, image), 'admin', admin.env)),
     whileRunning: waiting(loginReasons.SettingPassword, 'Setting the admin’s new password.'),
   };
+  // A change of the Secret's metadata alone, such as a new owner, must not interrupt a Job that sets the same password.
+  const underWay = step.controller.children
+    .of(cluster, jobs)
+    .find(
+      (job) => jobState(job) === 'running' && revisionOf(job.spec?.template) === revisionOf(request.template),
+    );
+  if (underWay) return unfinishedJob(step, request, underWay) ?? request.whileRunning;
   const jobExists = step.child(jobs, jobName(step, request)) !== undefined;
   const unfinished = jobExists ? await runJob(step, request) : undefined;
   if (unfinished) return unfinished;
