@@ -17,7 +17,7 @@ export type AirflowJob = 'migration' | 'admin' | 'cleanup';
 export type AirflowRole = (typeof airflowComponents)[ComponentKey] | AirflowJob | 'task' | 'worker';
 export type Component =
   AirflowRole | 'warm' | 'dag-server' | 'database' | 'broker' | 'backup' | 'restore' | 'config';
-export type ServedComponent = 'api-server' | 'dag-server' | 'database' | 'broker';
+export type ServedComponent = 'api-server' | 'scheduler' | 'dag-server' | 'database' | 'broker';
 /** `dags.NAME` is an extra source's. No cluster's name has a dot, so its Secret's name can't collide. */
 export type BucketPurpose = 'dags' | `dags.${string}` | 'logs' | 'backups';
 
@@ -41,6 +41,7 @@ export const ports = {
   publicApiServer: 8081,
   broker: 6379,
   database: 5432,
+  schedulerWakeUp: 8798,
   triggererLogs: 8794,
   workerLogs: 8793,
 } as const;
@@ -76,6 +77,10 @@ export function runsTasks(role: AirflowRole): boolean {
 export function isForTask(pod: KubeObject): boolean {
   const component = componentOf(pod);
   return component === 'task' || component === 'warm';
+}
+
+export function isReused({ metadata }: KubeObject): boolean {
+  return metadata.labels?.[labels.reused] !== undefined;
 }
 
 export function childMetadata(cluster: AirflowCluster, suffix: Suffix, component: Component): Metadata {

@@ -15,6 +15,25 @@ PATCHES = (
         proof="test/full-e2e/faults.test.ts",
     ),
     Patch(
+        module="wake_up.sleep",
+        roles=("scheduler",),
+        targets=(
+            f"{_SCHEDULER}._do_scheduling(session)",
+            f"{_SCHEDULER}._process_executor_events(executor, session)",
+            "airflow.jobs.scheduler_job_runner:time.sleep",
+            "airflow.models:DagRun.DEFAULT_DAGRUNS_TO_EXAMINE",
+        ),
+        why="The scheduler would sleep through most of each step of a run",
+        proof="test/full-shared/wake-up.test.ts",
+    ),
+    Patch(
+        module="wake_up.commits",
+        roles=("scheduler", "api-server", "triggerer"),
+        targets=("airflow.settings:engine",),
+        why="The same",
+        proof="test/full-shared/wake-up.test.ts",
+    ),
+    Patch(
         module="scheduler.executor_events",
         roles=("scheduler",),
         targets=(f"{_SCHEDULER}._process_executor_events(executor, session)",),
@@ -49,7 +68,7 @@ PATCHES = (
             f"{_EXECUTOR}.adopt_launched_task(pod, tis_to_flush_by_key)",
             f"{_PROVIDER}.pod_generator:PodGenerator.construct_pod(pod_override_object, base_worker_pod)",
         ),
-        why="Warm pods, Plenum's wiring, waiting for quota, pods for callbacks, and only this cluster's pods",
+        why="Warm and reused pods, queues, Plenum's wiring, waiting for quota, callbacks, and only this cluster's pods",
         proof="pod_override",
     ),
     Patch(

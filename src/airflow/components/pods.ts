@@ -5,12 +5,13 @@ import type { PodPart } from '../pod/base.ts';
 import { heartbeatProbes, startup } from '../pod/probes.ts';
 import { queueAccess } from '../pod/queue-access.ts';
 import { spreadOverNodes } from '../pod/spread.ts';
+import { wakingPart, wokenPart } from './wake-up.ts';
 
 // This route doesn't use the database, so a database outage restarts no API server.
 const versionRoute = { httpGet: { path: '/api/v2/version', port: ports.apiServer }, timeoutSeconds: 10 };
 
 const componentParts: Record<ComponentKey, PodPart[]> = {
-  scheduler: [heartbeatProbes(30)],
+  scheduler: [heartbeatProbes(30), wokenPart],
   // Its main loop blocks while it downloads a large snapshot.
   dagProcessor: [heartbeatProbes(150)],
   triggerer: [
@@ -51,8 +52,8 @@ export function componentPod(
     // It uploads the log of a task pod that is killed.
     scheduler: [scheduler, cluster.spec.executor?.celery ? undefined : logs],
     dagProcessor: [],
-    triggerer: [logs, queueAccess(cluster, settings)],
-    apiServer: [logs, logins],
+    triggerer: [logs, queueAccess(cluster, settings), wakingPart(cluster)],
+    apiServer: [logs, logins, wakingPart(cluster)],
   };
   return airflowPod(inputs, {
     role,

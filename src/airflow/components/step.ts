@@ -16,6 +16,7 @@ import type { AirflowImage, PodPart } from '../pod/base.ts';
 import { componentPod } from './pods.ts';
 import { componentReasons } from './reasons.ts';
 import { triggererRules } from './rights.ts';
+import { wakeUpService } from './wake-up.ts';
 
 interface Needs {
   image: AirflowImage;
@@ -36,6 +37,7 @@ export async function components(step: StepContext, needs: Needs): Promise<StepO
       services,
       serviceFor(cluster, 'api-server', { http: ports.apiServer, public: ports.publicApiServer }),
     ),
+    step.apply(services, wakeUpService(cluster)),
   ]);
   const rollouts = [
     ...(await needs.executor.apply(step, inputs, drain)),
