@@ -1367,6 +1367,9 @@ spec:
                     kubernetes:
                       description: A pod for each task.
                       type: object
+                      x-kubernetes-validations:
+                        - rule: "!has(self.maxWarmPods) || !has(self.warmPods) || self.maxWarmPods >= self.warmPods"
+                          message: maxWarmPods is less than warmPods; raise it, or lower warmPods
                       properties:
                         resources:
                           description: Requests and limits, each over the platform’s default.
@@ -1517,10 +1520,243 @@ spec:
                               x-kubernetes-preserve-unknown-fields: true
                         warmPods:
                           default: 2
-                          description: How many pods wait, with Airflow imported, for a task.
+                          description: How many pods always wait, with Airflow imported, for a task. 0 alone means no pool.
                           type: integer
                           minimum: 0
                           maximum: 200
+                        maxWarmPods:
+                          description: How many pods may wait when tasks are coming. If absent, 16, or `warmPods` if that is more.
+                          type: integer
+                          minimum: 0
+                          maximum: 200
+                        reuse:
+                          description: Keeps a pod for many tasks, which then share its files and its memory limit.
+                          type: object
+                          properties:
+                            concurrency:
+                              default: 16
+                              description: How many tasks a pod runs at once.
+                              type: integer
+                              minimum: 1
+                              maximum: 256
+                            maxTasks:
+                              default: 1000
+                              description: How many tasks a pod takes before it is replaced.
+                              type: integer
+                              minimum: 1
+                            idleFor:
+                              default: 5m
+                              description: How long a pod that has had tasks stays without one.
+                              type: string
+                              maxLength: 32
+                              pattern: ^([0-9]{1,6}(h|m|s|ms))+$
+                        preload:
+                          description: Modules that the waiting pods of every queue import.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                            maxLength: 200
+                            pattern: ^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$
+                        queues:
+                          description: Other kinds of pod, by the name that a task gives as its `queue`.
+                          maxProperties: 16
+                          x-kubernetes-validations:
+                            - rule: self.all(name, name.matches('^[a-zA-Z0-9]([-._a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$'))
+                              message: a queue’s name holds at most 63 letters, digits and inner - . _
+                          type: object
+                          additionalProperties:
+                            type: object
+                            x-kubernetes-validations:
+                              - rule: "!has(self.maxWarmPods) || !has(self.warmPods) || self.maxWarmPods >= self.warmPods"
+                                message: maxWarmPods is less than warmPods; raise it, or lower warmPods
+                            properties:
+                              resources:
+                                description: Requests and limits, each over the platform’s default.
+                                type: object
+                                properties:
+                                  requests:
+                                    description: What the container is sure to get.
+                                    type: object
+                                    additionalProperties:
+                                      x-kubernetes-int-or-string: true
+                                      pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                                  limits:
+                                    description: The most that the container may use.
+                                    type: object
+                                    additionalProperties:
+                                      x-kubernetes-int-or-string: true
+                                      pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                              env:
+                                description: Variables for these pods. They win over the executor’s.
+                                maxItems: 32
+                                type: array
+                                items:
+                                  type: object
+                                  required:
+                                    - name
+                                  x-kubernetes-validations:
+                                    - rule: "!(has(self.value) && has(self.valueFrom))"
+                                      message: give value or valueFrom, not both
+                                    - rule: "!self.name.lowerAscii().matches('^airflow__(api__(host|port|secret_key|ssl_cert|ssl_key|workers)|api_auth__(jwt_secret|jwt_private_key_path|trusted_jwks_url)|celery__(broker_url|result_backend)|core__(auth_manager|execution_api_server_url|executor|fernet_key|sql_alchemy_conn)|dag_processor__(dag_bundle_config_list)|database__(sql_alchemy_conn|sql_alchemy_conn_async)|kubernetes_executor__(in_cluster|multi_namespace_mode|namespace|pod_template_file|worker_container_repository|worker_container_tag)|webserver__(secret_key))(_cmd|_secret)?$')"
+                                      messageExpression: "\"%s is not yours to set: Plenum sets it, and Airflow won't run here with another value; remove it\".format([self.name])"
+                                    - rule: "!self.name.lowerAscii().matches('^airflow__(celery__worker_concurrency|celery__flower_[a-z_]+|core__dags_folder|api__(server_type|worker_refresh_interval|worker_refresh_batch_size)|api__ssl_(ca_file|cert_reqs)|kubernetes_executor__(async_pod_creation|pod_creation_max_concurrency)|kubernetes_executor__(task_publish_max_retries|pod_launch_failure_[a-z_]+)|kubernetes_executor__(multi_namespace_mode_namespace_list|running_pod_log_lines))$')"
+                                      messageExpression: "[self.name.lowerAscii().substring(9)].map(key, \"%s has no effect here: %s\".format([self.name, key.matches('^(celery__worker_concurrency)$') ? 'set concurrency in executor.celery.workerGroups' : key.matches('^(celery__flower_[a-z_]+)$') ? 'no Flower runs, so remove it' : key.matches('^(core__dags_folder)$') ? 'set subPath in dags' : key.matches('^(api__(server_type|worker_refresh_interval|worker_refresh_batch_size))$') ? 'each API server is one process, so set components.apiServer.replicas' : key.matches('^(api__ssl_(ca_file|cert_reqs))$') ? 'TLS ends at the ingress, so set it there' : key.matches('^(kubernetes_executor__(async_pod_creation|pod_creation_max_concurrency))$') ? 'set worker_pods_creation_batch_size, or executor.kubernetes.warmPods' : key.matches('^(kubernetes_executor__(task_publish_max_retries|pod_launch_failure_[a-z_]+))$') ? 'a task waits for quota and gets a lost pod replaced, so remove it' : key.matches('^(kubernetes_executor__(multi_namespace_mode_namespace_list|running_pod_log_lines))$') ? 'remove it' : '']))[0]"
+                                  properties:
+                                    name:
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      description: The name of the variable.
+                                    value:
+                                      description: Its value. `$(OTHER)` expands as in any container.
+                                      type: string
+                                    valueFrom:
+                                      description: Where to read the value instead.
+                                      type: object
+                                      properties:
+                                        secretKeyRef:
+                                          description: A key of a Secret.
+                                          type: object
+                                          required:
+                                            - name
+                                            - key
+                                          properties:
+                                            name:
+                                              type: string
+                                              maxLength: 253
+                                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                              description: Its name, in this namespace.
+                                            key:
+                                              type: string
+                                              maxLength: 253
+                                              pattern: ^[-._a-zA-Z0-9]+$
+                                              description: The key that holds the value.
+                                            optional:
+                                              description: Leave the variable unset if the object or key is missing.
+                                              type: boolean
+                                        configMapKeyRef:
+                                          description: A key of a ConfigMap.
+                                          type: object
+                                          required:
+                                            - name
+                                            - key
+                                          properties:
+                                            name:
+                                              type: string
+                                              maxLength: 253
+                                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                              description: Its name, in this namespace.
+                                            key:
+                                              type: string
+                                              maxLength: 253
+                                              pattern: ^[-._a-zA-Z0-9]+$
+                                              description: The key that holds the value.
+                                            optional:
+                                              description: Leave the variable unset if the object or key is missing.
+                                              type: boolean
+                                        fieldRef:
+                                          description: A field of the pod.
+                                          type: object
+                                          required:
+                                            - fieldPath
+                                          properties:
+                                            fieldPath:
+                                              type: string
+                                              description: For example `metadata.name`.
+                                            apiVersion:
+                                              description: The version that the path is written in.
+                                              type: string
+                                        resourceFieldRef:
+                                          description: A request or limit of the container.
+                                          type: object
+                                          required:
+                                            - resource
+                                          properties:
+                                            resource:
+                                              type: string
+                                              description: For example `limits.memory`.
+                                            containerName:
+                                              description: Another container than this one.
+                                              type: string
+                                            divisor:
+                                              description: The unit of the value.
+                                              x-kubernetes-int-or-string: true
+                                              pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                              logging:
+                                description: What these pods log.
+                                type: object
+                                properties:
+                                  level:
+                                    description: The least severe lines that are logged. If absent, `config.logging.logging_level`, or INFO.
+                                    type: string
+                                    enum:
+                                      - DEBUG
+                                      - INFO
+                                      - WARNING
+                                      - ERROR
+                                      - CRITICAL
+                              podTemplate:
+                                description: Merged over the executor’s. The main container is `base`.
+                                type: object
+                                properties:
+                                  metadata:
+                                    description: Labels and annotations.
+                                    type: object
+                                    properties:
+                                      labels:
+                                        description: Labels for the pod.
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                      annotations:
+                                        description: Annotations for the pod.
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                  spec:
+                                    description: Any part of a pod spec.
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                              warmPods:
+                                description: How many pods always wait. If absent, they start only when tasks are coming.
+                                type: integer
+                                minimum: 0
+                                maximum: 200
+                              maxWarmPods:
+                                description: How many pods may wait when tasks are coming. If absent, 16, or `warmPods` if that is more.
+                                type: integer
+                                minimum: 0
+                                maximum: 200
+                              reuse:
+                                description: Keeps a pod for many tasks, which then share its files and its memory limit.
+                                type: object
+                                properties:
+                                  concurrency:
+                                    default: 16
+                                    description: How many tasks a pod runs at once.
+                                    type: integer
+                                    minimum: 1
+                                    maximum: 256
+                                  maxTasks:
+                                    default: 1000
+                                    description: How many tasks a pod takes before it is replaced.
+                                    type: integer
+                                    minimum: 1
+                                  idleFor:
+                                    default: 5m
+                                    description: How long a pod that has had tasks stays without one.
+                                    type: string
+                                    maxLength: 32
+                                    pattern: ^([0-9]{1,6}(h|m|s|ms))+$
+                              preload:
+                                description: Modules that its waiting pods import, besides the executor’s.
+                                maxItems: 64
+                                type: array
+                                items:
+                                  type: string
+                                  maxLength: 200
+                                  pattern: ^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$
                     celery:
                       description: Standing workers, fed through a managed broker.
                       type: object

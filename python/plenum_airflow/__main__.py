@@ -14,8 +14,9 @@ ROLE_MODULES = {
     "dag-processor": "components.core",
     "api-server": "api_server.server",
     "worker": "components.celery_worker",
-    "task": "task.supervisor",
+    "task": "task.pod",
     "warm": "warm.pod",
+    "reused": "reuse.pod",
     "migration": "jobs.migration",
     "trial": "trial.job",
     "admin": "jobs.admin",
@@ -32,7 +33,7 @@ def start_log_relay(folder: str, role: str) -> None:
         "cluster": os.environ["PLENUM_CLUSTER"],
         "namespace": os.environ["PLENUM_POD_NAMESPACE"],
         "pod": os.environ["PLENUM_POD_NAME"],
-        "component": "task" if role == "warm" else role,
+        "component": "task" if role in ("warm", "reused") else role,
     }
     relay.start(Path(folder), fields, flush_seconds=float(os.environ["PLENUM_LOG_FLUSH_SECONDS"]))
 
@@ -45,7 +46,7 @@ if __name__ == "__main__":
         start_log_relay(log_folder, role)
     # Before the role imports Airflow. The migration skips the cache, because it must compile all that it publishes.
     if role not in ("migration", "trial"):
-        bytecode.restore()
+        bytecode.restore(for_one_task=role in ("task", "warm"))
     try:
         if any(name.lower() in ("http_proxy", "https_proxy") for name in os.environ):
             import_module("plenum_airflow.workarounds.no_proxy").install()

@@ -3,6 +3,7 @@ A bytecode cache, shared through the DAG server.
 
 The public image has no .pyc files, so each new container would compile all of Airflow. The migration does that
 once and publishes the result. Python checks each file against its source, so a stale cache costs only time.
+A pod for one task downloads only the part that every task imports, and the rest if it comes to need that.
 
 Anything imported before the cache arrives has to be compiled, so this module imports only Python's built-in ones.
 """
@@ -14,33 +15,45 @@ import sys
 import zlib
 from importlib.machinery import SourceFileLoader
 
-
-def _route() -> str:
-    return f"/bytecode/{os.environ['PLENUM_BYTECODE_KEY']}"
+_TASKS_PART = ".task"
 
 
-def restore() -> None:
-    """Makes imports read .pyc files from memory: unpacking thousands of them to disk would take seconds."""
+def _route(part: str) -> str:
+    return f"/bytecode/{os.environ['PLENUM_BYTECODE_KEY']}{part}"
+
+
+def _load(part: str = "") -> dict[str, bytes]:
     try:
-        cache: dict[str, bytes] = dict(marshal.loads(_download()))
+        return dict(marshal.loads(_download(part)))
     except Exception as error:
-        print(f"Starting without cached bytecode: {error}", file=sys.stderr)
-        return
+        if not part:
+            print(f"Starting without cached bytecode: {error}", file=sys.stderr)
+        return {}
+
+
+def restore(*, for_one_task: bool = False) -> None:
+    """Makes imports read .pyc files from memory: unpacking thousands of them to disk would take seconds."""
+    # In the tasks' part, each file of the rest is there but empty.
+    cache = (for_one_task and _load(_TASKS_PART)) or _load()
     read_file = SourceFileLoader.get_data
 
     def get_data(self: SourceFileLoader, path: str) -> bytes:
+        nonlocal cache
         # Files on disk win: an image with extra packages has its own .pyc files, also for libraries they upgraded.
         try:
             return read_file(self, path)
         except OSError:
-            if packed := cache.get(path.removeprefix(sys.pycache_prefix or "")):
+            name = path.removeprefix(sys.pycache_prefix or "")
+            if cache.get(name) == b"":
+                cache = _load()
+            if packed := cache.get(name):
                 return zlib.decompress(packed)
             raise
 
     SourceFileLoader.get_data = get_data  # type: ignore[assignment, method-assign]
 
 
-def _download() -> memoryview:
+def _download(part: str) -> memoryview:
     """Speaks HTTP on a raw socket, because compiling urllib takes longer than the download."""
     authority = os.environ["PLENUM_DAG_SERVER_URL"].removeprefix("http://")
     host, port = authority.split(":")
@@ -52,7 +65,7 @@ def _download() -> memoryview:
     try:
         connection.settimeout(10)
         connection.connect(address)
-        connection.sendall(f"GET {_route()} HTTP/1.0\r\n{headers}\r\n".encode())
+        connection.sendall(f"GET {_route(part)} HTTP/1.0\r\n{headers}\r\n".encode())
         while chunk := connection.recv(1 << 20):
             response += chunk
     finally:
@@ -63,7 +76,8 @@ def _download() -> memoryview:
     return memoryview(response)[response.index(b"\r\n\r\n") + 4 :]
 
 
-def publish() -> None:
+def publish(for_tasks: list[str]) -> None:
+    """Takes the paths of the .pyc files that every task imports."""
     from pathlib import Path
 
     from plenum_airflow import dag_server
@@ -74,8 +88,15 @@ def publish() -> None:
         str(file).removeprefix(sys.pycache_prefix): zlib.compress(file.read_bytes(), level=1)
         for file in Path(sys.pycache_prefix).rglob("*.pyc")
     }
-    packed = marshal.dumps(cache)
+    needed = {path.removeprefix(sys.pycache_prefix) for path in for_tasks}
+    parts = {"": cache, _TASKS_PART: {name: packed if name in needed else b"" for name, packed in cache.items()}}
+
+    def upload(part: str) -> None:
+        packed = marshal.dumps(parts[part])
+        dag_server.with_retries(lambda: dag_server.request(_route(part), timeout=60, upload=packed).close(), seconds=30)
+
     try:
-        dag_server.with_retries(lambda: dag_server.request(_route(), timeout=60, upload=packed).close(), seconds=30)
+        for part in parts:
+            upload(part)
     except OSError as error:
         print(f"Bytecode was not cached, so pods will start slowly: {error}", file=sys.stderr)

@@ -6,6 +6,8 @@ _V2 = Path("/sys/fs/cgroup")
 _V1 = _V2 / "memory"
 # Version 1 has no word for "unlimited", only a huge number.
 _UNLIMITED = 2**60
+# Where processes share a limit, the largest is killed at this share of it, before the kernel would act.
+GUARDED_SHARE = 0.9
 
 
 def limit() -> int | None:

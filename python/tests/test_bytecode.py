@@ -29,9 +29,28 @@ def container(server, tmp_path):
 def test_what_one_container_compiled_the_next_one_loads(container, tmp_path):
     source = tmp_path / "heavy.py"
     source.write_text("answer = 42")
-    container("first", "import heavy; bytecode.publish()")
+    container("first", "import heavy; bytecode.publish([])")
     trace = container("second", "bytecode.restore(); import heavy; assert heavy.answer == 42")
     assert f".pyc matches {source}" in trace
+
+
+def test_a_task_downloads_the_rest_only_when_it_needs_that(container, server, tmp_path):
+    for name in ("common", "rare"):
+        (tmp_path / f"{name}.py").write_text("answer = 42")
+    container("first", "import common, rare; bytecode.publish([common.__cached__])")
+    (tmp_path / "dag.py").write_text("")
+    for imported, downloads in [("common", [f"{ROUTE}.task"]), ("rare", [f"{ROUTE}.task", ROUTE])]:
+        server.requests.clear()
+        trace = container(imported, f"bytecode.restore(for_one_task=True); import dag, {imported}")
+        assert f".pyc matches {tmp_path / imported}.py" in trace
+        assert server.requests == downloads
+
+
+def test_a_task_takes_the_whole_of_a_cache_that_has_no_part_for_it(container, server, tmp_path):
+    (tmp_path / "heavy.py").write_text("answer = 42")
+    container("first", "import heavy; bytecode.publish([])")
+    del server.bodies[f"{ROUTE}.task"]
+    assert f".pyc matches {tmp_path}/heavy.py" in container("task", "bytecode.restore(for_one_task=True); import heavy")
 
 
 def test_stale_bytecode_yields_to_the_source(container, tmp_path):
@@ -39,7 +58,7 @@ def test_stale_bytecode_yields_to_the_source(container, tmp_path):
     source.write_text("answer = 42")
     # Python compares times in whole seconds.
     os.utime(source, (0, 0))
-    container("first", "import heavy; bytecode.publish()")
+    container("first", "import heavy; bytecode.publish([])")
     source.write_text("answer = 4711")
     trace = container("second", "bytecode.restore(); import heavy; assert heavy.answer == 4711")
     assert "bytecode is stale for 'heavy'" in trace
@@ -48,7 +67,7 @@ def test_stale_bytecode_yields_to_the_source(container, tmp_path):
 def test_an_image_with_an_upgraded_library_uses_its_own_bytecode(container, tmp_path):
     source = tmp_path / "heavy.py"
     source.write_text("answer = 42")
-    container("base", "import heavy; bytecode.publish()")
+    container("base", "import heavy; bytecode.publish([])")
     source.write_text("answer = 4711")
     container("built", "import heavy")
     trace = container("built", "bytecode.restore(); import heavy; assert heavy.answer == 4711")
@@ -58,7 +77,7 @@ def test_an_image_with_an_upgraded_library_uses_its_own_bytecode(container, tmp_
 def test_fetching_the_cache_compiles_nothing_else(container, monkeypatch):
     # coverage.py would start in the subprocess too, and import these modules itself.
     monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
-    container("first", "bytecode.publish()")
+    container("first", "bytecode.publish([])")
     heavy = {"encodings.idna", "pathlib", "re", "socket", "urllib"}
     trace = container("second", f"bytecode.restore(); assert not {heavy} & set(sys.modules)")
     assert "Starting without" not in trace
@@ -72,4 +91,4 @@ def test_a_container_starts_without_the_cache(server, container, bodies):
 
 def test_a_refused_upload_does_not_fail_the_migration(server, container):
     server.faults = [413]
-    assert "Bytecode was not cached" in container("cache", "bytecode.publish()")
+    assert "Bytecode was not cached" in container("cache", "bytecode.publish([])")

@@ -66,6 +66,7 @@ def test_each_login_method_has_the_module_that_fab_config_imports(method):
         ("logs.relay", "airflow"),
         # These must open a port, set a variable or start a process first.
         ("warm.pod", "airflow"),
+        ("reuse.pod", "airflow"),
         ("api_server.server", "airflow"),
         ("jobs.migration", "airflow"),
         ("logs.json_console", "airflow"),

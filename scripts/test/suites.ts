@@ -60,7 +60,15 @@ export const suites: AnySuite[] = [
   // Neighbours have similar specs, so that few pods restart between them.
   vitest('shared', {
     ...onSharedAirflow,
-    order: ['dependencies', 'task-operator', 'warm-pods', 'conformance', 'authentication', 'extra-dags'],
+    order: [
+      'dependencies',
+      'task-operator',
+      'warm-pods',
+      'executor-queues',
+      'conformance',
+      'authentication',
+      'extra-dags',
+    ],
   }),
   vitest('full-shared', {
     ...onSharedAirflow,
@@ -71,6 +79,8 @@ export const suites: AnySuite[] = [
       'ldap-modes',
       'warm-pod-races',
       'warm-pods',
+      'reuse',
+      'wake-up',
       'airflow-metrics',
       'task-operator',
       'slow-writes',

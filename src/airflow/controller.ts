@@ -21,7 +21,8 @@ import { hurryNamespaceDeletions } from './lifecycle/namespace-deletion.ts';
 import { applyRetention } from './lifecycle/retention.ts';
 import { tearDown } from './lifecycle/teardown.ts';
 import { reportClusters } from './metrics.ts';
-import { childName, clusterKeyOf, isForTask } from './names.ts';
+import { childName, clusterKeyOf } from './names.ts';
+import { concernsSteps } from './pod-changes.ts';
 import { readPythonPackage, type PythonPackage } from './pod/python-package.ts';
 import { clusterReasons, phaseReasons } from './reasons.ts';
 import { runSteps } from './reconcile.ts';
@@ -101,8 +102,8 @@ export async function startAirflow(
   controller.clusters.onChange(({ object }) => wake(keyOf(object.metadata)));
   controller.children.onChange((child) => wake(clusterKeyOf(child)));
   controller.pods.onChange(({ object, previous, current }) => {
-    // Task pods are many, and only their phase matters here.
-    if (!isForTask(object) || previous?.status?.phase !== current?.status?.phase) wake(clusterKeyOf(object));
+    const cluster = controller.clusters.get(refOf(clusterKeyOf(object)));
+    if (concernsSteps(cluster, previous, current)) wake(clusterKeyOf(object));
   });
   controller.buckets.cache.onChange(({ object }) => wake(noteOf(object, 'madeFor') ?? ''));
   storeUsage.onChange = wakeAll;

@@ -1,6 +1,6 @@
 import { Gauge } from 'prom-client';
 import { airflowClusters, type AirflowCluster } from '../api/airflow/cluster.ts';
-import { warmPodsWanted } from '../api/airflow/components.ts';
+import { poolBounds, queuesOf } from '../api/airflow/executor.ts';
 import { dagSourcesOf, type DagSource } from '../api/airflow/dags.ts';
 import { durationMs } from '../api/fields.ts';
 import { findCondition } from '../kube/conditions.ts';
@@ -10,6 +10,7 @@ import type { Runtime } from '../kube/runtime.ts';
 import type { SourceStatus } from '../programs/dag-server/protocol.ts';
 import { DagServerWatches } from './dags/watches.ts';
 import { podsOf, type ControllerContext } from './engine/context.ts';
+import { isReused } from './names.ts';
 
 type MetricSources = ControllerContext & { dagServers: DagServerWatches };
 
@@ -90,13 +91,18 @@ const clusterMetrics: ClusterMetric[] = [
   },
   {
     name: 'plenum_airflow_warm_pods_wanted',
-    help: 'The size that the warm pool should have.',
-    samples: (cluster) => [{ value: warmPodsWanted(cluster) }],
+    help: 'How many warm pods there should be at least, over all queues.',
+    samples: (cluster) => [
+      { value: [...queuesOf(cluster).keys()].reduce((sum, name) => sum + poolBounds(cluster, name).min, 0) },
+    ],
   },
   {
     name: 'plenum_airflow_warm_pods_ready',
-    help: 'Warm pods that could take a task now.',
-    samples: (cluster, sources) => [{ value: podsOf(sources, cluster, 'warm').filter(isServing).length }],
+    help: 'Warm or reused pods that are ready for tasks.',
+    samples: (cluster, sources) => {
+      const reused = podsOf(sources, cluster, 'task').filter(isReused);
+      return [{ value: [...podsOf(sources, cluster, 'warm'), ...reused].filter(isServing).length }];
+    },
   },
   {
     name: 'plenum_airflow_backup_age_seconds',

@@ -7,6 +7,10 @@ export const labels = {
   /** On a pod or Task: the cluster whose DAG asked for it. */
   launchedBy: 'plenum.dev/launched-by',
   workerGroup: 'plenum.dev/worker-group',
+  /** On the pods of one of `executor.kubernetes.queues`. */
+  queue: 'plenum.dev/queue',
+  /** On a pod that is kept for many tasks. */
+  reused: 'plenum.dev/reused',
   task: 'plenum.dev/task',
   group: 'plenum.dev/group',
 } as const;
@@ -22,6 +26,8 @@ export const annotations = {
   copyOf: 'plenum.dev/copy-of',
   /** Set it to the cluster's `metadata.generation` to have its pause wait for no task. */
   pauseNow: 'plenum.dev/pause-now',
+  /** On a scheduler's pod: how many warm pods each queue is about to need, as JSON. */
+  forecast: 'plenum.dev/forecast',
 } as const;
 
 /** Keeps a task's pod, and so its result, until the Task's status holds it. */

@@ -109,6 +109,113 @@ test('the pool follows its size, is empty while paused, and leaves pods with a t
   await holds(cluster, 0);
 });
 
+async function forecast(cluster, pods: object | string) {
+  const [scheduler] = await cluster.list(kube.pods, 'scheduler');
+  const text = typeof pods === 'string' ? pods : JSON.stringify(pods);
+  await client.patch(kube.pods, scheduler.metadata, {
+    metadata: { annotations: { 'plenum.dev/forecast': text } },
+  });
+}
+
+/** Plays the kubelet, because a pool grows only as its pods become ready. */
+const growsTo = (cluster, size) =>
+  eventually(async () => {
+    const pods = await cluster.list(kube.pods, 'warm');
+    const status = { conditions: [{ type: 'Ready', status: 'True' }] };
+    for (const { metadata } of pods) await client.patch(kube.pods, metadata, { status }, 'status');
+    expect(pods).toHaveLength(size);
+    return pods;
+  });
+
+test('the pool follows the forecast up to its maximum, and shrinks a while after it', async () => {
+  const cluster = await platform.readyCluster();
+  await forecast(cluster, { '': 40 });
+  await holds(cluster, 4);
+  await growsTo(cluster, 16);
+  await cluster.patch({ executor: { kubernetes: { maxWarmPods: 5 } } });
+  await holds(cluster, 5);
+
+  await forecast(cluster, 'no JSON');
+  await podWrites(cluster);
+  await holds(cluster, 5);
+  clock.advance(31_000);
+  await holds(cluster, 2);
+
+  await forecast(cluster, { '': 40 });
+  await cluster.patch({ executor: { kubernetes: { warmPods: 0, maxWarmPods: null } } });
+  await holds(cluster, 0);
+  await cluster.patch({ executor: { kubernetes: { maxWarmPods: 3 } } });
+  await holds(cluster, 3);
+});
+
+test('a forecast gives way to a pod for which no node has room', async () => {
+  const cluster = await platform.readyCluster();
+  const { namespace } = cluster;
+  await forecast(cluster, { '': 6 });
+  const [own] = await growsTo(cluster, 6);
+  const unplaced = (name) =>
+    client.create(kube.events, {
+      metadata: { namespace, name },
+      involvedObject: { kind: 'Pod', namespace, name },
+      reason: 'FailedScheduling',
+      message: '0/1 nodes are available: 1 Insufficient memory.',
+      lastTimestamp: timestamp(clock.now()),
+    });
+  await unplaced(own.metadata.name);
+  await podWrites(cluster);
+  await holds(cluster, 6);
+  await unplaced('launched-by-a-dag');
+  await holds(cluster, 2);
+  await podWrites(cluster);
+  clock.advance(121_000);
+  await holds(cluster, 6);
+});
+
+test('each queue has a pool of its own, over the executor’s settings, which goes with it', async () => {
+  const own = {
+    env: [{ name: 'KIND', value: 'any' }],
+    preload: ['json'],
+    resources: { requests: { cpu: '1' } },
+  };
+  const heavy = { warmPods: 1, preload: ['pandas'], resources: { requests: { memory: '8Gi' } } };
+  const cluster = await platform.readyCluster({
+    executor: { kubernetes: { ...own, queues: { heavy, rare: {} } } },
+  });
+  const ofQueue = (pods, queue) =>
+    pods.filter(({ metadata }) => metadata.labels['plenum.dev/queue'] === queue);
+  const [big] = ofQueue(await holds(cluster, 3), 'heavy');
+  expect(big.spec.containers[0]).toMatchObject({
+    resources: { requests: { cpu: '1', memory: '8Gi' }, limits: { memory: '8Gi' } },
+    env: expect.arrayContaining([...own.env, { name: 'PLENUM_PRELOAD', value: 'json,pandas' }]),
+  });
+
+  await forecast(cluster, { rare: 2, unknown: 5 });
+  expect(ofQueue(await holds(cluster, 5), 'rare')).toHaveLength(2);
+  await cluster.patch({ executor: { kubernetes: { queues: null } } });
+  expect(ofQueue(await holds(cluster, 2), undefined)).toHaveLength(2);
+});
+
+test('a reused pod counts towards the pool while it serves, and is deleted when it has ended', async () => {
+  const cluster = await platform.readyCluster({ executor: { kubernetes: { reuse: {} } } });
+  const [first] = await holds(cluster, 2);
+  expect((await poolOf(cluster)).reuse).toEqual({ concurrency: 16, maxTasks: 1000, idleSeconds: 300 });
+  const report = (status) => client.patch(kube.pods, first.metadata, { status }, 'status');
+  await claim(cluster, await report({ phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] }));
+  clock.advance(1000);
+  await podWrites(cluster);
+  await holds(cluster, 1);
+
+  const state = { terminated: { exitCode: 0 } };
+  const container = { name: 'base', image: 'airflow', imageID: '', ready: false, restartCount: 0, state };
+  await report({
+    phase: 'Succeeded',
+    conditions: [{ type: 'Ready', status: 'False' }],
+    containerStatuses: [container],
+  });
+  await holds(cluster, 2);
+  await eventually(async () => expect(await cluster.list(kube.pods, 'task')).toEqual([]));
+});
+
 test('a change to the template or to a Secret that it reads replaces the pool', async () => {
   const cluster = await platform.readyCluster();
   const first = await holds(cluster, 2);

@@ -15,8 +15,17 @@ function isNoTighter(keyword: string, now, before): boolean {
 export function breaksOf(now: Surface, released: Surface): string[] {
   return Object.entries(released).flatMap(([name, before]) => {
     if (!now[name]) return `${name} is gone`;
-    return Object.keys({ ...before, ...now[name] })
-      .filter((keyword) => !isNoTighter(keyword, now[name][keyword], before[keyword]))
+    // A rule that holds whenever a new field is absent refuses nothing that was valid.
+    const isForNewField = (rule: string) => {
+      const field = /^!has\(self\.(\w+)\) \|\| /.exec(rule)?.[1];
+      return field !== undefined && !released[`${name}.${field}`];
+    };
+    const after: any = {
+      ...now[name],
+      rules: (now[name] as any).rules?.filter((rule) => !isForNewField(rule)),
+    };
+    return Object.keys({ ...before, ...after })
+      .filter((keyword) => !isNoTighter(keyword, after[keyword], before[keyword]))
       .map((keyword) => `${name} has changed its ${keyword}`);
   });
 }

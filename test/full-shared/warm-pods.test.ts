@@ -4,6 +4,7 @@ import { parseQuantity } from '../../src/kube/quantity.ts';
 import { pods, resource, resourceQuotas } from '../../src/kube/resources.ts';
 import { soon } from '../support/airflow.ts';
 import { localCluster, temporary, type LocalKubernetes } from '../support/local-cluster.ts';
+import { reuseDags } from '../support/reuse.ts';
 import { sharedAirflow, sharedNamespace, type SharedAirflow } from '../support/shared-airflow.ts';
 import { fullPool, podOfRun, warmDags } from '../support/warm-pods.ts';
 
@@ -20,7 +21,7 @@ let cluster: SharedAirflow;
 
 beforeAll(async () => {
   kubernetes = await localCluster();
-  cluster = await sharedAirflow(kubernetes, { dags: warmDags });
+  cluster = await sharedAirflow(kubernetes, { dags: { ...warmDags, ...reuseDags } });
   await cluster.parses('first');
 });
 
@@ -51,6 +52,18 @@ const logged = (id: string, event: string) =>
     const query = new URLSearchParams({ run_id: id, event });
     return (await cluster.api('GET', `/eventLogs?${query}`)).event_logs[0].extra as string;
   });
+
+test('the pool grows for a running task’s children, which start in its pods, and then shrinks', async () => {
+  const run = await cluster.trigger('fan_out', randomUUID());
+  const pool = await fullPool(cluster, 5);
+  await run.open();
+  expect(await run.end()).toBe('success');
+  const used = await Promise.all(
+    [0, 1, 2, 3, 4].map(async (child) => (await run.xcom(`child_${child}`)).pod),
+  );
+  expect(used.toSorted()).toEqual(pool.toSorted());
+  await fullPool(cluster, 2);
+});
 
 test('a pod that is claimed but never handed a task ends by itself', async () => {
   const [name] = await fullPool(cluster);

@@ -154,9 +154,15 @@ describe('HTTP', () => {
     expect(importErrors[0].message).toHaveLength(maxImportErrorLength);
   });
 
-  test('bytecode outlasts a restart, and only the newest two keys are kept', async () => {
+  test('bytecode outlasts a restart, and only the newest four keys are kept', async () => {
     const { server, database, namespace } = await cluster();
-    const bodies = { one: randomBytes(10), two: randomBytes(3_000_000), three: randomBytes(10) };
+    const bodies = {
+      one: randomBytes(10),
+      two: randomBytes(3_000_000),
+      three: randomBytes(10),
+      four: randomBytes(1),
+      five: randomBytes(1),
+    };
     for (const [key, body] of Object.entries(bodies))
       await server.request(`/bytecode/${key}`, { method: 'PUT', body });
 
@@ -166,7 +172,7 @@ describe('HTTP', () => {
       expect(
         Buffer.from(await (await next.request(`/bytecode/${key}`)).arrayBuffer()).equals(bodies[key]),
       ).toBe(true);
-    expect(await database.query('SELECT DISTINCT key FROM plenum.cache')).toHaveLength(2);
+    expect(await database.query('SELECT DISTINCT key FROM plenum.cache')).toHaveLength(4);
     expect(await next.files()).toEqual({ 'a.py': 'a' });
   });
 

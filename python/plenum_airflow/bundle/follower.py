@@ -1,7 +1,9 @@
 """Keeps a component's `$AIRFLOW_HOME/dags` on the newest snapshot of the main source, as a git-sync sidecar would."""
 
 import logging
+import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from threading import Thread
@@ -24,9 +26,19 @@ def start(*, importable: bool) -> None:
     Thread(target=_follow, name="dags-folder", daemon=True).start()
 
 
-def _follow() -> None:
+def fork() -> None:
+    """For a process that forks, and so must have no thread. The child ends soon after its parent."""
+    parent = os.getpid()
+    if os.fork() == 0:
+        try:
+            _follow(lambda: os.getppid() == parent)
+        finally:
+            os._exit(0)
+
+
+def _follow(goes_on: Callable[[], bool] = lambda: True) -> None:
     last_error = ""
-    while True:
+    while goes_on():
         time.sleep(POLL_SECONDS)
         try:
             sync()

@@ -11,7 +11,6 @@ import psutil
 
 from plenum_airflow import memory
 
-SHARE_OF_LIMIT = 0.9
 # A process fills a few GB a second at most.
 POLL_SECONDS = 0.02
 
@@ -25,7 +24,7 @@ def watch(pid: int) -> None:
 
 def start(on_kill: Callable[[int], None]) -> None:
     if limit := memory.limit():
-        Thread(target=_guard, args=[limit * SHARE_OF_LIMIT, on_kill], name="memory-guard", daemon=True).start()
+        Thread(target=_guard, args=[limit * memory.GUARDED_SHARE, on_kill], name="memory-guard", daemon=True).start()
 
 
 def _guard(ceiling: float, on_kill: Callable[[int], None]) -> None:

@@ -1,5 +1,5 @@
 """
-Airflow's KubernetesExecutor, with warm pods, and restricted to its own cluster's pods. Never move the class.
+Airflow's KubernetesExecutor, with warm and reused pods, and restricted to its own cluster's pods. Never move the class.
 
 The stock one finds pods by scheduler id, a row number in its own database, so two clusters in one namespace
 would adopt each other's pods. Here every pod has the cluster's label, and every query selects on it.
@@ -21,20 +21,19 @@ from airflow.models.taskinstancekey import TaskInstanceKey
 from airflow.providers.cncf.kubernetes.executors import kubernetes_executor_utils
 from airflow.providers.cncf.kubernetes.executors.kubernetes_executor import KubernetesExecutor
 from airflow.providers.cncf.kubernetes.executors.kubernetes_executor_types import KubernetesResults
-from airflow.providers.cncf.kubernetes.kube_client import get_kube_client
 from airflow.providers.cncf.kubernetes.kubernetes_helper_functions import annotations_to_key
-from airflow.providers.cncf.kubernetes.pod_generator import PodGenerator
 from airflow.utils.session import create_session
 from airflow.utils.state import TaskInstanceState
 from kubernetes.client import CoreV1Api, V1Pod
 from sqlalchemy import select, update
 
-from plenum_airflow.executor import pod_ends, pod_logs
+from plenum_airflow.executor import cluster_pods, live_log, pod_ends, pod_logs
+from plenum_airflow.executor.forecaster import Forecaster
 from plenum_airflow.executor.launcher import Launch, Launcher
 from plenum_airflow.executor.other_workloads import OtherWorkloads
 from plenum_airflow.executor.pod_watcher import INTERRUPTED, PodWatcher
 from plenum_airflow.task import task_pod
-from plenum_airflow.workarounds import label_values
+from plenum_airflow.wake_up import sleep
 
 MAX_POD_REPLACEMENTS = 3
 REFUSED_CHECK_SECONDS = 5
@@ -59,6 +58,8 @@ class PlenumExecutor(KubernetesExecutor):
             batch_size=self.kube_config.worker_pods_creation_batch_size,
             with_new_token=self._with_new_token,
         )
+        self._forecaster = Forecaster(self.kube_client, self._launcher)
+        sleep.listeners.append(self._forecaster.expect_change)
         self._salvage = pod_logs.Salvage(self.kube_client)
         self._others = OtherWorkloads(
             self.kube_client,
@@ -82,19 +83,27 @@ class PlenumExecutor(KubernetesExecutor):
 
     def sync(self) -> None:
         self._check_refused_launches()
-        self._launch_waiting()
+        has_claimed = self._launch_waiting()
+        self._sync_fleet()
+        unplaced = [each for each in self._launches.values() if not (each.pod or each.refusal)]
+        self._forecaster.update(unplaced, has_claimed=has_claimed)
         for workload, error in self._others.ended():
             self.change_state(workload.key, workload.failure_state if error else workload.success_state, error)
         super().sync()
         # Airflow never empties this, and deletes each pod in it again after every event. The watch reports them too.
         self.completed.clear()
 
-    def _launch_waiting(self) -> None:
+    def end(self) -> None:
+        if hasattr(self, "_launcher"):
+            self._launcher.fleet.dismiss()
+        super().end()
+
+    def _launch_waiting(self) -> bool:
         waiting = {key: launch for key, launch in self._launches.items() if not launch.pod}
         if not waiting:
-            return
+            return False
         previous_kind = {key: launch.refusal and launch.refusal.kind for key, launch in waiting.items()}
-        self._launcher.launch(list(waiting.values()))
+        has_claimed = self._launcher.launch(list(waiting.values()))
         for key, launch in waiting.items():
             if not (refusal := launch.refusal) or refusal.kind == previous_kind[key]:
                 continue
@@ -104,6 +113,26 @@ class PlenumExecutor(KubernetesExecutor):
                 self.fail(key, refusal.message)
             else:
                 self.log_task_event(event="waiting for a pod", extra=refusal.message, ti_key=key)
+        return has_claimed
+
+    def _sync_fleet(self) -> None:
+        self._launcher.retire_outdated()
+        is_waiting = self.slots_available <= 0 or not all(each.pod for each in self._launches.values())
+        ends = self._launcher.fleet.sync(is_waiting=is_waiting)
+        keys = {launch.id: key for key, launch in self._launches.items()} if ends else {}
+        for end in ends:
+            if (key := keys.get(end.launch)) is None:
+                continue
+            launch = self._launches[key]
+            if end.cause and self._should_replace_pod(launch, was_interrupted=True):
+                self._replace_pod(key, launch)
+                continue
+            if end.lost_log and launch.pod:
+                since = datetime.now(timezone.utc) - timedelta(seconds=time.monotonic() - launch.since)
+                self._salvage.keep(launch.workload, launch.pod, self.kube_config.kube_namespace, shared_since=since)
+            del self._launches[key]
+            if key in self.running:
+                self.change_state(key, TaskInstanceState.FAILED if end.cause else TaskInstanceState.SUCCESS, end.cause)
 
     def _check_refused_launches(self) -> None:
         """Forgets refused tasks that are no longer queued, and keeps those that wait for quota from timing out."""
@@ -150,13 +179,9 @@ class PlenumExecutor(KubernetesExecutor):
             if lingers or (results.state is None and self.kube_config.delete_worker_pods):
                 self.kube_scheduler.delete_pod(results.pod_name, results.namespace)
             return
-        if launch and failed and self._should_replace_pod(launch, results):
+        if launch and failed and self._should_replace_pod(launch, was_interrupted=results.state == INTERRUPTED):
             self.kube_scheduler.delete_pod(results.pod_name, results.namespace)
-            message = f"The pod {results.pod_name} ended before the task began, so the task gets another."
-            self.log.warning("%s: %s", results.key, message)
-            self.log_task_event(event="pod replaced", extra=message, ti_key=results.key)
-            launch.replacements += 1
-            launch.assign(None)
+            self._replace_pod(results.key, launch)
             return
         if launch and (details.get("exit_code") or 0) > pod_ends.SIGNALLED:
             self._salvage.keep(launch.workload, results.pod_name, results.namespace)
@@ -169,11 +194,20 @@ class PlenumExecutor(KubernetesExecutor):
         if results.key not in self.running:
             self._launches.pop(results.key, None)
 
-    def _should_replace_pod(self, launch: Launch, results: KubernetesResults) -> bool:
+    def _should_replace_pod(self, launch: Launch, *, was_interrupted: bool) -> bool:
         """A pod created for the task would fail the same way again, unless it was interrupted or its token expired."""
         token_expired = time.monotonic() - launch.since > self.jwt_generator.valid_for
-        worth_retrying = not launch.created_for_task or results.state == INTERRUPTED or token_expired
+        worth_retrying = not launch.created_for_task or was_interrupted or token_expired
         return worth_retrying and launch.replacements < MAX_POD_REPLACEMENTS and self._is_queued(launch)
+
+    def _replace_pod(self, key: TaskInstanceKey, launch: Launch) -> None:
+        message = (
+            f"The pod {launch.pod or launch.unconfirmed_pod} ended before the task began, so the task gets another."
+        )
+        self.log.warning("%s: %s", key, message)
+        self.log_task_event(event="pod replaced", extra=message, ti_key=key)
+        launch.replacements += 1
+        launch.assign(None)
 
     def _still_queued_filter(self, launch: Launch) -> tuple[Any, ...]:
         """A task that has deferred may be queued again, under the same id, by another scheduler."""
@@ -200,17 +234,30 @@ class PlenumExecutor(KubernetesExecutor):
         for ti in tis:
             if ti.state == TaskInstanceState.QUEUED and ti.dag_version_id and ti.key not in self._launches:
                 self._launches[ti.key] = Launch(ExecuteTask.make(ti, generator=self.jwt_generator))
+        self._adopt_reused_pods(tis)
         unadopted = super().try_adopt_task_instances(tis)
         self.running.update(self._launches)
         workers = self._worker_hosts() if unadopted else set()
         on_worker = [ti for ti in unadopted if ti.state == TaskInstanceState.RUNNING and ti.hostname in workers]
         return [ti for ti in unadopted if ti.key not in self._launches and ti not in on_worker]
 
+    def _adopt_reused_pods(self, tis: Sequence[TaskInstance]) -> None:
+        orphans = {str(ti.id): ti for ti in tis if ti.queued_by_job_id}
+        schedulers = {str(ti.queued_by_job_id) for ti in orphans.values()}
+        for ti_id, launch_id, pod in self._launcher.fleet.adopt(schedulers, self.scheduler_job_id) if orphans else ():
+            if ti := orphans.get(ti_id):
+                workload = ExecuteTask.make(ti, generator=self.jwt_generator)
+                self._launches[ti.key] = Launch(workload, id=launch_id, pod=pod, created_for_task=False)
+
     def _worker_hosts(self) -> set[str]:
-        selector = task_pod.within_cluster(f"{task_pod.COMPONENT_LABEL}=worker")
-        client: CoreV1Api = self.kube_client
-        workers = client.list_namespaced_pod(self.kube_config.kube_namespace, label_selector=selector).items
-        return {host for pod in workers for host in (pod.metadata.name, pod.status.pod_ip)}
+        """With the reused pods, of which one may have been too busy to answer."""
+        pods = [
+            pod
+            for selector in (f"{task_pod.COMPONENT_LABEL}=worker", task_pod.SCHEDULER_LABEL)
+            for pod in cluster_pods.find(self.kube_client, self.kube_config.kube_namespace, selector)
+            if pod.status.phase == "Running"
+        ]
+        return {host for pod in pods for host in cluster_pods.hosts_of(pod)}
 
     def adopt_launched_task(self, kube_client: CoreV1Api, pod: V1Pod, tis_to_flush_by_key: Any) -> None:
         key = annotations_to_key(pod.metadata.annotations)
@@ -227,20 +274,7 @@ class PlenumExecutor(KubernetesExecutor):
         return super()._list_pods(task_pod.query_within_cluster(query_kwargs))  # type: ignore[no-untyped-call]
 
     def get_task_log(self, ti: TaskInstance, try_number: int) -> tuple[list[str], list[str]]:
-        # The API server imports the provider only now.
-        label_values.install()
-        selector = PodGenerator.build_selector_for_k8s_executor_pod(
-            dag_id=ti.dag_id, task_id=ti.task_id, run_id=ti.run_id, map_index=ti.map_index, try_number=try_number
-        )
-        namespace = self._get_pod_namespace(ti)
         try:
-            client = get_kube_client()
-            pods = client.list_namespaced_pod(namespace, label_selector=task_pod.within_cluster(selector)).items
-            if not pods:
-                return ["The task's pod is gone."], []
-            # A task that was deferred has had several.
-            latest = max(pods, key=lambda pod: (pod.status.phase == "Running", pod.metadata.creation_timestamp))
-            name = latest.metadata.name
-            return [f"Live from pod {name}"], [pod_logs.tail(client, name, namespace)]
+            return live_log.read(ti, try_number, self._get_pod_namespace(ti))
         except Exception as error:
             return [f"The pod's log could not be read: {error}"], []

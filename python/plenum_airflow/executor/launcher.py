@@ -1,12 +1,15 @@
-"""Gets each queued task a pod: a warm one if possible, otherwise a new one, with retries."""
+"""Gets each queued task a pod: a warm or reused one if possible, otherwise a new one, with retries."""
 
 import json
 import logging
 import os
 import time
+import uuid
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
+from functools import partial
 
 from airflow.executors.workloads import ExecuteTask
 from airflow.providers.cncf.kubernetes.kubernetes_helper_functions import create_unique_id
@@ -16,12 +19,16 @@ from urllib3.exceptions import HTTPError
 from plenum_airflow.executor.refusal import Backoff, Refusal
 from plenum_airflow.executor.task_template import TaskTemplate, is_custom
 from plenum_airflow.executor.template_file import SnapshotUnavailable
+from plenum_airflow.reuse.fleet import Fleet
 from plenum_airflow.task.task_pod import Manifest
 from plenum_airflow.warm.pool import API_TIMEOUT_SECONDS, STARTUP_SECONDS, WarmPool
 
 log = logging.getLogger(__name__)
 
 QUOTA_EVENT_SECONDS = 30
+# How long a task waits for room in a reused pod, before it gets a pod of its own.
+REUSE_WAIT_SECONDS = 30
+REVISION_CHECK_SECONDS = 10
 _ALL_LAUNCHES = "any pod"
 
 
@@ -30,6 +37,8 @@ class Launch:
     """The state of getting one task a pod."""
 
     workload: ExecuteTask
+    # A try that defers is launched again, under the same key.
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
     pod: str | None = None
     # False for a warm pod, and for one adopted from another scheduler.
     created_for_task: bool = True
@@ -61,27 +70,47 @@ class Launcher:
         self._scheduler_id = scheduler_id
         self._batch_size = batch_size
         self._with_new_token = with_new_token
-        self._pool = WarmPool(client, namespace)
-        # Pods made from the template are alike, so they share one backoff. A custom pod has its own.
+        self.fleet = Fleet(client, namespace)
+        # By queue. Only those in `_listed` are up to date.
+        self._pools: dict[str, WarmPool] = {}
+        self._listed: set[str] = set()
+        # Pods made from one template are alike, so they share one backoff. A custom pod has its own.
         self._backoffs: dict[Hashable, Backoff] = {}
-        self._quota_event_due = 0.0
+        self._quota_event_due = self._revision_check_due = 0.0
 
-    def launch(self, waiting: list[Launch]) -> None:
-        """Gives each launch a pod or a refusal, or leaves it for the next call."""
-        template = self._load_template_and_pool()
-        if not template:
-            return
-        # Handovers come first: they take milliseconds, and building a pod takes tens.
-        cold = [launch for launch in waiting if not self._try_warm_pod(launch, template)]
+    def launch(self, waiting: list[Launch]) -> bool:
+        """Gives each launch a pod or a refusal, or leaves it for the next call. Returns whether it drew on a pool."""
+        if self._active_backoff(_ALL_LAUNCHES):
+            return False
+        self._listed.clear()
+        try:
+            default = self.template()
+            templates = {queue: default.of_queue(queue) for queue in {each.workload.ti.queue for each in waiting}}
+            # Handovers come first: they take milliseconds, and building a pod takes tens.
+            cold = [each for each in waiting if not self._try_pool(each, templates[each.workload.ti.queue])]
+        except (ApiException, HTTPError) as error:
+            refusal = Refusal.of(error)
+            log.warning("Tasks wait, because their template or the warm pods can't be read: %s", refusal.message)
+            self._back_off(_ALL_LAUNCHES, refusal)
+            return False
         budget = self._batch_size
         for launch in cold:
             if backoff := self._active_backoff(_backoff_key(launch)):
                 launch.refusal = backoff.refusal
             elif budget > 0:
                 budget -= 1
-                self._create(launch, template)
+                self._create(launch, templates[launch.workload.ti.queue])
         keys = {_backoff_key(launch) for launch in cold if not launch.pod}
         self._backoffs = {key: backoff for key, backoff in self._backoffs.items() if key in keys}
+        return bool(self._listed) and any(each.pod for each in waiting)
+
+    def retire_outdated(self) -> None:
+        """Reused pods get no task once their template has changed, and would otherwise stay for all of `idleFor`."""
+        if self.fleet.is_empty() or time.monotonic() < self._revision_check_due:
+            return
+        self._revision_check_due = time.monotonic() + REVISION_CHECK_SECONDS
+        with suppress(ApiException, HTTPError):
+            self.fleet.retire_except(self.template().revisions())
 
     def template(self) -> TaskTemplate:
         """From the API, because a mounted ConfigMap lags by up to a minute."""
@@ -104,23 +133,16 @@ class Launcher:
         backoff = self._backoffs.get(key)
         return backoff if backoff and time.monotonic() < backoff.until else None
 
-    def _load_template_and_pool(self) -> TaskTemplate | None:
-        if self._active_backoff(_ALL_LAUNCHES):
-            return None
-        try:
-            template = self.template()
-            if template.pool:
-                self._pool.refresh(template.pool["revision"])
-            return template
-        except (ApiException, HTTPError) as error:
-            refusal = Refusal.of(error)
-            log.warning("Tasks wait, because their template or the warm pods can't be read: %s", refusal.message)
-            self._back_off(_ALL_LAUNCHES, refusal)
-            return None
+    def _pool(self, queue: str, revision: str) -> WarmPool:
+        pool = self._pools.setdefault(queue, WarmPool(self._client, self._namespace))
+        if queue not in self._listed:
+            pool.refresh(revision)
+            self._listed.add(queue)
+        return pool
 
-    def _try_warm_pod(self, launch: Launch, template: TaskTemplate) -> bool:
-        """Whether the launch has a warm pod now, or is about to."""
-        if launch.replacements or launch.unconfirmed_pod or self._pool.is_exhausted():
+    def _try_pool(self, launch: Launch, template: TaskTemplate) -> bool:
+        """Whether the launch has a warm or reused pod now, or is about to."""
+        if launch.replacements or launch.unconfirmed_pod or not template.pool:
             return False
         try:
             claim = template.claim_metadata(launch.workload)
@@ -129,11 +151,22 @@ class Launcher:
             return False
         if claim is None:
             return False
-        if pod := self._pool.hand_over(self._with_new_token(launch.workload).model_dump_json(), claim):
+        revision, reuse = template.pool["revision"], template.pool.get("reuse")
+        workload = self._with_new_token(launch.workload).model_dump_json()
+        pool = partial(self._pool, template.queue, revision)
+        if reuse:
+            if not self.fleet.free_slots(revision, reuse) and (taken := pool().take(claim)):
+                self.fleet.add(taken, revision, reuse)
+            pod = self.fleet.place(launch.id, workload, revision)
+        else:
+            pod = pool().hand_over(workload, claim)
+        if pod:
             log.info("Handed %s to the warm pod %s", launch.workload.ti.key, pod)
             launch.assign(pod, created_for_task=False)
             return True
-        return time.monotonic() < launch.since + STARTUP_SECONDS and self._pool.reserve_starting_pod()
+        waited = time.monotonic() - launch.since
+        # Under reuse, the forecast has the operator start a pod for those that wait.
+        return waited < REUSE_WAIT_SECONDS if reuse else waited < STARTUP_SECONDS and pool().reserve_starting_pod()
 
     def _create(self, launch: Launch, template: TaskTemplate) -> None:
         ti = launch.workload.ti
@@ -160,6 +193,7 @@ class Launcher:
             self._back_off(_backoff_key(launch), refusal)
         if refusal.kind == "quota":
             self._record_quota_event(pod, refusal)
+            self.fleet.retire_idle()
 
     def _post(self, pod: Manifest, *, is_retry: bool) -> Refusal | None:
         name, namespace = pod["metadata"]["name"], pod["metadata"]["namespace"]
@@ -203,4 +237,4 @@ class Launcher:
 
 
 def _backoff_key(launch: Launch) -> Hashable:
-    return launch.workload.ti.key if is_custom(launch.workload) else None
+    return launch.workload.ti.key if is_custom(launch.workload) else ("queue", launch.workload.ti.queue)

@@ -3,7 +3,7 @@
 from kubernetes.client import V1ContainerStateTerminated, V1Pod
 
 from plenum_airflow import exits
-from plenum_airflow.executor.refusal import without_tokens
+from plenum_airflow.task.sealed_token import without_tokens
 from plenum_airflow.task.task_pod import TASK_DIED
 
 # A container's exit code after a signal is this plus the signal's number.

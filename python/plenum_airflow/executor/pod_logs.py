@@ -1,9 +1,13 @@
 """A task's output as its pod has it: while it runs, and when it was killed before it could upload its log."""
 
+import json
 import logging
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import datetime, timezone
 from pathlib import Path
+from typing import Any
 
 from airflow.configuration import conf
 from airflow.executors.workloads import ExecuteTask
@@ -11,9 +15,12 @@ from airflow.sdk.log import load_remote_log_handler
 from airflow.utils.log.logging_mixin import remove_escape_codes
 from kubernetes.client import CoreV1Api
 
+from plenum_airflow.logs.json_console import task_fields
+
 MAX_LINES = 10_000
 _CHUNK_BYTES = 2**16
 _MAX_CHUNKS = 256
+_CLOCK_SKEW_SECONDS = 5
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +34,27 @@ def tail(client: CoreV1Api, pod: str, namespace: str) -> str:
     return remove_escape_codes(b"".join(chunks).decode(errors="replace"))
 
 
+def tail_of_task(client: CoreV1Api, pod: str, namespace: str, ti: Any, since: Any) -> str:
+    """The same, of one task's lines in a pod that it shares."""
+    seconds = since and max(0, int((datetime.now(timezone.utc) - since).total_seconds())) + _CLOCK_SKEW_SECONDS
+    response = client.read_namespaced_pod_log(
+        pod, namespace, container="base", since_seconds=seconds, _preload_content=False, _request_timeout=30
+    )
+    fields = task_fields(ti)
+    # Spares parsing most of the others' lines.
+    hint = json.dumps(ti.task_id).encode()
+    lines: deque[bytes] = deque()
+    size = 0
+    for line in response:
+        with suppress(ValueError, AttributeError):
+            if hint in line and fields.items() <= json.loads(line).items():
+                lines.append(line)
+                size += len(line)
+        while len(lines) > MAX_LINES or size > _CHUNK_BYTES * _MAX_CHUNKS:
+            size -= len(lines.popleft())
+    return b"".join(lines).decode(errors="replace")
+
+
 class Salvage:
     """Uploads in a thread, so that a slow store doesn't hold up the scheduler."""
 
@@ -34,12 +62,17 @@ class Salvage:
         self._client = client
         self._uploads = ThreadPoolExecutor(1, thread_name_prefix="salvage")
 
-    def keep(self, workload: ExecuteTask, pod: str, namespace: str) -> None:
+    def keep(self, workload: ExecuteTask, pod: str, namespace: str, *, shared_since: datetime | None = None) -> None:
         """Reads at once, because the pod may be about to be deleted."""
         if not (workload.log_path and conf.getboolean("logging", "remote_logging")):
             return
         try:
-            self._uploads.submit(_upload, workload, tail(self._client, pod, namespace))
+            text = (
+                tail_of_task(self._client, pod, namespace, workload.ti, shared_since)
+                if shared_since
+                else tail(self._client, pod, namespace)
+            )
+            self._uploads.submit(_upload, workload, text)
         except Exception as error:
             log.warning("The log of the pod %s could not be read: %s", pod, getattr(error, "reason", error))
 

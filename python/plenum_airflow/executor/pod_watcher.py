@@ -15,6 +15,7 @@ from kubernetes.client import CoreV1Api, V1Pod
 
 from plenum_airflow.executor import pod_ends
 from plenum_airflow.task import task_pod
+from plenum_airflow.wake_up import signals
 
 INTERRUPTED = "interrupted"
 IMAGE_PULL_GRACE = timedelta(minutes=2)
@@ -38,6 +39,7 @@ class PodWatcher(KubernetesJobWatcher):
             ended = pod_ends.base_exit(pod)
             details = FailureDetails(pod_status=status, pod_reason=cause, exit_code=ended and ended.exit_code)
             self.watcher_queue.put(KubernetesWatch(pod_name, namespace, state, annotations, resource_version, details))
+            signals.wake()
 
         if POD_REVOKED_KEY in pod.metadata.labels:
             return

@@ -11,6 +11,8 @@ from typing import Literal
 from kubernetes.client import ApiException
 from kubernetes.utils import parse_quantity
 
+from plenum_airflow.task.sealed_token import without_tokens
+
 INITIAL_BACKOFF_SECONDS = 0.5
 MAX_BACKOFF_SECONDS = 15
 
@@ -55,10 +57,6 @@ def _message_of(error: ApiException) -> str:
         message = json.loads(error.body)["message"]
     # A policy engine may quote the pod that it refuses, including the task's token.
     return without_tokens(message)
-
-
-def without_tokens(text: str) -> str:
-    return re.sub(r"eyJ[\w-]+\.[\w-]+\.[\w-]+", "***", text)
 
 
 def _exceeds_limit(message: str) -> bool:

@@ -1,7 +1,7 @@
-"""The ConfigMap in which the operator publishes the task pod's template and the warm pool's settings."""
+"""The ConfigMap in which the operator publishes each queue's pod template and its warm pool's settings."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,7 @@ from kubernetes.client import ApiClient, V1Pod
 
 from plenum_airflow import compat
 from plenum_airflow.executor import template_file, wiring
-from plenum_airflow.task.task_pod import Manifest
+from plenum_airflow.task.task_pod import SCHEDULER_LABEL, Manifest
 
 _serialize = ApiClient().sanitize_for_serialization
 
@@ -23,11 +23,21 @@ class TaskTemplate:
     files: dict[str, str]
     namespace: str
     scheduler_id: str
+    # Empty for the default one.
+    queue: str = ""
+
+    def of_queue(self, name: str) -> "TaskTemplate":
+        """As on stock Airflow, a queue that nobody serves means nothing."""
+        return replace(self, queue=name if f"{name}.pod.json" in self.files else "")
 
     @cached_property
     def pool(self) -> dict[str, Any] | None:
-        """None if the cluster has no warm pool."""
-        return dict(json.loads(self.files["pool.json"])) if "pool.json" in self.files else None
+        """None if the queue has no warm pool."""
+        return self._read("pool.json") or None
+
+    def revisions(self) -> set[str]:
+        """Of every queue's pool."""
+        return {json.loads(text)["revision"] for name, text in self.files.items() if name.endswith("pool.json")}
 
     def new_pod(self, workload: ExecuteTask, name: str) -> Manifest:
         pod = self._construct(workload, name)
@@ -48,10 +58,15 @@ class TaskTemplate:
         # A PlacementPolicy that selects this task by its labels or annotations applies only when a pod is created.
         if any(_matches(own, match) for match in self.pool["placedApart"]):
             return None
+        if self.pool.get("reuse"):
+            own = {"labels": {SCHEDULER_LABEL: self.scheduler_id}, "annotations": {}}
         return {field: self.pool["claim"][field] | own[field] for field in own}
 
     def _pod(self) -> Manifest:
-        return dict(json.loads(self.files["pod.json"]))
+        return self._read("pod.json")
+
+    def _read(self, name: str) -> Manifest:
+        return dict(json.loads(self.files.get(f"{self.queue}.{name}" if self.queue else name, "{}")))
 
     def _identity(self, workload: ExecuteTask) -> Manifest:
         ti = workload.ti
@@ -105,8 +120,12 @@ class TaskTemplate:
 
 
 def is_custom(workload: ExecuteTask) -> bool:
-    config = workload.ti.executor_config or {}
-    return any(config.get(key) for key in ("pod_override", "pod_template_file", "image", "KubernetesExecutor"))
+    return shapes_pod(workload.ti.executor_config)
+
+
+def shapes_pod(executor_config: Any) -> bool:
+    keys = ("pod_override", "pod_template_file", "image", "KubernetesExecutor")
+    return isinstance(executor_config, dict) and any(map(executor_config.get, keys))
 
 
 def _matches(metadata: Manifest, match: Manifest) -> bool:

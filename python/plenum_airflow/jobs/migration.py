@@ -18,8 +18,8 @@ FINDING_EXIT_CODE = 3
 
 def main() -> None:
     version.check()
-    with tempfile.NamedTemporaryFile("r") as misfits:
-        command = [sys.executable, "-m", "plenum_airflow.jobs.precompile", misfits.name]
+    with tempfile.NamedTemporaryFile("r") as misfits, tempfile.NamedTemporaryFile("r") as for_tasks:
+        command = [sys.executable, "-m", "plenum_airflow.jobs.precompile", misfits.name, for_tasks.name]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as precompile:
             if finding := _migrate():
                 precompile.kill()
@@ -27,7 +27,7 @@ def main() -> None:
         # Otherwise the components would start, and crash on it again and again.
         if message := misfits.read():
             raise ImageDoesNotFit(message)
-    bytecode.publish()
+        bytecode.publish(for_tasks.read().splitlines())
 
 
 def _migrate() -> dict[str, object] | None:

@@ -1,12 +1,14 @@
 """
 Compiles the modules that components and tasks will import, for the bytecode cache. Runs beside the migration.
 
-With those imported, it also checks the patches, and writes what doesn't fit to the file that it is given.
+With those imported, it also checks the patches, and writes what doesn't fit to the first file that it is given.
+The second gets the list of task_modules.py.
 """
 
 import compileall
 import gc
 import os
+import subprocess
 import sys
 from contextlib import suppress
 from importlib import import_module
@@ -20,13 +22,10 @@ IMPORTED = (
     "kubernetes",
     "kubernetes_asyncio",
     "boto3",
-    # A task has no database, so Airflow sets up its default one.
-    "aiosqlite",
     "cadwyn",
     "uvicorn",
     "plenum_airflow.executor",
-    "plenum_airflow.task.supervisor",
-    "plenum_airflow.warm.pod",
+    "plenum_airflow.reuse.parent",
     "airflow.cli.cli_config",
     "airflow.cli.commands.dag_processor_command",
     "airflow.cli.commands.scheduler_command",
@@ -50,11 +49,8 @@ if __name__ == "__main__":
         fit.check()
     except ImageDoesNotFit as error:
         Path(sys.argv[1]).write_text(str(error))
-    with suppress(Exception):
-        from plenum_airflow.task import supervisor
-        from plenum_airflow.warm import preload
-
-        for step in (*preload.IMPORTING_STEPS, supervisor.load_plugins):
-            preload.try_step(step)
+    # In a process of its own, which has imported nothing else, and with no database.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("AIRFLOW__DATABASE__")}
+    subprocess.run([sys.executable, "-m", "plenum_airflow.jobs.task_modules", sys.argv[2]], env=env, check=False)
     # Tearing all those modules down would take seconds.
     os._exit(0)

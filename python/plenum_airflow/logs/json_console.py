@@ -11,6 +11,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import structlog
@@ -22,9 +23,15 @@ Wrapped = Callable[..., Any]
 def install() -> None:
     """Imports nothing of Airflow's: each module is patched if and when a role imports it."""
     structlog.dev.ConsoleRenderer.__call__ = _render  # type: ignore[method-assign]
-    _wrap("airflow.sdk.execution_time.supervisor", "ActivitySubprocess.start", _start_task)
+    name_tasks()
     _wrap("airflow.dag_processing.processor", "DagFileProcessorProcess.start", _start_parse)
     _wrap("airflow.jobs.triggerer_job_runner", "TriggerLoggingFactory.__call__", _open_trigger_log)
+
+
+@cache
+def name_tasks() -> None:
+    """Has each line of a task on the console say whose it is."""
+    _wrap("airflow.sdk.execution_time.supervisor", "ActivitySubprocess.start", _start_task)
 
 
 def _wrap(module: str, name: str, wrapper: Wrapped) -> None:
@@ -42,7 +49,7 @@ def _render(self: object, logger: Any, name: str, event_dict: Any) -> str:
 
 def _start_task(start: Wrapped, _: object, args: Any, kwargs: Any) -> Any:
     if kwargs.get("logger") is not None:
-        _copy_to_stdout(kwargs["logger"], _task_fields(kwargs["what"]))
+        _copy_to_stdout(kwargs["logger"], task_fields(kwargs["what"]))
         # Airflow's own copy doesn't say which task a line is from.
         kwargs = {**kwargs, "subprocess_logs_to_stdout": False}
     return start(*args, **kwargs)
@@ -57,11 +64,11 @@ def _open_trigger_log(open_log: Wrapped, factory: Any, args: Any, kwargs: Any) -
     is_new = not hasattr(factory, "bound_logger")
     logger = open_log(*args, **kwargs)
     if is_new:
-        _copy_to_stdout(logger, _task_fields(factory.ti))
+        _copy_to_stdout(logger, task_fields(factory.ti))
     return logger
 
 
-def _task_fields(ti: Any) -> dict[str, Any]:
+def task_fields(ti: Any) -> dict[str, Any]:
     return {name: getattr(ti, name) for name in ("dag_id", "task_id", "run_id", "try_number", "map_index")}
 
 
@@ -77,7 +84,7 @@ def _copy_to_stdout(logger: Any, fields: dict[str, Any]) -> None:
 
 
 def _print_atomically(line: bytes) -> None:
-    """A Celery worker's tasks share one pipe, which interleaves lines of over 4 KiB."""
+    """The tasks of a Celery worker or a reused pod share one pipe, which interleaves lines of over 4 KiB."""
     with suppress(OSError):
         fcntl.lockf(1, fcntl.LOCK_EX)
     try:

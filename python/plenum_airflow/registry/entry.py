@@ -2,7 +2,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-# A warm pod has the role `task`.
+# A warm or reused pod has the role `task`.
 Role = Literal["scheduler", "dag-processor", "triggerer", "api-server", "worker", "task"]
 Version = tuple[int, ...]
 

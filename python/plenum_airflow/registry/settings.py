@@ -28,6 +28,8 @@ SETTINGS = (
     Setting("workers.execution_api_retry_wait_max", "The same", "test/full-e2e/faults.test.ts"),
     Setting("workers.max_failed_heartbeats", "The same", "test/full-e2e/faults.test.ts"),
     Setting("workers.execution_api_timeout", "After 5 s a task repeats what a busy server is still doing", "big_xcom"),
+    Setting("database.sql_alchemy_pool_size", "In a burst, the API server would connect for most requests", "mapping"),
+    Setting("database.sql_alchemy_max_overflow", "So that it has no more connections than on stock", "mapping"),
     Setting("celery.sync_parallelism", "Airflow forks a process for each of the node's cores", "retries"),
     Setting(
         "celery.task_publish_max_retries",

@@ -20,7 +20,12 @@ PATCHES = (
     Patch(
         module="task.death",
         roles=RUNS_TASKS,
-        targets=(f"{_SUPERVISOR}.wait", f"{_SUPERVISOR}.update_task_state_if_needed", f"{_SUPERVISOR}._terminal_state"),
+        targets=(
+            f"{_SUPERVISOR}.wait",
+            f"{_SUPERVISOR}._send_heartbeat_if_needed",
+            f"{_SUPERVISOR}.update_task_state_if_needed",
+            f"{_SUPERVISOR}._terminal_state",
+        ),
         why="A task that is killed would get no callback, no mail and no cause",
         proof="out_of_memory",
     ),
@@ -37,6 +42,20 @@ PATCHES = (
         targets=(f"{_SUPERVISOR}._service_subprocess(max_wait_time)", f"{_SUPERVISOR}._open_sockets"),
         why="A pod could stay for 5 s after its task",
         proof="retries",
+    ),
+    Patch(
+        module="task.first_heartbeat",
+        roles=("task",),
+        targets=(f"{_SUPERVISOR}._on_child_started", f"{_SUPERVISOR}._last_heartbeat_attempt"),
+        why="A short task would cost the API server one request in five for nothing",
+        proof="marked_failed",
+    ),
+    Patch(
+        module="task.prebuilt_decoders",
+        roles=("task",),
+        targets=("airflow.sdk.execution_time.comms:TypeAdapter", f"{_RUNNER}:TypeAdapter"),
+        why="Each task would build the same validators again",
+        proof="templates",
     ),
     Patch(
         module="task.final_state",
@@ -70,7 +89,7 @@ PATCHES = (
     ),
     Patch(
         module="logs.s3_streams",
-        roles=(*RUNS_TASKS, "api-server", "triggerer"),
+        roles=("worker", "api-server", "triggerer"),
         only_with=S3_LOGS,
         targets=(
             "airflow.providers.amazon.aws.log.s3_task_handler:S3RemoteLogIO.read(relative_path)",
@@ -78,6 +97,22 @@ PATCHES = (
         ),
         why="A whole log would be held in memory, several times over",
         proof="big_log",
+    ),
+    Patch(
+        module="logs.quick_upload",
+        roles=("task",),
+        only_with=S3_LOGS,
+        targets=("airflow.sdk.log:load_remote_log_handler", "airflow.sdk.log:upload_to_remote"),
+        why="The Amazon provider would take a fifth of a pod's CPU time",
+        proof="sensors",
+    ),
+    Patch(
+        module="task.quick_start",
+        installs=False,
+        roles=(),
+        targets=("airflow.sdk.definitions._internal.decorators:remove_task_decorator",),
+        why="Airflow's import does work that no task needs",
+        proof="other_pythons",
     ),
     Patch(
         module="launched_pods.pod_operator",

@@ -7,6 +7,8 @@ of that once the executor reports a failure.
 """
 
 import signal
+import time
+from collections import deque
 from collections.abc import Callable
 
 from airflow.sdk.execution_time.supervisor import ActivitySubprocess
@@ -19,25 +21,52 @@ _STOPS = {
     stop.Cause.SUPERVISOR: "was stopped, because Airflow's API server did not answer its heartbeats",
     stop.Cause.EVICTION: "was stopped, because its pod was deleted or evicted",
 }
+# Far longer than a killed process takes to be noticed.
+_OOM_WINDOW_SECONDS = 5
+
+# A reused pod kills its largest task before the kernel would, and tells so through this.
+is_killed_for_memory: Callable[[], bool] = bool
 
 
 class TaskDied(Exception):
     """Raised once the log is uploaded."""
 
 
+class RecentOomKills:
+    """The kernel counts for the whole container, so an earlier kill may have been another task's."""
+
+    def __init__(self) -> None:
+        self._counts = deque([(time.monotonic(), memory.oom_kills())])
+
+    def sample(self) -> None:
+        now = time.monotonic()
+        if now > self._counts[-1][0] + 1:
+            self._counts.append((now, memory.oom_kills()))
+        while len(self._counts) > 1 and self._counts[1][0] < now - _OOM_WINDOW_SECONDS:
+            self._counts.popleft()
+
+    def exist(self) -> bool:
+        return memory.oom_kills() > self._counts[0][1]
+
+
 def install() -> None:
     wait = ActivitySubprocess.wait
+    heartbeat: Callable[[ActivitySubprocess], None] = ActivitySubprocess._send_heartbeat_if_needed
     report: Callable[[ActivitySubprocess], None] = ActivitySubprocess.update_task_state_if_needed
-    oom_kills_before = 0
+    oom_kills = RecentOomKills()
     death: str | None = None
 
     def wait_and_raise(self: ActivitySubprocess) -> int:
-        nonlocal oom_kills_before, death
-        oom_kills_before, death = memory.oom_kills(), None
+        nonlocal oom_kills, death
+        oom_kills, death = RecentOomKills(), None
         exit_code = wait(self)
         if death:
             raise TaskDied(death)
         return exit_code
+
+    def sample_and_heartbeat(self: ActivitySubprocess) -> None:
+        oom_kills.sample()
+        heartbeat(self)
 
     def report_unless_dead(self: ActivitySubprocess) -> None:
         nonlocal death
@@ -45,9 +74,10 @@ def install() -> None:
         if self._terminal_state or getattr(self, "_pending_terminal_state_msg", None):
             report(self)
         else:
-            death = f"The task {_how_it_ended(self._exit_code or 0, memory.oom_kills() > oom_kills_before)}."
+            death = f"The task {_how_it_ended(self._exit_code or 0, is_killed_for_memory() or oom_kills.exist())}."
             self.process_log.error(death)
 
+    ActivitySubprocess._send_heartbeat_if_needed = sample_and_heartbeat  # type: ignore[method-assign]
     ActivitySubprocess.wait = wait_and_raise  # type: ignore[method-assign]
     ActivitySubprocess.update_task_state_if_needed = report_unless_dead  # type: ignore[method-assign]
 

@@ -7,6 +7,7 @@ The cluster's own tasks have the key, as they must to open theirs.
 import hmac
 import json
 import os
+import re
 from base64 import urlsafe_b64encode
 
 from cryptography.fernet import Fernet
@@ -26,6 +27,10 @@ def pop_workload() -> str:
     if sealed := os.environ.pop(SEALED_TOKEN_VARIABLE, None):
         fields["token"] = cipher("task token").decrypt(sealed).decode()
     return json.dumps(fields)
+
+
+def without_tokens(text: str) -> str:
+    return re.sub(r"eyJ[\w-]+\.[\w-]+\.[\w-]+", "***", text)
 
 
 def cipher(purpose: str) -> Fernet:

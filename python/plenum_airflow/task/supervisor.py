@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
@@ -16,22 +17,18 @@ from pydantic import TypeAdapter
 
 from plenum_airflow import compat
 from plenum_airflow.registry import patches
-from plenum_airflow.task import eviction, sealed_token
+from plenum_airflow.task import eviction
 from plenum_airflow.task.death import TaskDied
 from plenum_airflow.task.task_pod import TASK_DIED
 
 _WORKLOAD: TypeAdapter[workloads.All] = TypeAdapter(workloads.All)
 
 
-def main() -> None:
-    prepare_to_fork()
-    run(sealed_token.pop_workload())
-
-
 def prepare_to_fork() -> None:
     dispose_orm(do_log=False)
-    configure_logging(output=sys.stdout.buffer, json_output=True)
+    # First, because Airflow would look for a log handler of its own.
     load_plugins()
+    configure_logging(output=sys.stdout.buffer, json_output=True)
     # A collection in the task's process would touch, and so copy, every page that it shares with this one.
     gc.freeze()
     gc.enable()
@@ -43,19 +40,23 @@ def load_plugins() -> None:
     compat.forget_plugins_if_any_failed()
 
 
-def run(serialized: str) -> NoReturn:
+def _tell_kubernetes(cause: str) -> None:
+    """A failed pod is how the scheduler learns of a death, and this is how it learns why."""
+    with suppress(OSError):
+        Path("/dev/termination-log").write_text(cause)
+
+
+def run(serialized: str, tell_cause: Callable[[str], None] = _tell_kubernetes) -> NoReturn:
     eviction.exit_on_sigterm()
     try:
         compat.supervise(_WORKLOAD.validate_json(serialized), server=conf.get("core", "execution_api_server_url"))
     except TaskDied as death:
-        # A failed pod is how the scheduler learns of it, and this is how it learns why.
-        with suppress(OSError):
-            Path("/dev/termination-log").write_text(str(death))
-        _exit_without_teardown(TASK_DIED)
-    _exit_without_teardown(0)
+        tell_cause(str(death))
+        exit_without_teardown(TASK_DIED)
+    exit_without_teardown(0)
 
 
-def _exit_without_teardown(code: int) -> NoReturn:
+def exit_without_teardown(code: int) -> NoReturn:
     """Log handlers get to flush. Freeing Airflow's modules one by one would only take CPU from the next task."""
     atexit._run_exitfuncs()
     sys.stdout.flush()

@@ -1,5 +1,5 @@
 """
-How a task travels from the scheduler to a warm pod: one message over TCP, with no reply that could get lost.
+How a task travels from the scheduler to a waiting pod: one message over TCP.
 
 The scheduler signs the message, and pods hold only the public key, so task code can't give work to another pod. It is
 also encrypted for one pod of this cluster, so a later pod that reuses its IP address can't read the token.
@@ -9,6 +9,7 @@ import os
 import selectors
 import socket
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from cryptography.exceptions import InvalidSignature
@@ -18,8 +19,10 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from plenum_airflow.task.sealed_token import cipher
 
 PORT = 8796
+# Open once the pod has imported everything. The startup probe connects to it.
+READY_PORT = 8797
 SIGNATURE_BYTES = 64
-MAX_MESSAGE_BYTES = 64 * 1024
+MAX_MESSAGE_BYTES = 1024 * 1024
 MAX_CONNECTIONS = 64
 
 
@@ -43,28 +46,35 @@ def _cipher(pod_uid: str) -> Fernet:
     return cipher(f"handover to {pod_uid}")
 
 
+def listen(port: int) -> socket.socket:
+    address = os.environ["PLENUM_POD_IP"]
+    return socket.create_server((address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET)
+
+
 class Receiver:
-    """The warm pod's side. The kernel buffers a message that arrives while the pod is still importing Airflow."""
+    """The pod's side. The kernel buffers a message that arrives while the pod is busy."""
 
-    def __init__(self, pod_uid: str, address: tuple[str, int]) -> None:
+    def __init__(self, pod_uid: str, listener: socket.socket, on_message: Callable[[str, socket.socket], None]) -> None:
+        """`on_message` gets each message with a valid signature, and its connection, which is closed afterwards."""
         self._pod_uid = pod_uid
-        self._workload: str | None = None
+        self._on_message = on_message
         self._connections: dict[socket.socket, bytes] = {}
-        family = socket.AF_INET6 if ":" in address[0] else socket.AF_INET
-        self._listener = socket.create_server(address, family=family)
-        self._selector = selectors.DefaultSelector()
-        self._selector.register(self._listener, selectors.EVENT_READ)
+        self._listener = listener
+        # Unlike epoll, it has nothing that a forked process would share.
+        self._selector = selectors.PollSelector()
+        self._selector.register(listener, selectors.EVENT_READ)
 
-    def wait(self, seconds: float) -> str | None:
-        """Returns the first workload with a valid signature, or None after `seconds`."""
+    def wait(self, seconds: float) -> None:
+        """Returns after a message, or after `seconds`."""
         deadline = time.monotonic() + seconds
-        while self._workload is None and (events := self._selector.select(deadline - time.monotonic())):
+        while events := self._selector.select(deadline - time.monotonic()):
             for ready, _ in events:
                 if ready.fileobj is self._listener:
                     self._accept()
-                elif isinstance(ready.fileobj, socket.socket) and ready.fileobj in self._connections:
-                    self._read(ready.fileobj)
-        return self._workload
+                elif isinstance(ready.fileobj, socket.socket) and self._read(ready.fileobj):
+                    return
+            if time.monotonic() > deadline + 1:
+                return
 
     def close(self) -> None:
         self._selector.close()
@@ -79,21 +89,43 @@ class Receiver:
             self._connections[connection] = b""
             self._selector.register(connection, selectors.EVENT_READ)
 
-    def _read(self, connection: socket.socket) -> None:
+    def _read(self, connection: socket.socket) -> bool:
+        """Whether a message has been delivered."""
+        if connection not in self._connections:
+            return False
         try:
             chunk = connection.recv(MAX_MESSAGE_BYTES)
         except OSError:
             chunk = b""
         self._connections[connection] += chunk
-        if chunk and len(self._connections[connection]) <= MAX_MESSAGE_BYTES:
-            return
+        sealed = self._connections[connection]
+        if chunk and len(sealed) <= MAX_MESSAGE_BYTES:
+            return False
         # A scheduler that lost the race to claim this pod disconnects without sending anything.
-        if (message := self._disconnect(connection)) and self._workload is None:
-            self._workload = unseal(message, self._pod_uid)
-            if self._workload is None:
-                print("Ignored a message that this cluster's scheduler has not sealed for this pod.", flush=True)
+        if message := sealed and unseal(sealed, self._pod_uid):
+            self._on_message(message, connection)
+        elif sealed:
+            print("Ignored a message that this cluster's scheduler has not sealed for this pod.", flush=True)
+        self._disconnect(connection)
+        return bool(message)
 
-    def _disconnect(self, connection: socket.socket) -> bytes:
+    def _disconnect(self, connection: socket.socket) -> None:
         self._selector.unregister(connection)
         connection.close()
-        return self._connections.pop(connection)
+        del self._connections[connection]
+
+
+class FirstWorkload:
+    """What a warm pod waits for. It gives no reply, so none can get lost."""
+
+    def __init__(self, pod_uid: str, listener: socket.socket) -> None:
+        self._workloads: list[str] = []
+        self._receiver = Receiver(pod_uid, listener, lambda message, _: self._workloads.append(message))
+
+    def wait(self, seconds: float) -> str | None:
+        if not self._workloads:
+            self._receiver.wait(seconds)
+        return next(iter(self._workloads), None)
+
+    def close(self) -> None:
+        self._receiver.close()

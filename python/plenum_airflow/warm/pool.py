@@ -4,6 +4,7 @@ import json
 import logging
 import socket
 import time
+from collections.abc import Iterator
 from datetime import datetime, timezone
 from typing import Any
 
@@ -20,7 +21,7 @@ REVISION_LABEL = "plenum.dev/warm-revision"
 CONNECT_TIMEOUT_SECONDS = 1
 API_TIMEOUT_SECONDS = 10
 # A pod that has taken longer to open its port is pulling its image, or is in trouble.
-STARTUP_SECONDS = 5
+STARTUP_SECONDS = 15
 # Each connection that a NetworkPolicy drops blocks the scheduler until it times out, so such pods are skipped a while.
 UNREACHABLE_SECONDS = 60
 MAX_UNREACHABLE = 3
@@ -43,28 +44,34 @@ class WarmPool:
         now = time.monotonic()
         self._unreachable_until = {name: until for name, until in self._unreachable_until.items() if until > now}
 
-    def is_exhausted(self) -> bool:
-        return not self._idle and self._starting <= 0
-
     def hand_over(self, workload: str, metadata: Manifest) -> str | None:
         """Claims a pod, gives it that metadata and the workload, and returns its name."""
-        while self._idle:
-            pod = self._idle.pop(0)
-            # Connecting comes first, so that no pod is claimed that is dead or out of reach.
-            if not (connection := self._connect(pod)):
-                self._starting += _is_starting(pod)
+        for pod, connection in self._reachable():
+            message = handover.seal(workload, pod["metadata"]["uid"])
+            if not self._claim(pod, metadata):
                 continue
-            with connection:
-                message = handover.seal(workload, pod["metadata"]["uid"])
-                if not self._claim(pod, metadata):
-                    continue
-                try:
-                    connection.sendall(message)
-                except OSError as error:
-                    log.warning("The handover to %s was cut off: %s", pod["metadata"]["name"], error)
+            try:
+                connection.sendall(message)
+            except OSError as error:
+                log.warning("The handover to %s was cut off: %s", pod["metadata"]["name"], error)
+            connection.close()
             # Also after a failed send: either the pod has the task, or it will exit without starting it.
             return str(pod["metadata"]["name"])
         return None
+
+    def take(self, metadata: Manifest) -> Manifest | None:
+        """Claims a pod that will be told its tasks later."""
+        return next((pod for pod, _ in self._reachable() if self._claim(pod, metadata)), None)
+
+    def _reachable(self) -> Iterator[tuple[Manifest, socket.socket]]:
+        """Connecting comes first, so that no pod is claimed that is dead or out of reach."""
+        while self._idle:
+            pod = self._idle.pop(0)
+            if connection := self._connect(pod):
+                with connection:
+                    yield pod, connection
+            else:
+                self._starting += _is_starting(pod)
 
     def reserve_starting_pod(self) -> bool:
         """Whether one more task may count on a pod that is about to open its port."""

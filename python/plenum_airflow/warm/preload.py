@@ -1,7 +1,9 @@
 """The start-up work that all tasks share, which a warm pod does in advance. None of it runs DAG code."""
 
 import logging
+import os
 import shutil
+import signal
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
@@ -17,9 +19,11 @@ from plenum_airflow.bundle import snapshots
 
 log = logging.getLogger(__name__)
 
+IMPORT_SECONDS = 120
 MODULES = (
     "airflow.sdk.execution_time.task_runner",
     "airflow.sdk.definitions.asset.metadata",
+    "airflow.sdk.definitions.connection",
     "airflow.sdk.definitions.decorators",
     "airflow.sdk.execution_time.macros",
     "airflow.sdk.execution_time.secrets",
@@ -52,6 +56,24 @@ def import_modules() -> None:
             import_module(module)
 
 
+def import_users_modules() -> None:
+    """The operator finds the failures in the pod's log: see src/airflow/executors/warm/preload.ts."""
+    signal.signal(signal.SIGALRM, _give_up)
+    for module in filter(None, os.environ["PLENUM_PRELOAD"].split(",")):
+        signal.alarm(IMPORT_SECONDS)
+        try:
+            import_module(module)
+        except (Exception, SystemExit) as error:
+            print(f"Could not preload {module}. {type(error).__name__}: {' '.join(str(error).split())}", flush=True)
+        finally:
+            signal.alarm(0)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+
+
+def _give_up(*_: object) -> None:
+    raise TimeoutError(f"It took over {IMPORT_SECONDS} s.")
+
+
 def find_decorators() -> None:
     ProvidersManager().initialize_providers_taskflow_decorator()
 
@@ -79,4 +101,4 @@ def _sync_snapshot(bundle: str) -> None:
 
 
 IMPORTING_STEPS = (import_modules, find_decorators, read_certificates)
-STEPS = (*IMPORTING_STEPS, sync_snapshots)
+STEPS = (*IMPORTING_STEPS, sync_snapshots, import_users_modules)

@@ -27,7 +27,7 @@ def address():
 
 @pytest.fixture
 def receiver(address):
-    with closing(handover.Receiver("pod", address)) as receiver:
+    with closing(handover.FirstWorkload("pod", socket.create_server(address))) as receiver:
         yield receiver
 
 
@@ -62,7 +62,8 @@ def test_a_message_opens_only_in_its_own_pod_and_cluster(monkeypatch):
     assert handover.unseal(message, "pod") is None
 
 
-def test_other_connections_neither_stop_the_pod_nor_block_its_task(receiver, address):
+def test_other_connections_neither_stop_the_pod_nor_block_its_task(receiver, address, monkeypatch):
+    monkeypatch.setattr(handover, "MAX_MESSAGE_BYTES", 2**16)
     silent = [socket.create_connection(address) for _ in range(handover.MAX_CONNECTIONS + 1)]
     cut_short = handover.seal("half", "pod")[:-1]
     for message in (b"", b"GET / HTTP/1.1\r\n\r\n", cut_short, bytes(handover.MAX_MESSAGE_BYTES + 1)):

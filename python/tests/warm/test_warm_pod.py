@@ -99,7 +99,7 @@ def pod(server, api, tmp_path, monkeypatch):
         "PLENUM_HANDOVER_PUBLIC_KEY": PUBLIC_KEY,
         "PLENUM_POD_IP": ADDRESS,
         "PLENUM_POD_UID": "pod",
-        "PLENUM_WARM_FILE": str(tmp_path / "warm"),
+        "PLENUM_PRELOAD": "no_such_module,colorsys",
     }
     with subprocess.Popen(
         [sys.executable, "-m", "plenum_airflow", "warm"],
@@ -121,6 +121,11 @@ def until(pod, holds):
         time.sleep(0.02)
 
 
+def is_ready():
+    with socket.socket() as connection:
+        return connection.connect_ex((ADDRESS, handover.READY_PORT)) == 0
+
+
 def hand_over():
     with socket.socket() as connection:
         if connection.connect_ex((ADDRESS, handover.PORT)):
@@ -133,7 +138,7 @@ def test_it_follows_the_snapshot_without_running_it_and_leaves_its_task_nothing_
     def held():
         return sorted(folder.name for folder in (tmp_path / "bundles/dags/versions").iterdir())
 
-    until(pod, (tmp_path / "warm").exists)
+    until(pod, is_ready)
     assert held() == ["v1"]
     assert (tmp_path / "bundles/team-b/versions/b1/other.py").exists()
     server.publish("v2", archive({"hello.py": DAG}))
@@ -149,11 +154,13 @@ def test_it_follows_the_snapshot_without_running_it_and_leaves_its_task_nothing_
     assert (f"Bearer {TOKEN}", "success") in api.states, log
     assert json.loads((tmp_path / "ran").read_text()) == []
     assert TOKEN not in log
+    assert "Could not preload no_such_module. ModuleNotFoundError" in log
+    assert "colorsys" in json.loads((tmp_path / "preloaded").read_text())
 
 
 def test_a_task_that_comes_during_the_imports_runs(pod, api, tmp_path):
     until(pod, hand_over)
-    assert not (tmp_path / "warm").exists()
+    assert not is_ready()
     log = pod.stdout.read()
     assert pod.wait() == 0, log
     assert [state for _, state in api.states if state] == ["running", "success"]

@@ -2,6 +2,7 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import type { Workload } from '../../api/airflow/components.ts';
 import { dagSourcesOf } from '../../api/airflow/dags.ts';
+import { queuesOf } from '../../api/airflow/executor.ts';
 import type { Storage } from '../../api/airflow/storage.ts';
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
 import { copyNames } from '../../platform/network.ts';
@@ -62,7 +63,7 @@ export function taskGrants(cluster: AirflowCluster): string[] {
   const keys = childName(cluster, 'keys');
   const workloads: Workload[] = executor?.celery
     ? Object.values(executor.celery.workerGroups)
-    : [executor?.kubernetes ?? {}];
+    : [...queuesOf(cluster).values()];
   const withEnv = (variables: Workload['env']) => ({
     spec: { containers: [{ name: 'base', env: variables }] },
   });
@@ -72,6 +73,8 @@ export function taskGrants(cluster: AirflowCluster): string[] {
       logging?.sidecar && { spec: { initContainers: [logging.sidecar] } },
       withEnv(env),
       podTemplate,
+      withEnv(executor?.kubernetes?.env),
+      executor?.kubernetes?.podTemplate,
       withEnv(own.env),
       own.podTemplate,
     ),

@@ -1,4 +1,5 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
+import { queuesOf } from '../../api/airflow/executor.ts';
 import type { PodSpec, PodTemplate } from '../../kube/objects.ts';
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
 import type { Placement } from '../../placement/placement.ts';
@@ -53,8 +54,8 @@ export function buildNodes(cluster: AirflowCluster, placement: Placement): Build
 /** Each kind of Airflow pod, with only the fields that decide its placement. */
 function outlines(cluster: AirflowCluster): PodTemplate[] {
   const { components, executor, podTemplate } = cluster.spec;
-  const outline = (component: Component, own: object | undefined): PodTemplate =>
-    mergePodTemplate({ spec: { containers: [] } }, podTemplate, own, {
+  const outline = (component: Component, ...own: (object | undefined)[]): PodTemplate =>
+    mergePodTemplate({ spec: { containers: [] } }, podTemplate, ...own, {
       metadata: { labels: labelsOf(cluster, component) },
     });
   return [
@@ -63,7 +64,9 @@ function outlines(cluster: AirflowCluster): PodTemplate[] {
     ),
     ...(executor?.celery
       ? Object.values(executor.celery.workerGroups).map((group) => outline('worker', group.podTemplate))
-      : [outline('task', executor?.kubernetes?.podTemplate)]),
+      : [...queuesOf(cluster).values()].map((queue) =>
+          outline('task', executor?.kubernetes?.podTemplate, queue.podTemplate),
+        )),
   ];
 }
 

@@ -8,7 +8,7 @@ import type { StepContext } from '../engine/context.ts';
 import type { StepOutcome } from '../engine/outcome.ts';
 import { airflowComponents, childName, componentKeys, type Component } from '../names.ts';
 import { deadlineOf, drainAll, shortenGracePeriod, waitFor } from './drain.ts';
-import { alive, runningTasks } from './running-tasks.ts';
+import { alive, runningTasks, sharedPods } from './running-tasks.ts';
 
 /** What tasks that start late in an upgrade's wait get at least, unless that is over half of the wait. */
 const lastTasksMs = 10 * 60_000;
@@ -50,9 +50,7 @@ export async function stopAirflow(
 async function awaitedTasks(step: StepContext, dagServers: DagServerWatches, ids: string[]) {
   const running = await runningTasks(step, dagServers);
   // While the workers' tasks can't be told, none counts as ended.
-  const isVague = alive(step, 'worker').some(({ metadata }) =>
-    running.some(({ id }) => id === metadata.name),
-  );
+  const isVague = sharedPods(step).some(({ metadata }) => running.some(({ id }) => id === metadata.name));
   return isVague
     ? ids.map((id) => ({ id, name: 'the workers’ tasks' }))
     : running.filter(({ id }) => ids.includes(id));

@@ -11,6 +11,7 @@ export async function ownRemoteLogging(step: StepContext): Promise<boolean | und
   const layers: Pick<Workload, 'env' | 'podTemplate'>[] = [
     spec,
     executor?.kubernetes ?? {},
+    ...Object.values(executor?.kubernetes?.queues ?? {}),
     ...Object.values(executor?.celery?.workerGroups ?? {}),
   ];
   const containers = layers.flatMap(({ env, podTemplate }): Partial<Container>[] => [

@@ -37,6 +37,8 @@ export interface AirflowPodOptions {
   parts: (PodPart | undefined)[];
   /** The user's settings for this role. */
   workload?: Workload | undefined;
+  /** Those for some of its pods, which win. */
+  refinement?: Workload | undefined;
 }
 
 const pythonFolder = '/opt/plenum/python';
@@ -47,7 +49,7 @@ const pythonFolder = '/opt/plenum/python';
  */
 export function airflowPod(
   { cluster, settings, image, pythonPackage }: PodInputs,
-  { role, defaultResources, parts, workload = {} }: AirflowPodOptions,
+  { role, defaultResources, parts, workload = {}, refinement = {} }: AirflowPodOptions,
 ): PodTemplate {
   const { config, env, podTemplate } = cluster.spec;
   const owned = ownedEnv(cluster, role, image.base);
@@ -64,7 +66,8 @@ export function airflowPod(
     },
     { volumes: [pythonVolume(cluster, pythonPackage)] },
   );
-  for (const template of [podTemplate, workload.podTemplate]) refuseOwnedVariables(template);
+  for (const template of [podTemplate, workload.podTemplate, refinement.podTemplate])
+    refuseOwnedVariables(template);
 
   const everywhere = [
     image.part,
@@ -72,18 +75,28 @@ export function airflowPod(
     logShipper(cluster, settings),
     runsTasks(role) ? undefined : databaseAccess(cluster),
   ];
-  const pod = mergePodTemplate(
+  const common = mergePodTemplate(
     base,
     ...[...everywhere, ...parts].map((part) => part && patchOf(part)),
     envPatch([...configEnv(config), ...((env ?? []) as EnvVar[])]),
     podTemplate,
-    envPatch([...logLevel(workload), ...((workload.env ?? []) as EnvVar[])]),
-    workload.podTemplate,
+    ...patchesOf(workload),
+  );
+  const resources =
+    refinement.resources && layeredResources(common.spec.containers[0]?.resources, refinement.resources);
+  const pod = mergePodTemplate(
+    common,
+    resources && patchOf({ container: { resources } }),
+    ...patchesOf(refinement),
     { metadata: { labels: labelsOf(cluster, role) }, ...envPatch(owned) },
   );
   // A variable can refer only to those before it, so this one is moved to the end.
   const removal = { name: 'PYTHONPATH', $patch: 'delete' };
   return mergePodTemplate(pod, envPatch([removal]), envPatch(pythonPath(pod)));
+}
+
+function patchesOf(workload: Workload): (object | undefined)[] {
+  return [envPatch([...logLevel(workload), ...((workload.env ?? []) as EnvVar[])]), workload.podTemplate];
 }
 
 function patchOf({ container, spec }: PodPart): object {

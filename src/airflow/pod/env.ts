@@ -36,6 +36,9 @@ const tuning: Config = {
 /** The API server reaches a triggerer's or worker's logs at the name that it reports, and a pod's host name doesn't resolve. */
 const servingLogs: Config = { core: { hostname_callable: 'airflow.utils.net.get_host_ip_address' } };
 
+/** Airflow allows as many, but keeps only 5, so a burst of tasks would open a connection for most requests. */
+const keptConnections: Config = { database: { sql_alchemy_pool_size: 12, sql_alchemy_max_overflow: 3 } };
+
 export function configEnv(config: Config = {}): EnvVar[] {
   return Object.entries(config).flatMap(([section, keys]) =>
     Object.entries(keys).map(([key, value]) =>
@@ -48,6 +51,7 @@ export function defaultEnv(role: AirflowRole): EnvVar[] {
   return [
     ...configEnv(tuning),
     ...(role === 'triggerer' || role === 'worker' ? configEnv(servingLogs) : []),
+    ...(role === 'api-server' ? configEnv(keptConnections) : []),
     // The image's entrypoint would start Airflow once more, only to check the database.
     literal('CONNECTION_CHECK_MAX_COUNT', 0),
     // Signal only the main process, which stops its children in the right order.

@@ -5,13 +5,13 @@ import { ineffectiveVariableRule } from './ineffective-config.ts';
 import { workloadLogging } from './logging.ts';
 import { variableRule } from './owned-config.ts';
 
-const variable = envVar.meta(
+export const variable = envVar.meta(
   validated(envVar.meta()?.['x-kubernetes-validations'] as Rule[], variableRule, ineffectiveVariableRule),
 );
 
 export const airflowEnv = z.array(variable).max(200);
 
-const workload = z.strictObject({
+export const workload = z.strictObject({
   resources: resources.optional().describe('Requests and limits, each over the platform’s default.'),
   env: airflowEnv.optional().describe('Variables for these pods. They win over `spec.env`.'),
   logging: workloadLogging.optional().describe('What these pods log.'),
@@ -32,80 +32,6 @@ export const components = z.strictObject({
   triggerer: component.describe('Waits on behalf of deferred tasks.'),
   dagProcessor: component.describe('Parses the DAG files.'),
 });
-
-const defaultWarmPods = 2;
-
-const kubernetesExecutor = workload.extend({
-  warmPods: z
-    .int()
-    .min(0)
-    .max(200)
-    .default(defaultWarmPods)
-    .describe('How many pods wait, with Airflow imported, for a task.'),
-});
-
-const queueName = z
-  .string()
-  .max(128)
-  .regex(/^[-._:a-zA-Z0-9]+$/, 'must hold only letters, digits and - . _ :');
-
-const workerGroup = workload.extend({
-  // CEL bounds a rule's cost over all groups together.
-  env: z.array(variable).max(32).optional().describe('Variables for these pods. They win over `spec.env`.'),
-  replicas: z
-    .int()
-    .min(0)
-    .max(1000)
-    .optional()
-    .describe('How many workers run. If absent, one starts, and an autoscaler may own the count.'),
-  queues: z
-    .array(queueName)
-    .min(1)
-    .max(64)
-    .default(['default'])
-    .describe('The queues that it takes tasks from.'),
-  concurrency: z.int().min(1).max(1024).default(16).describe('How many tasks each worker runs at once.'),
-});
-
-export type WorkerGroup = z.output<typeof workerGroup>;
-
-const celeryExecutor = z.strictObject({
-  workerGroups: z
-    .record(z.string(), workerGroup)
-    .default({ default: workerGroup.parse({}) })
-    .describe('Sets of like workers, by name. Each is the Deployment `NAME-worker-GROUP`.')
-    .meta({
-      minProperties: 1,
-      maxProperties: 16,
-      ...validated({
-        rule: "self.all(name, name.matches('^[a-z0-9]([-a-z0-9]{0,28}[a-z0-9])?$'))",
-        message: 'a worker group’s name holds at most 30 lower-case letters, digits and inner hyphens',
-      }),
-    }),
-});
-
-export const executor = z
-  .strictObject({
-    kubernetes: kubernetesExecutor.optional().describe('A pod for each task.'),
-    celery: celeryExecutor.optional().describe('Standing workers, fed through a managed broker.'),
-  })
-  .meta(
-    validated({
-      rule: '!(has(self.kubernetes) && has(self.celery))',
-      message: 'name one executor, kubernetes or celery; remove the other',
-    }),
-  );
-
-type Executor = z.output<typeof executor>;
-
-export function warmPodsWanted({
-  spec,
-}: {
-  spec: { pause: boolean; executor?: Executor | undefined };
-}): number {
-  if (spec.pause || spec.executor?.celery) return 0;
-  return spec.executor?.kubernetes?.warmPods ?? defaultWarmPods;
-}
 
 const accountAnnotations = (account: string): z.ZodOptional<typeof stringMap> =>
   stringMap.optional().describe(`For the account \`NAME-${account}\`.`);

@@ -108,7 +108,10 @@ async function send(c: Context<Env>, file: FileHandle, contentType: string): Pro
     const headers = { 'content-type': contentType, 'content-length': String((await file.stat()).size) };
     if (c.req.method === 'HEAD') return c.body(null, 200, headers);
     // Not an error of ours if the client disconnects. It detects a truncated download by content-length.
-    await pipeline(file.createReadStream(), c.env.outgoing.writeHead(200, headers)).catch(() => {});
+    await pipeline(
+      file.createReadStream({ highWaterMark: 2 ** 19 }),
+      c.env.outgoing.writeHead(200, headers),
+    ).catch(() => {});
     return RESPONSE_ALREADY_SENT;
   } finally {
     await file.close();

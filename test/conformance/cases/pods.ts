@@ -18,10 +18,10 @@ export const pods: Case[] = [
     async play(stage) {
       const run = await stage.trigger();
       await launchedPodRuns(stage);
-      const [own] = await stage.livePods(`dag_id=${stage.name},kubernetes_executor=True`);
-      const ref = ['-n', stage.namespace, 'logs', own!.metadata.name];
+      const { hostname: own } = await stage.api('GET', run.taskPath('work'));
+      const ref = ['-n', stage.namespace, 'logs', own];
       await stage.until(async () => /\] step/.test((await stage.kubernetes.kubectl(ref)).stdout));
-      await stage.evict(own!.metadata.name);
+      await stage.evict(own);
       await run.end();
       return run.observe;
     },

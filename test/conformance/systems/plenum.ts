@@ -32,6 +32,9 @@ export async function startPlenum(kubernetes: LocalKubernetes, variant: common.V
     ...(variant.executor === 'celery' && {
       executor: { celery: { workerGroups: Object.fromEntries(workerGroups) } },
     }),
+    ...(variant.reuse && {
+      executor: { kubernetes: { reuse: {}, queues: { fragile: { reuse: { concurrency: 1 } } } } },
+    }),
   });
   await cluster.reaches('Ready', 'Ready');
   return { ...(await asSystem(kubernetes, { ...cluster, repository }, variant.executor, signal)), cluster };

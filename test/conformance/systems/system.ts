@@ -13,6 +13,8 @@ export type Executor = 'kubernetes' | 'celery';
 export interface Variant {
   version: string;
   executor: Executor;
+  /** Plenum keeps its pods for many tasks. The results must be the same as with a pod for each. */
+  reuse?: true;
 }
 
 export const variants: Variant[] = airflowImages.flatMap(({ version }) =>

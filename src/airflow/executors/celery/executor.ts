@@ -1,4 +1,4 @@
-import type { WorkerGroup } from '../../../api/airflow/components.ts';
+import type { WorkerGroup } from '../../../api/airflow/executor.ts';
 import { labels } from '../../../api/labels.ts';
 import { secretData, secretValue, type Deployment } from '../../../kube/objects.ts';
 import { deployments, networkPolicies, secrets, services } from '../../../kube/resources.ts';

@@ -1,5 +1,5 @@
 import type { AirflowCluster } from '../../../api/airflow/cluster.ts';
-import type { WorkerGroup } from '../../../api/airflow/components.ts';
+import type { WorkerGroup } from '../../../api/airflow/executor.ts';
 import { durationMs } from '../../../api/fields.ts';
 import { labels } from '../../../api/labels.ts';
 import type { EnvVar, PodTemplate } from '../../../kube/objects.ts';

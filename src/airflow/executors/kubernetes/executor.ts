@@ -1,3 +1,4 @@
+import { queuesOf } from '../../../api/airflow/executor.ts';
 import { hasStatus } from '../../../kube/errors.ts';
 import { controlledBy, type PodTemplate } from '../../../kube/objects.ts';
 import { configMaps, pods } from '../../../kube/resources.ts';
@@ -6,38 +7,45 @@ import type { StepContext } from '../../engine/context.ts';
 import { childMetadata, childName } from '../../names.ts';
 import type { PodInputs } from '../../pod/airflow-pod.ts';
 import { applyTaskAccount } from '../task-access.ts';
-import { poolFiles } from '../warm/pool-files.ts';
+import { fileOf, poolFiles } from '../warm/pool-files.ts';
 import { taskPod } from './task-pod.ts';
 
 /** Publishes the pod templates in a ConfigMap: the scheduler creates task pods from it, and the operator warm pods. */
 export async function applyKubernetesExecutor(step: StepContext, inputs: PodInputs): Promise<void> {
-  const { cluster, controller } = step;
   await applyTaskAccount(step, 'task');
+  const metadata = childMetadata(step.cluster, 'task-template', 'config');
+  const published = step.child(configMaps, metadata.name)?.data ?? {};
+  const files = await Promise.all(
+    [...queuesOf(step.cluster).keys()].map((queue) => filesOf(step, inputs, queue, published)),
+  );
+  await step.apply(configMaps, { metadata, data: Object.assign({}, ...files) as Record<string, string> });
+}
 
-  const { metadata, spec } = await finishPod(step, taskPod(inputs));
-  const pod = {
-    apiVersion: 'v1',
-    kind: 'Pod',
-    metadata: { ...metadata, ownerReferences: [controlledBy(cluster)] },
-    spec,
+async function filesOf(
+  step: StepContext,
+  inputs: PodInputs,
+  queue: string,
+  published: Record<string, string>,
+): Promise<Record<string, string>> {
+  const { cluster, controller } = step;
+  const ownedPod = async (reused: boolean): Promise<PodTemplate> => {
+    const { metadata, spec } = await finishPod(step, taskPod(inputs, queue, { reused }));
+    const pod = { apiVersion: 'v1', kind: 'Pod', spec };
+    return { ...pod, metadata: { ...metadata, ownerReferences: [controlledBy(cluster)] } };
   };
-  const template = {
-    metadata: childMetadata(cluster, 'task-template', 'config'),
-    data: {
-      'pod.json': JSON.stringify(pod, null, 2),
-      ...poolFiles(cluster, pod, controller.placement.admissionRules()),
-    },
-  };
-  if (step.child(configMaps, template.metadata.name)?.data?.['pod.json'] !== template.data['pod.json']) {
-    await dryRun(step, { metadata, spec });
-  }
-  await step.apply(configMaps, template);
+  // Also under reuse, a task that shapes its pod gets one of its own.
+  const pod = await ownedPod(false);
+  const pooled = queuesOf(cluster).get(queue)?.reuse ? await ownedPod(true) : pod;
+  const [name, text] = [fileOf(queue, 'pod.json'), JSON.stringify(pod)];
+  if (published[name] !== text) await dryRun(step, pod);
+  return { [name]: text, ...poolFiles(cluster, queue, pooled, controller.placement.admissionRules()) };
 }
 
 /** Otherwise a mistake in the template would show only when the first task fails. A full quota (403) is no mistake. */
 async function dryRun({ cluster, controller }: StepContext, { metadata, spec }: PodTemplate): Promise<void> {
   const named = {
     ...metadata,
+    ownerReferences: undefined,
     namespace: cluster.metadata.namespace,
     name: childName(cluster, 'task-template'),
   };

@@ -15,8 +15,8 @@ function pod(name, { revision = 'now', phase = 'Running', ready = true, deleted 
   };
 }
 
-function plan(pods, { wanted = 2, room = Infinity } = {}) {
-  const { remove, add, crashed } = planPool({ pods, wanted, room, revision: 'now' });
+function plan(pods, { standing = 2, forecast = 0, lingering = 0, room = Infinity } = {}) {
+  const { remove, add, crashed } = planPool({ pods, standing, forecast, lingering, room, revision: 'now' });
   const names = (some) => some.map(({ metadata }) => metadata.name);
   return { remove: names(remove), add, crashed: names(crashed) };
 }
@@ -31,17 +31,33 @@ test('stale, ended and departing pods are replaced; only an end of the present t
 });
 
 test('a pool that shrinks keeps the pods that are ready', () => {
-  expect(plan([pod('starting', { ready: false }), pod('ready')], { wanted: 1 }).remove).toEqual(['starting']);
+  expect(plan([pod('starting', { ready: false }), pod('ready')], { standing: 1 }).remove).toEqual([
+    'starting',
+  ]);
 });
 
 test('the last room in a quota is neither taken nor kept', () => {
   const pods = [pod('a'), pod('b')];
-  expect(plan(pods, { wanted: 9, room: 3 })).toMatchObject({ remove: [], add: 2 });
-  expect(plan(pods, { wanted: 9, room: 1 })).toMatchObject({ remove: [], add: 0 });
-  expect(plan(pods, { wanted: 9, room: 0 })).toMatchObject({ remove: ['b'], add: 0 });
-  expect(plan(pods, { wanted: 9, room: -4 })).toMatchObject({ remove: ['a', 'b'], add: 0 });
+  expect(plan(pods, { standing: 9, room: 3 })).toMatchObject({ remove: [], add: 2 });
+  expect(plan(pods, { standing: 9, room: 1 })).toMatchObject({ remove: [], add: 0 });
+  expect(plan(pods, { standing: 9, room: 0 })).toMatchObject({ remove: ['b'], add: 0 });
+  expect(plan(pods, { standing: 9, room: -4 })).toMatchObject({ remove: ['a', 'b'], add: 0 });
 });
 
 test('a pod that is on its way out has made its room', () => {
   expect(plan([pod('a'), pod('b', { deleted: true })], { room: 0 })).toMatchObject({ remove: [], add: 0 });
+});
+
+test('a forecast adds a few pods at a time, which take at most half of the free quota', () => {
+  const pods = [pod('a'), pod('b')];
+  expect(plan(pods, { forecast: 9 }).add).toBe(4);
+  expect(plan([...pods, pod('c', { ready: false })], { forecast: 9 }).add).toBe(3);
+  expect(plan(pods, { forecast: 9, room: 8 }).add).toBe(3);
+  expect(plan(pods, { forecast: 9, room: 2 }).add).toBe(0);
+});
+
+test('pods that were forecast a moment ago stay, but are not replaced', () => {
+  const pods = [pod('a'), pod('b'), pod('c')];
+  expect(plan(pods, { lingering: 9 })).toMatchObject({ remove: [], add: 0 });
+  expect(plan(pods, { lingering: 9, room: 2 })).toMatchObject({ remove: ['c'], add: 0 });
 });

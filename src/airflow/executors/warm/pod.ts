@@ -20,17 +20,17 @@ export const taskMetadata = {
 };
 
 const handoverPort = 8796;
-const warmFile = '/tmp/plenum-warm';
+const readyPort = 8797;
 const selfFolder = '/etc/plenum/self';
 
 /** A task pod that waits for its task. It is Ready once it has imported everything. */
-export function warmPod(task: PodTemplate): PodTemplate {
+export function warmPod(task: PodTemplate, preload: string[]): PodTemplate {
   const container = {
     name: 'base',
-    args: ['python', '-m', 'plenum_airflow', 'warm'],
+    args: ['python', '-m', 'plenum_airflow', task.metadata?.labels?.[labels.reused] ? 'reused' : 'warm'],
     env: [
       literal('AIRFLOW_IS_K8S_EXECUTOR_POD', 'True'),
-      literal('PLENUM_WARM_FILE', warmFile),
+      literal('PLENUM_PRELOAD', preload.join(',')),
       literal('PLENUM_COMPONENT_FILE', `${selfFolder}/component`),
       fromField('PLENUM_POD_UID', 'metadata.uid'),
       fromField('PLENUM_POD_IP', 'status.podIP'),
@@ -38,11 +38,16 @@ export function warmPod(task: PodTemplate): PodTemplate {
     ports: [{ name: 'handover', containerPort: handoverPort }],
     volumeMounts: [{ name: 'plenum-self', mountPath: selfFolder, readOnly: true }],
     startupProbe: {
-      exec: { command: ['test', '-e', warmFile] },
+      // The kubelet connects by itself. A command would start a process in the container each second.
+      tcpSocket: { port: readyPort },
+      exec: null,
+      httpGet: null,
+      grpc: null,
+      // Each failure is an Event, and so a write.
       initialDelaySeconds: 2,
-      periodSeconds: 1,
+      periodSeconds: 2,
       timeoutSeconds: 10,
-      failureThreshold: 600,
+      failureThreshold: 300,
     },
   };
   // This is how a pod with no access to the API learns that it has been claimed.

@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
 import type { Database, Queryable } from './database.ts';
 
-/** One for the image in use, and one for the image before it, whose pods run on during a rollout. */
-const keptKeys = 2;
+/** All and the tasks' part, for the image in use and for the one before it, whose pods run on during a rollout. */
+const keptKeys = 4;
 const chunkBytes = 2 ** 20;
 
 export interface Bytecode {

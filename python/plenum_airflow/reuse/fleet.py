@@ -1,0 +1,155 @@
+"""The reused pods that one scheduler has claimed or adopted."""
+
+import json
+import logging
+import time
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timezone
+from typing import Any
+
+from kubernetes.client import ApiException, CoreV1Api
+from urllib3.exceptions import HTTPError
+
+from plenum_airflow.executor import pod_ends
+from plenum_airflow.reuse.member import Member
+from plenum_airflow.reuse.protocol import Reply
+from plenum_airflow.task import task_pod
+from plenum_airflow.task.task_pod import SCHEDULER_LABEL, Manifest
+from plenum_airflow.warm.pool import API_TIMEOUT_SECONDS
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class End:
+    launch: str
+    # None if the supervisor has reported the task's result.
+    cause: str | None
+    lost_log: bool = False
+
+
+class Fleet:
+    def __init__(self, client: CoreV1Api, namespace: str) -> None:
+        self._client = client
+        self._namespace = namespace
+        # The oldest is filled first, so that the others fall idle and go.
+        self._members: dict[str, Member] = {}
+
+    def is_empty(self) -> bool:
+        return not self._members
+
+    def add(self, pod: Manifest, revision: str, reuse: dict[str, Any]) -> None:
+        self._members[pod["metadata"]["name"]] = Member.of(pod, revision=revision, reuse=reuse)
+
+    def free_slots(self, revision: str, reuse: dict[str, Any]) -> int:
+        """Also takes note of `reuse`, which may change with no new revision."""
+        members = [each for each in self._members.values() if each.revision == revision]
+        for member in members:
+            member.reuse = reuse
+        return sum(member.free_slots() for member in members)
+
+    def place(self, launch: str, workload: str, revision: str) -> str | None:
+        """Returns the pod's name. The next `sync` sends the workload."""
+        for member in self._members.values():
+            if member.revision == revision and member.free_slots():
+                member.give(launch, workload)
+                return member.name
+        return None
+
+    def retire_except(self, revisions: Collection[str]) -> None:
+        for member in self._members.values():
+            if member.revision not in revisions:
+                member.retire()
+
+    def retire_idle(self) -> None:
+        for member in self._members.values():
+            if not member.launches:
+                member.retire()
+
+    def sync(self, *, is_waiting: bool) -> list[End]:
+        ends: list[End] = []
+        for member in list(self._members.values()):
+            if member.is_spent():
+                member.retire()
+            if time.monotonic() < member.due:
+                continue
+            try:
+                reply = member.exchange(is_waiting=is_waiting)
+            except OSError as error:
+                ends += self._after_silence(member, error)
+                continue
+            ends += _ends_in(reply, member)
+            if member.is_retiring and not (member.launches or member.noted) and reply["is_retiring"]:
+                del self._members[member.name]
+        return ends
+
+    def _after_silence(self, member: Member, error: OSError) -> list[End]:
+        if (cause := self._cause_of_end(member)) is not None:
+            del self._members[member.name]
+            return [End(launch, cause or None, lost_log=bool(cause)) for launch in member.launches]
+        log.warning("The reused pod %s does not answer: %s", member.name, error)
+        unsent = member.unconfirmed.keys() - member.sent
+        for launch in unsent:
+            del member.unconfirmed[launch]
+        member.launches -= unsent
+        return [End(launch, f"The task's pod was out of reach: {error}") for launch in unsent]
+
+    def _cause_of_end(self, member: Member) -> str | None:
+        """None while the pod may still be running, and empty if it has ended well."""
+        deleted = "The task's pod was deleted or evicted."
+        try:
+            pod = self._client.read_namespaced_pod(member.name, self._namespace, _request_timeout=API_TIMEOUT_SECONDS)
+        except (ApiException, HTTPError) as error:
+            return deleted if getattr(error, "status", None) == 404 else None
+        ended, deadline = pod_ends.base_exit(pod), pod.metadata.deletion_timestamp
+        if ended and ended.reason == "OOMKilled":
+            return f"The pod that the task shared ran out of memory. {pod_ends.cause_of(pod)}"
+        if ended and ended.exit_code == 0 and not (deadline or pod.status.reason or member.unconfirmed):
+            return ""
+        if ended or pod.status.phase == "Failed":
+            return pod_ends.cause_of(pod)
+        # On a node that is lost, a pod stays Terminating.
+        return deleted if deadline and deadline < datetime.now(timezone.utc) else None
+
+    def adopt(self, schedulers: Collection[str], adopter: str) -> Iterator[tuple[str, str, str]]:
+        """Takes over the pods of schedulers that have stopped. Yields each task instance's id, launch and pod."""
+        selector = task_pod.within_cluster(f"{SCHEDULER_LABEL} in ({','.join(schedulers)})")
+        options = {"_preload_content": False, "_request_timeout": API_TIMEOUT_SECONDS}
+        listed = self._client.list_namespaced_pod(
+            self._namespace, label_selector=selector, field_selector="status.phase=Running", **options
+        )
+        for pod in json.loads(listed.data)["items"]:
+            member = Member.of(pod, is_retiring=True)
+            label = {"metadata": {"labels": {SCHEDULER_LABEL: adopter}}}
+            try:
+                launches = member.exchange()["launches"]
+                self._client.patch_namespaced_pod(member.name, self._namespace, label, **options).drain_conn()
+            except (OSError, ApiException, HTTPError) as error:
+                log.warning("The reused pod %s was not adopted: %s", member.name, getattr(error, "reason", error))
+                continue
+            member.launches = set(launches)
+            self._members[member.name] = member
+            # Of a try that has been launched twice, the later launch comes last.
+            yield from ((report["task_instance"], launch, member.name) for launch, report in launches.items())
+
+    def dismiss(self) -> None:
+        """For a scheduler that is stopping. Each pod finishes its tasks, and exits."""
+        for member in self._members.values():
+            member.retire()
+            with suppress(OSError):
+                member.exchange()
+
+
+def _ends_in(reply: Reply, member: Member) -> list[End]:
+    refused = member.launches - reply["launches"].keys() - member.unconfirmed.keys()
+    ends = [End(launch, "The task's pod was about to stop.") for launch in refused]
+    for launch, report in reply["launches"].items():
+        if report["has_ended"]:
+            member.noted.append(launch)
+            ends.append(End(launch, report["cause"], report["lost_log"]))
+    if ends:
+        member.launches -= {end.launch for end in ends}
+        member.idle_since = time.monotonic()
+    return ends
