@@ -1,7 +1,7 @@
 import type { AirflowCluster } from '../api/airflow/cluster.ts';
 import { mainSource } from '../api/airflow/dags.ts';
 import { componentOf, labels, ownerlessLabels, standardLabels } from '../api/labels.ts';
-import { keyOf, type KubeObject, type Metadata, type Ref } from '../kube/objects.ts';
+import { keyOf, type KubeObject, type Metadata, type PodTemplate, type Ref } from '../kube/objects.ts';
 
 /** The values of `app.kubernetes.io/component`, by the key that the spec and the platform's defaults use. */
 export const airflowComponents = {
@@ -79,8 +79,8 @@ export function isForTask(pod: KubeObject): boolean {
   return component === 'task' || component === 'warm';
 }
 
-export function isReused({ metadata }: KubeObject): boolean {
-  return metadata.labels?.[labels.reused] !== undefined;
+export function isReused({ metadata }: Pick<PodTemplate, 'metadata'>): boolean {
+  return metadata?.labels?.[labels.reused] !== undefined;
 }
 
 export function childMetadata(cluster: AirflowCluster, suffix: Suffix, component: Component): Metadata {

@@ -4,6 +4,7 @@ import { edition, probeDags, soon, waitingRun } from '../support/airflow.ts';
 import { localCluster } from '../support/local-cluster.ts';
 import { neighbours, reuseDags } from '../support/reuse.ts';
 import { sharedAirflow, type SharedAirflow } from '../support/shared-airflow.ts';
+import { signalling } from '../support/warm-pods.ts';
 
 let cluster: SharedAirflow;
 
@@ -96,6 +97,18 @@ test('a new scheduler adopts the tasks, and learns how they end', async () => {
   await held.open();
   await soon(async () => expect(await held.task('right')).toMatchObject({ state: 'success', try_number: 1 }));
   await isGone(held.pods[0]);
+});
+
+test('a pod that is killed while no scheduler runs fails its tasks, and none runs again', async () => {
+  const held = await neighbours(cluster);
+  await cluster.edit({ pause: true });
+  await soon(async () => expect(await cluster.pods('scheduler')).toEqual([]));
+  // Or the pause would complete, and delete the finished pod.
+  await cluster.edit({ reconciliationPaused: true });
+  await cluster.kubectl(...signalling(held.pods[0], 'KILL')).catch(() => undefined);
+  await cluster.edit({ pause: false, reconciliationPaused: false });
+  expect([await held.end(), await tries(held)]).toEqual(['failed', [1, 1]]);
+  await soon(async () => expect(await held.log('right')).toMatch(/right waits.*killed by SIGKILL/));
 });
 
 test('a new template lets running tasks finish, and takes all new ones', async () => {

@@ -43,7 +43,7 @@ def grow():
 @task
 def abandon_process():
     detached = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    return subprocess.Popen(["sleep", "600"], start_new_session=True, **detached).pid
+    return subprocess.Popen(["sleep", "600"], start_new_session=True, env={"PATH": os.environ["PATH"]}, **detached).pid
 
 
 @task

@@ -79,7 +79,8 @@ class PlenumExecutor(KubernetesExecutor):
     ) -> None:
         (workload,) = command
         self.event_buffer[key] = (TaskInstanceState.QUEUED, self.scheduler_job_id)
-        self._launches[key] = Launch(workload)
+        earlier = self._launches.get(key)
+        self._launches[key] = Launch(workload, follows=earlier.id if earlier and earlier.pod else None)
 
     def sync(self) -> None:
         self._check_refused_launches()
@@ -99,7 +100,7 @@ class PlenumExecutor(KubernetesExecutor):
         super().end()
 
     def _launch_waiting(self) -> bool:
-        waiting = {key: launch for key, launch in self._launches.items() if not launch.pod}
+        waiting = {key: launch for key, launch in self._launches.items() if launch.is_due()}
         if not waiting:
             return False
         previous_kind = {key: launch.refusal and launch.refusal.kind for key, launch in waiting.items()}
@@ -119,17 +120,19 @@ class PlenumExecutor(KubernetesExecutor):
         self._launcher.retire_outdated()
         is_waiting = self.slots_available <= 0 or not all(each.pod for each in self._launches.values())
         ends = self._launcher.fleet.sync(is_waiting=is_waiting)
-        keys = {launch.id: key for key, launch in self._launches.items()} if ends else {}
+        keys = {each: key for key, launch in self._launches.items() for each in (launch.id, launch.follows)}
         for end in ends:
-            if (key := keys.get(end.launch)) is None:
+            if (key := keys.get(end.launch)) is None or not (launch := self._launches.get(key)):
                 continue
-            launch = self._launches[key]
+            if end.launch != launch.id:
+                launch.go_ahead()
+                continue
             if end.cause and self._should_replace_pod(launch, was_interrupted=True):
                 self._replace_pod(key, launch)
                 continue
             if end.lost_log and launch.pod:
                 since = datetime.now(timezone.utc) - timedelta(seconds=time.monotonic() - launch.since)
-                self._salvage.keep(launch.workload, launch.pod, self.kube_config.kube_namespace, shared_since=since)
+                self._salvage.keep_shared(launch.workload, launch.pod, self.kube_config.kube_namespace, since)
             del self._launches[key]
             if key in self.running:
                 self.change_state(key, TaskInstanceState.FAILED if end.cause else TaskInstanceState.SUCCESS, end.cause)
@@ -176,6 +179,7 @@ class PlenumExecutor(KubernetesExecutor):
         self._launcher.reset_quota_backoffs()
         if launch and results.pod_name not in (launch.pod, launch.unconfirmed_pod):
             # A late event of an earlier pod, such as the one before the task deferred, doesn't affect the current one.
+            launch.go_ahead()
             if lingers or (results.state is None and self.kube_config.delete_worker_pods):
                 self.kube_scheduler.delete_pod(results.pod_name, results.namespace)
             return
@@ -242,12 +246,11 @@ class PlenumExecutor(KubernetesExecutor):
         return [ti for ti in unadopted if ti.key not in self._launches and ti not in on_worker]
 
     def _adopt_reused_pods(self, tis: Sequence[TaskInstance]) -> None:
-        orphans = {str(ti.id): ti for ti in tis if ti.queued_by_job_id}
-        schedulers = {str(ti.queued_by_job_id) for ti in orphans.values()}
-        for ti_id, launch_id, pod in self._launcher.fleet.adopt(schedulers, self.scheduler_job_id) if orphans else ():
-            if ti := orphans.get(ti_id):
-                workload = ExecuteTask.make(ti, generator=self.jwt_generator)
-                self._launches[ti.key] = Launch(workload, id=launch_id, pod=pod, created_for_task=False)
+        orphans: list[Any] = [ti for ti in tis if ti.queued_by_job_id]
+        for ti, launch_id, pod in self._launcher.fleet.adopt(orphans, self.scheduler_job_id) if orphans else ():
+            workload = ExecuteTask.make(ti, generator=self.jwt_generator)
+            since = time.monotonic() - (datetime.now(timezone.utc) - ti.queued_dttm).total_seconds()
+            self._launches[ti.key] = Launch(workload, id=launch_id, pod=pod, created_for_task=False, since=since)
 
     def _worker_hosts(self) -> set[str]:
         """With the reused pods, of which one may have been too busy to answer."""

@@ -21,6 +21,7 @@ from plenum_airflow.executor.task_template import TaskTemplate, is_custom
 from plenum_airflow.executor.template_file import SnapshotUnavailable
 from plenum_airflow.reuse.fleet import Fleet
 from plenum_airflow.task.task_pod import Manifest
+from plenum_airflow.wake_up import signals
 from plenum_airflow.warm.pool import API_TIMEOUT_SECONDS, STARTUP_SECONDS, WarmPool
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,9 @@ log = logging.getLogger(__name__)
 QUOTA_EVENT_SECONDS = 30
 # How long a task waits for room in a reused pod, before it gets a pod of its own.
 REUSE_WAIT_SECONDS = 30
+# The same, if the operator has started none: it can't.
+NO_POOL_SECONDS = 4
+EARLIER_LAUNCH_SECONDS = 70
 REVISION_CHECK_SECONDS = 10
 _ALL_LAUNCHES = "any pod"
 
@@ -49,6 +53,18 @@ class Launch:
     # The pod's name in a create request whose result is unknown. A retry reuses it, so it can't make a second pod.
     unconfirmed_pod: str | None = None
     refusal: Refusal | None = None
+    # The id of the same try's earlier launch, which may still be uploading the log that this one will add to.
+    follows: str | None = None
+
+    def is_due(self) -> bool:
+        if self.follows and time.monotonic() > self.since + EARLIER_LAUNCH_SECONDS:
+            self.go_ahead()
+        return not (self.pod or self.follows)
+
+    def go_ahead(self) -> None:
+        if self.follows:
+            self.follows, self.since = None, time.monotonic()
+            signals.wake()
 
     def assign(self, pod: str | None, *, created_for_task: bool = True) -> None:
         self.pod, self.created_for_task, self.since = pod, created_for_task, time.monotonic()
@@ -165,8 +181,10 @@ class Launcher:
             launch.assign(pod, created_for_task=False)
             return True
         waited = time.monotonic() - launch.since
-        # Under reuse, the forecast has the operator start a pod for those that wait.
-        return waited < REUSE_WAIT_SECONDS if reuse else waited < STARTUP_SECONDS and pool().reserve_starting_pod()
+        if not reuse:
+            return waited < STARTUP_SECONDS and pool().reserve_starting_pod()
+        # The forecast has the operator start a pod for those that wait.
+        return waited < (REUSE_WAIT_SECONDS if pool().has_pods else NO_POOL_SECONDS)
 
     def _create(self, launch: Launch, template: TaskTemplate) -> None:
         ti = launch.workload.ti

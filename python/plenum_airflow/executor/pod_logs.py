@@ -3,6 +3,7 @@
 import json
 import logging
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime, timezone
@@ -62,19 +63,29 @@ class Salvage:
         self._client = client
         self._uploads = ThreadPoolExecutor(1, thread_name_prefix="salvage")
 
-    def keep(self, workload: ExecuteTask, pod: str, namespace: str, *, shared_since: datetime | None = None) -> None:
+    def keep(self, workload: ExecuteTask, pod: str, namespace: str) -> None:
         """Reads at once, because the pod may be about to be deleted."""
-        if not (workload.log_path and conf.getboolean("logging", "remote_logging")):
-            return
-        try:
-            text = (
-                tail_of_task(self._client, pod, namespace, workload.ti, shared_since)
-                if shared_since
-                else tail(self._client, pod, namespace)
-            )
+        if text := _read(workload, pod, lambda: tail(self._client, pod, namespace)):
             self._uploads.submit(_upload, workload, text)
-        except Exception as error:
-            log.warning("The log of the pod %s could not be read: %s", pod, getattr(error, "reason", error))
+
+    def keep_shared(self, workload: ExecuteTask, pod: str, namespace: str, since: datetime) -> None:
+        """Reads later, because a reused pod stays, and all its tasks may have died together."""
+
+        def read_and_upload() -> None:
+            if text := _read(workload, pod, lambda: tail_of_task(self._client, pod, namespace, workload.ti, since)):
+                _upload(workload, text)
+
+        self._uploads.submit(read_and_upload)
+
+
+def _read(workload: ExecuteTask, pod: str, read: Callable[[], str]) -> str | None:
+    if not (workload.log_path and conf.getboolean("logging", "remote_logging")):
+        return None
+    try:
+        return read()
+    except Exception as error:
+        log.warning("The log of the pod %s could not be read: %s", pod, getattr(error, "reason", error))
+        return None
 
 
 def _upload(workload: ExecuteTask, text: str) -> None:

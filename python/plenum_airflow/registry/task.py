@@ -99,6 +99,13 @@ PATCHES = (
         proof="big_log",
     ),
     Patch(
+        module="logs.one_writer",
+        roles=RUNS_TASKS,
+        targets=("airflow.sdk.execution_time.supervisor:supervise",),
+        why="A try that is back from deferring at once would lose the rest of its log",
+        proof="python/tests/logs/test_one_writer.py",
+    ),
+    Patch(
         module="logs.quick_upload",
         roles=("task",),
         only_with=S3_LOGS,

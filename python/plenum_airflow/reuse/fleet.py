@@ -1,6 +1,5 @@
 """The reused pods that one scheduler has claimed or adopted."""
 
-import json
 import logging
 import time
 from collections.abc import Collection, Iterator
@@ -12,10 +11,9 @@ from typing import Any
 from kubernetes.client import ApiException, CoreV1Api
 from urllib3.exceptions import HTTPError
 
-from plenum_airflow.executor import pod_ends
+from plenum_airflow.executor import cluster_pods, pod_ends
 from plenum_airflow.reuse.member import Member
 from plenum_airflow.reuse.protocol import Reply
-from plenum_airflow.task import task_pod
 from plenum_airflow.task.task_pod import SCHEDULER_LABEL, Manifest
 from plenum_airflow.warm.pool import API_TIMEOUT_SECONDS
 
@@ -41,7 +39,8 @@ class Fleet:
         return not self._members
 
     def add(self, pod: Manifest, revision: str, reuse: dict[str, Any]) -> None:
-        self._members[pod["metadata"]["name"]] = Member.of(pod, revision=revision, reuse=reuse)
+        name, uid = pod["metadata"]["name"], pod["metadata"]["uid"]
+        self._members[name] = Member(name, uid, pod["status"]["podIP"], revision, reuse)
 
     def free_slots(self, revision: str, reuse: dict[str, Any]) -> int:
         """Also takes note of `reuse`, which may change with no new revision."""
@@ -113,26 +112,42 @@ class Fleet:
         # On a node that is lost, a pod stays Terminating.
         return deleted if deadline and deadline < datetime.now(timezone.utc) else None
 
-    def adopt(self, schedulers: Collection[str], adopter: str) -> Iterator[tuple[str, str, str]]:
-        """Takes over the pods of schedulers that have stopped. Yields each task instance's id, launch and pod."""
-        selector = task_pod.within_cluster(f"{SCHEDULER_LABEL} in ({','.join(schedulers)})")
-        options = {"_preload_content": False, "_request_timeout": API_TIMEOUT_SECONDS}
-        listed = self._client.list_namespaced_pod(
-            self._namespace, label_selector=selector, field_selector="status.phase=Running", **options
-        )
-        for pod in json.loads(listed.data)["items"]:
-            member = Member.of(pod, is_retiring=True)
-            label = {"metadata": {"labels": {SCHEDULER_LABEL: adopter}}}
-            try:
-                launches = member.exchange()["launches"]
-                self._client.patch_namespaced_pod(member.name, self._namespace, label, **options).drain_conn()
-            except (OSError, ApiException, HTTPError) as error:
-                log.warning("The reused pod %s was not adopted: %s", member.name, getattr(error, "reason", error))
+    def adopt(self, orphans: Collection[Any], adopter: str) -> Iterator[tuple[Any, str, str]]:
+        """Takes over the pods of their schedulers. Yields each task instance that is in one, its launch and the pod."""
+        by_id = {str(ti.id): ti for ti in orphans}
+        schedulers = ",".join({str(ti.queued_by_job_id) for ti in orphans})
+        for pod in cluster_pods.find(self._client, self._namespace, f"{SCHEDULER_LABEL} in ({schedulers})"):
+            member = Member(pod.metadata.name, pod.metadata.uid, pod.status.pod_ip or "", is_retiring=True)
+            if pod.status.phase == "Failed" or pod_ends.base_exit(pod):
+                # It can't say what it had. The next `sync` fails these, with the pod's cause.
+                hosts = cluster_pods.hosts_of(pod)
+                found = {str(ti.id): ti for ti in orphans if ti.state == "running" and ti.hostname in hosts}
+                member.launches = set(found)
+            elif (reply := self._take_over(member, adopter)) is not None:
+                member.launches = set(reply["launches"])
+                # One that has ended well was before its try deferred.
+                open_ones = {
+                    key: each for key, each in reply["launches"].items() if each["cause"] or not each["has_ended"]
+                }
+                found = {
+                    key: by_id[each["task_instance"]]
+                    for key, each in open_ones.items()
+                    if each["task_instance"] in by_id
+                }
+            else:
                 continue
-            member.launches = set(launches)
             self._members[member.name] = member
-            # Of a try that has been launched twice, the later launch comes last.
-            yield from ((report["task_instance"], launch, member.name) for launch, report in launches.items())
+            yield from ((ti, launch, member.name) for launch, ti in found.items())
+
+    def _take_over(self, member: Member, adopter: str) -> Reply | None:
+        label = {"metadata": {"labels": {SCHEDULER_LABEL: adopter}}}
+        try:
+            reply = member.exchange()
+            self._client.patch_namespaced_pod(member.name, self._namespace, label, _request_timeout=API_TIMEOUT_SECONDS)
+            return reply
+        except (OSError, ApiException, HTTPError) as error:
+            log.warning("The reused pod %s was not adopted: %s", member.name, getattr(error, "reason", error))
+            return None
 
     def dismiss(self) -> None:
         """For a scheduler that is stopping. Each pod finishes its tasks, and exits."""

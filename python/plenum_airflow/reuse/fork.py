@@ -5,18 +5,16 @@ import os
 import signal
 import sys
 import traceback
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import NoReturn
 
 import psutil
-from airflow.configuration import conf
 from airflow.executors.workloads import ExecuteTask
 
 from plenum_airflow import exits
 from plenum_airflow.reuse.protocol import Report
-from plenum_airflow.task import death, eviction, stop, supervisor
+from plenum_airflow.task import death, eviction, supervisor
 from plenum_airflow.task.sealed_token import without_tokens
 
 # Marks the programs that a task starts, also those that leave its session.
@@ -30,6 +28,8 @@ class Fork:
         self.workload = ExecuteTask.model_validate_json(serialized)
         self.report = Report(task_instance=str(self.workload.ti.id), has_ended=False, cause=None, lost_log=False)
         self.pid: int | None = None
+        self.started_at = 0.0
+        self._sessions: set[int] = set()
         # Shared with the supervisor.
         self._cause = mmap.mmap(-1, _CAUSE_BYTES)
         self._is_killed_for_memory = mmap.mmap(-1, 1)
@@ -42,6 +42,7 @@ class Fork:
             self.pid = os.fork()
             if self.pid == 0:
                 self._supervise(close_parents_files)
+            self.started_at = psutil.Process(self.pid).create_time()
         except OSError as error:
             self.end(f"The task's pod could not start a process: {error}")
         finally:
@@ -81,11 +82,7 @@ class Fork:
             with suppress(psutil.Error):
                 process.kill()
 
-    def exited(self, code: int, *, neighbours: Collection[int]) -> None:
-        self._kill_leftovers(neighbours)
-        if self.workload.log_path:
-            with suppress(OSError):
-                Path(conf.get("logging", "base_log_folder"), self.workload.log_path).unlink()
+    def exited(self, code: int) -> None:
         told = self._cause[:].rstrip(b"\0").decode(errors="replace")
         self.report["lost_log"] = code < 0
         self.end(None if code == 0 else told or f"The task's supervisor {exits.describe(code)}.")
@@ -93,14 +90,18 @@ class Fork:
     def end(self, cause: str | None) -> None:
         self.report["has_ended"], self.report["cause"] = True, cause
 
-    def _kill_leftovers(self, neighbours: Collection[int]) -> None:
-        """As the end of a pod of its own would."""
-        for pid in psutil.pids():
-            with suppress(OSError, psutil.Error):
-                if (session := os.getsid(pid)) in neighbours:
-                    continue
-                if session == self.pid or psutil.Process(pid).environ().get(_OWNER_VARIABLE) == str(self.pid):
-                    stop.kill_tree(pid)
+    def note_sessions(self) -> None:
+        """While its processes are still its descendants."""
+        for process in self.processes():
+            with suppress(OSError):
+                self._sessions.add(os.getsid(process.pid))
+
+    def has_started(self, orphan: psutil.Process) -> bool:
+        if os.getsid(orphan.pid) in {self.pid, *self._sessions} - {os.getsid(0)}:
+            return True
+        with suppress(psutil.AccessDenied):
+            return orphan.environ().get(_OWNER_VARIABLE) == str(self.pid)
+        return False
 
 
 def _reseed() -> None:

@@ -5,12 +5,10 @@ import math
 import socket
 import time
 from dataclasses import dataclass, field
-from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from plenum_airflow.reuse.protocol import Reply, Request
-from plenum_airflow.task.task_pod import Manifest
 from plenum_airflow.warm import handover
 
 # The scheduler waits this long, so a pod that doesn't answer is asked ever less often.
@@ -44,10 +42,6 @@ class Member:
     idle_since: float = field(default_factory=time.monotonic)
     failures: int = 0
     due: float = 0
-
-    @classmethod
-    def of(cls, pod: Manifest, **rest: Any) -> "Member":
-        return cls(pod["metadata"]["name"], pod["metadata"]["uid"], pod["status"].get("podIP", ""), **rest)
 
     def free_slots(self) -> int:
         if self.is_retiring or self.failures > TOLERATED_FAILURES:

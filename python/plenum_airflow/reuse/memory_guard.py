@@ -19,7 +19,12 @@ RELEASE_SECONDS = 2
 class MemoryGuard:
     def __init__(self) -> None:
         self._ceiling = (memory.limit() or float("inf")) * memory.GUARDED_SHARE
+        self._when_new = memory.unreclaimable()
         self._resting_until = 0.0
+
+    def is_cluttered(self) -> bool:
+        """For a pod with no task. Files that tasks have left in a volume in memory would get the next one killed."""
+        return memory.unreclaimable() > self._when_new + (self._ceiling - self._when_new) / 2
 
     def check(self, running: Collection[Fork]) -> float:
         """Returns the seconds after which it must check again."""

@@ -12,6 +12,7 @@ from airflow.dag_processing.bundles.base import get_bundle_versions_base_folder
 
 from plenum_airflow.bundle import snapshots
 from plenum_airflow.reuse.fork import Fork
+from plenum_airflow.reuse.leftovers import Leftovers
 from plenum_airflow.reuse.memory_guard import MemoryGuard
 from plenum_airflow.reuse.protocol import Reply, Request
 from plenum_airflow.wake_up import signals
@@ -30,21 +31,25 @@ class Parent:
         self._receiver = handover.Receiver(pod_uid, listener, self._answer)
         self._is_claimed = is_claimed
         self._guard = MemoryGuard()
+        self._leftovers = Leftovers()
         self._forks: dict[str, Fork] = {}
         self._seen: set[str] = set()
         self._is_retiring = self._is_stopping = self._wants_signals = False
         self._scheduler: str | None = None
         self._heard_at = self._worked_at = time.monotonic()
 
-    def serve(self) -> None:
+    def serve(self) -> set[str]:
+        """Returns the causes of the deaths that no scheduler has collected."""
         signal.signal(signal.SIGTERM, lambda *_: self._stop())
         while not self._is_done():
             # One fork at a time, so that a request never waits for many.
             pause: float = 0 if self._start_next() else IDLE_POLL_SECONDS
             if running := self._running().values():
                 pause = min(pause, BUSY_POLL_SECONDS, self._guard.check(running))
+                self._leftovers.watch(running)
             self._receiver.wait(pause)
             self._reap()
+        return {cause for fork in self._forks.values() if (cause := fork.report["cause"])}
 
     def _answer(self, message: str, connection: socket.socket) -> None:
         request: Request = json.loads(message)
@@ -73,23 +78,23 @@ class Parent:
         for fork in self._forks.values():
             if fork.pid or fork.report["has_ended"]:
                 continue
-            running = self._running().values()
             if self._is_stopping:
                 fork.end("The task's pod was deleted or evicted.")
-            # A try that has deferred may be back before its log has been uploaded.
-            elif all(other.workload.log_path != fork.workload.log_path for other in running):
-                _prune_snapshots(fork, [fork, *running])
-                fork.start(self._receiver.close)
-                return True
+                continue
+            _prune_snapshots(fork, [fork, *self._running().values()])
+            fork.start(self._receiver.close)
+            return True
         return False
 
     def _reap(self) -> None:
-        # Any child, because orphans come to this process if it is the container's first.
+        # Any child, because orphans come to this process.
         with suppress(ChildProcessError):
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
                 running = self._running()
                 if fork := running.pop(ended[0], None):
-                    fork.exited(os.waitstatus_to_exitcode(ended[1]), neighbours=running)
+                    fork.exited(os.waitstatus_to_exitcode(ended[1]))
+                    self._leftovers.kill(fork, running.values())
+                    self._is_retiring |= not running and self._guard.is_cluttered()
                     if self._scheduler and (fork.report["cause"] or self._wants_signals or self._is_retiring):
                         signals.wake(self._scheduler)
 

@@ -24,5 +24,7 @@ def main() -> None:
     follower.fork()
     parent = Parent(os.environ["PLENUM_POD_UID"], handover.listen(handover.PORT), task_pod.is_claimed)
     with handover.listen(handover.READY_PORT):
-        parent.serve()
-    supervisor.exit_without_teardown(0)
+        deaths = parent.serve()
+    if deaths:
+        supervisor.tell_kubernetes(" Or: ".join(sorted(deaths)))
+    supervisor.exit_without_teardown(task_pod.TASK_DIED if deaths else 0)

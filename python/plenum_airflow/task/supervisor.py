@@ -40,13 +40,13 @@ def load_plugins() -> None:
     compat.forget_plugins_if_any_failed()
 
 
-def _tell_kubernetes(cause: str) -> None:
+def tell_kubernetes(cause: str) -> None:
     """A failed pod is how the scheduler learns of a death, and this is how it learns why."""
     with suppress(OSError):
         Path("/dev/termination-log").write_text(cause)
 
 
-def run(serialized: str, tell_cause: Callable[[str], None] = _tell_kubernetes) -> NoReturn:
+def run(serialized: str, tell_cause: Callable[[str], None] = tell_kubernetes) -> NoReturn:
     eviction.exit_on_sigterm()
     try:
         compat.supervise(_WORKLOAD.validate_json(serialized), server=conf.get("core", "execution_api_server_url"))

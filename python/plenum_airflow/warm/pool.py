@@ -32,6 +32,7 @@ class WarmPool:
         self._client = client
         self._namespace = namespace
         self._idle: list[Manifest] = []
+        self.has_pods = False
         self._starting = 0
         self._unreachable_until: dict[str, float] = {}
 
@@ -40,6 +41,7 @@ class WarmPool:
         selector = task_pod.within_cluster(f"{task_pod.COMPONENT_LABEL}=warm,{REVISION_LABEL}={revision}")
         found = self._call(self._client.list_namespaced_pod, label_selector=selector)["items"]
         self._idle = sorted(filter(_is_idle, found), key=lambda pod: pod["metadata"]["creationTimestamp"])
+        self.has_pods = bool(self._idle)
         self._starting = 0
         now = time.monotonic()
         self._unreachable_until = {name: until for name, until in self._unreachable_until.items() if until > now}

@@ -9,7 +9,7 @@ import type { RunningTask } from '../../programs/dag-server/protocol.ts';
 import type { DagServerWatches } from '../dags/watches.ts';
 import type { ControllerContext, StepContext } from '../engine/context.ts';
 import { paused, waiting, type StepOutcome } from '../engine/outcome.ts';
-import { airflowComponents, type ComponentKey } from '../names.ts';
+import { airflowComponents, isReused, type ComponentKey } from '../names.ts';
 import { phaseReasons, stepReasons } from '../reasons.ts';
 import { drainReasons } from './reasons.ts';
 import { alive, runningTasks, taskOf } from './running-tasks.ts';
@@ -129,10 +129,13 @@ async function drainOldExecutor(
 
   const now = controller.clock.now();
   const startedAt = cluster.status?.drain?.startedAt ?? timestamp(now);
-  const inPods = new Set(alive(step, 'task').map((pod) => taskOf(pod).name));
-  const tasks = toCelery
-    ? left.map(taskOf)
-    : (await runningTasks(step, dagServers)).filter(({ name }) => !inPods.has(name));
+  const taskPods = alive(step, 'task');
+  const isInPod = ({ name, hostname }: RunningTask): boolean =>
+    taskPods.some((pod) => pod.metadata.name === hostname || taskOf(pod).name === name);
+  const tasks =
+    toCelery && !left.some(isReused)
+      ? left.map(taskOf)
+      : (await runningTasks(step, dagServers)).filter((task) => isInPod(task) === toCelery);
   const outcome = waitFor(step, tasks, startedAt, 'New tasks go to the new executor.');
   return {
     stops: () => false,

@@ -181,6 +181,8 @@ export interface RunningTask {
   id: string;
   /** As `DAG.TASK`. */
   name: string;
+  /** As the task reported it: the name of a task's pod, or a worker's address. */
+  hostname?: string;
 }
 
 export interface UnservedQueue {

@@ -1,6 +1,7 @@
 import { labels } from '../../../api/labels.ts';
 import type { EnvVar, PodTemplate } from '../../../kube/objects.ts';
 import { mergePodTemplate } from '../../../kube/strategic-merge.ts';
+import { isReused } from '../../names.ts';
 import { literal } from '../../pod/base.ts';
 import { doNotDisrupt, safeToEvict } from '../kubernetes/task-pod.ts';
 
@@ -27,7 +28,7 @@ const selfFolder = '/etc/plenum/self';
 export function warmPod(task: PodTemplate, preload: string[]): PodTemplate {
   const container = {
     name: 'base',
-    args: ['python', '-m', 'plenum_airflow', task.metadata?.labels?.[labels.reused] ? 'reused' : 'warm'],
+    args: ['python', '-m', 'plenum_airflow', isReused(task) ? 'reused' : 'warm'],
     env: [
       literal('AIRFLOW_IS_K8S_EXECUTOR_POD', 'True'),
       literal('PLENUM_PRELOAD', preload.join(',')),

@@ -80,7 +80,8 @@ export class Pool {
       quotas.indexed(namespace).length > 0 &&
       (yieldsUntil > now || tasks.indexed(namespace).some(waitsForQuota));
     const { min, max } = template && !givesWay ? poolBounds(cluster, this.#queue) : { min: 0, max: 0 };
-    const ceiling = staysSmallUntil > now ? min : max;
+    // One reused pod takes less room than the many that its tasks would get instead.
+    const ceiling = staysSmallUntil > now ? Math.max(min, template && isReused(template) ? 1 : 0) : max;
     const waiting = podsOf(this.#controller, cluster, 'warm').filter((pod) => queueOf(pod) === this.#queue);
     // A reused pod has room for more tasks, so it stands in for one that waits.
     const inUse = podsOf(this.#controller, cluster, 'task').filter(

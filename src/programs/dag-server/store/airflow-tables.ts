@@ -38,7 +38,7 @@ export async function readParseResults(db: Queryable, bundle: string): Promise<P
 export async function readRunningTasks(db: Queryable): Promise<RunningTask[]> {
   if (!(await hasAirflowTables(db, ['task_instance']))) return [];
   return db.query<RunningTask>(
-    `SELECT id, dag_id || '.' || task_id AS name FROM task_instance WHERE state = 'running' ORDER BY start_date`,
+    `SELECT id, dag_id || '.' || task_id AS name, hostname FROM task_instance WHERE state = 'running' ORDER BY start_date`,
   );
 }
 
