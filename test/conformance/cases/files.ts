@@ -52,6 +52,8 @@ export const files: Case[] = [
           (lines) => lines.includes('MARK end'),
           () => false,
         );
+      // A reused pod stays, so nothing else tells that the upload is over.
+      if (stage.reuse) await stage.until(read);
       const seen = { readToTheEnd: await Promise.all([read(), read()]) };
       return async () => seen;
     },

@@ -37,7 +37,11 @@ export async function startPlenum(kubernetes: LocalKubernetes, variant: common.V
     }),
   });
   await cluster.reaches('Ready', 'Ready');
-  return { ...(await asSystem(kubernetes, { ...cluster, repository }, variant.executor, signal)), cluster };
+  return {
+    ...(await asSystem(kubernetes, { ...cluster, repository }, variant.executor, signal)),
+    ...variant,
+    cluster,
+  };
 }
 
 export async function asSystem(
