@@ -7,9 +7,14 @@ from http.client import HTTPException, HTTPResponse
 from tarfile import ReadError
 from typing import TypeVar
 from urllib.error import HTTPError
-from urllib.request import ProxyHandler, Request, build_opener
+from urllib.request import HTTPDefaultErrorHandler, HTTPErrorProcessor, HTTPHandler, OpenerDirector, Request
 
 T = TypeVar("T")
+
+# The usual opener would send the token through the user's proxy, and read all root certificates for each request.
+_opener = OpenerDirector()
+for _handler in (HTTPHandler, HTTPErrorProcessor, HTTPDefaultErrorHandler):
+    _opener.add_handler(_handler())
 
 
 def request(path: str, *, timeout: float, upload: bytes | None = None) -> HTTPResponse:
@@ -19,8 +24,7 @@ def request(path: str, *, timeout: float, upload: bytes | None = None) -> HTTPRe
     }
     url = os.environ["PLENUM_DAG_SERVER_URL"] + path
     outgoing = Request(url, data=upload, headers=headers, method="GET" if upload is None else "PUT")
-    # The token must not travel through a proxy that the user has set for their own traffic.
-    response: HTTPResponse = build_opener(ProxyHandler({})).open(outgoing, timeout=timeout)
+    response: HTTPResponse = _opener.open(outgoing, timeout=timeout)
     return response
 
 

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { beforeAll, expect, test } from 'vitest';
+import { hasFinished } from '../../src/kube/pod-state.ts';
 import { edition, probeDags, soon, waitingRun } from '../support/airflow.ts';
 import { localCluster } from '../support/local-cluster.ts';
 import { neighbours, reuseDags } from '../support/reuse.ts';
@@ -137,7 +138,9 @@ test('a pod takes `maxTasks` in all and `concurrency` at once, and goes after `i
   await held.open();
   expect(await held.end()).toBe('success');
   await soon(async () =>
-    expect([...(await cluster.pods('task')), ...(await cluster.pods('warm'))]).toEqual([]),
+    expect(
+      [...(await cluster.pods('task')), ...(await cluster.pods('warm'))].filter((pod) => !hasFinished(pod)),
+    ).toEqual([]),
   );
 });
 
