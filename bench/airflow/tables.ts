@@ -57,8 +57,12 @@ const hopTitles: Record<HopPart, string> = {
   ending: 'from the first line to the task’s end',
 };
 
-/** What a default cluster used with a fixed pool and a scheduler that only polls. Speed may not add to it. */
-const idleBudget = { milliCpu: 121, megabytes: 1578 };
+/** What a default cluster used with a fixed pool and a scheduler that only polls, over stock's. Speed may not add to it. */
+const idleRatios = { cpu: 1.61, memory: 1.18 };
+const idleAims = (atMost: number): Aim[] => [
+  ratio('plenum', atMost, 'kubernetes'),
+  ratio('reuse', atMost, 'kubernetes'),
+];
 
 function wholeRunTables(id: WholeRun, { tasks, inARow }: Shapes[WholeRun]): Table[] {
   const what = `${tasks} tasks ${inARow ? 'in a row' : 'at once'}${id === 'pandas' ? ' that import pandas' : ''}`;
@@ -102,13 +106,13 @@ export function tables(shapes: Shapes): Table[] {
       id: 'idle-cpu',
       title: 'CPU of an idle cluster',
       unit: 'mCPU',
-      aims: withAndWithoutReuse(idleBudget.milliCpu),
+      aims: idleAims(idleRatios.cpu),
     },
     {
       id: 'idle-memory',
       title: 'working set of an idle cluster',
       unit: 'MB',
-      aims: [...withAndWithoutReuse(idleBudget.megabytes), { row: otherRows.operator, atMost: 120 }],
+      aims: [...idleAims(idleRatios.memory), { row: otherRows.operator, atMost: 120 }],
     },
     {
       id: 'password-change',

@@ -81,6 +81,16 @@ test('an eviction fails each of the pod’s tasks, with the cause and the log', 
     );
 });
 
+test('once an idle pod is gone, tasks go to another reused pod', async () => {
+  const before = await cluster.trigger('single', randomUUID());
+  expect(await before.end()).toBe('success');
+  await cluster.kubectl('delete', 'pod', (await before.xcom('look')).pod, '--force', '--grace-period=0');
+  const held = await neighbours(cluster);
+  expect(held.pods).toEqual([expect.stringMatching(/^shared-task-/), held.pods[0]]);
+  await held.open();
+  expect([await held.end(), await tries(held)]).toEqual(['success', [1, 1]]);
+});
+
 test('a new scheduler adopts the tasks, and learns how they end', async () => {
   const held = await neighbours(cluster);
   const owner = async () =>

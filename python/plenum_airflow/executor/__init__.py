@@ -33,7 +33,7 @@ from plenum_airflow.executor.launcher import Launch, Launcher
 from plenum_airflow.executor.other_workloads import OtherWorkloads
 from plenum_airflow.executor.pod_watcher import INTERRUPTED, PodWatcher
 from plenum_airflow.task import task_pod
-from plenum_airflow.wake_up import sleep
+from plenum_airflow.wake_up import signals, sleep
 
 MAX_POD_REPLACEMENTS = 3
 REFUSED_CHECK_SECONDS = 5
@@ -126,6 +126,10 @@ class PlenumExecutor(KubernetesExecutor):
                 continue
             if end.launch != launch.id:
                 launch.go_ahead()
+                continue
+            if not end.was_delivered:
+                launch.assign(None)
+                signals.wake()
                 continue
             if end.cause and self._should_replace_pod(launch, was_interrupted=True):
                 self._replace_pod(key, launch)

@@ -26,6 +26,8 @@ class End:
     # None if the supervisor has reported the task's result.
     cause: str | None
     lost_log: bool = False
+    # False if the pod has never had the task, which any other may then take.
+    was_delivered: bool = True
 
 
 class Fleet:
@@ -85,15 +87,16 @@ class Fleet:
         return ends
 
     def _after_silence(self, member: Member, error: OSError) -> list[End]:
-        if (cause := self._cause_of_end(member)) is not None:
-            del self._members[member.name]
-            return [End(launch, cause or None, lost_log=bool(cause)) for launch in member.launches]
-        log.warning("The reused pod %s does not answer: %s", member.name, error)
         unsent = member.unconfirmed.keys() - member.sent
         for launch in unsent:
             del member.unconfirmed[launch]
         member.launches -= unsent
-        return [End(launch, f"The task's pod was out of reach: {error}") for launch in unsent]
+        ends = [End(launch, None, was_delivered=False) for launch in unsent]
+        if (cause := self._cause_of_end(member)) is None:
+            log.warning("The reused pod %s does not answer: %s", member.name, error)
+            return ends
+        del self._members[member.name]
+        return ends + [End(launch, cause or None, lost_log=bool(cause)) for launch in member.launches]
 
     def _cause_of_end(self, member: Member) -> str | None:
         """None while the pod may still be running, and empty if it has ended well."""
@@ -159,7 +162,7 @@ class Fleet:
 
 def _ends_in(reply: Reply, member: Member) -> list[End]:
     refused = member.launches - reply["launches"].keys() - member.unconfirmed.keys()
-    ends = [End(launch, "The task's pod was about to stop.") for launch in refused]
+    ends = [End(launch, None, was_delivered=False) for launch in refused]
     for launch, report in reply["launches"].items():
         if report["has_ended"]:
             member.noted.append(launch)

@@ -16,8 +16,8 @@ TIMEOUT_SECONDS = 1
 MAX_BACKOFF_SECONDS = 15
 # A busy pod misses an answer now and then, and starting another would only add to the load.
 TOLERATED_FAILURES = 2
-# Well within the time after which a pod takes itself for abandoned.
-IDLE_POLL_SECONDS = 10
+# In about every idle pass, so that a pod that is stopping is not given the next task.
+IDLE_POLL_SECONDS = 0.5
 MAX_STARTS = 64
 
 _REPLY = TypeAdapter(Reply)

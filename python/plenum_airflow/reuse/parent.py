@@ -34,7 +34,7 @@ class Parent:
         self._leftovers = Leftovers()
         self._forks: dict[str, Fork] = {}
         self._seen: set[str] = set()
-        self._is_retiring = self._is_stopping = self._wants_signals = False
+        self._is_retiring = self._is_stopping = self._wants_signals = self._has_said_farewell = False
         self._scheduler: str | None = None
         self._heard_at = self._worked_at = time.monotonic()
 
@@ -63,6 +63,7 @@ class Parent:
         self._wants_signals = request.get("is_waiting", False)
         self._heard_at = time.monotonic()
         self._reap()
+        self._has_said_farewell = self._is_retiring
         reply = Reply(
             launches={launch: fork.report for launch, fork in self._forks.items()}, is_retiring=self._is_retiring
         )
@@ -101,6 +102,7 @@ class Parent:
     def _stop(self) -> None:
         """Each supervisor then stops its task, as in a pod of its own."""
         self._is_retiring = self._is_stopping = True
+        self._worked_at = time.monotonic()
         for pid in self._running():
             with suppress(OSError):
                 os.kill(pid, signal.SIGTERM)
@@ -115,7 +117,8 @@ class Parent:
             self._heard_at = now
         # A death's cause is kept for the scheduler that will adopt its task.
         if self._is_stopping or (self._is_retiring and not any(report["cause"] for report in reports)):
-            return not reports or now > self._worked_at + FAREWELL_SECONDS
+            is_awaited = bool(reports or (self._scheduler and not self._has_said_farewell))
+            return not is_awaited or now > self._worked_at + FAREWELL_SECONDS
         return now > max(self._heard_at, self._worked_at) + ABANDONED_SECONDS
 
 
