@@ -133,11 +133,11 @@ test('the pool follows the forecast up to its maximum, and shrinks a while after
   await holds(cluster, 4);
   await growsTo(cluster, 16);
   await cluster.patch({ executor: { kubernetes: { maxWarmPods: 5 } } });
-  await holds(cluster, 5);
+  const kept = await holds(cluster, 5);
 
   await forecast(cluster, 'no JSON');
   await podWrites(cluster);
-  await holds(cluster, 5);
+  expect(names(await holds(cluster, 5))).toEqual(names(kept));
   clock.advance(31_000);
   await holds(cluster, 2);
 
@@ -163,7 +163,7 @@ test('a forecast gives way to a pod for which no node has room', async () => {
     });
   await unplaced(own.metadata.name);
   await podWrites(cluster);
-  await holds(cluster, 6);
+  expect(names(await holds(cluster, 6))).toContain(own.metadata.name);
   await unplaced('launched-by-a-dag');
   await holds(cluster, 2);
   await podWrites(cluster);

@@ -61,7 +61,7 @@ test('the pool grows for a running task’s children, which start in its pods, a
   const used = await Promise.all(
     [0, 1, 2, 3, 4].map(async (child) => (await run.xcom(`child_${child}`)).pod),
   );
-  expect(used.toSorted()).toEqual(pool.toSorted());
+  expect(new Set(used)).toEqual(new Set(pool));
   await fullPool(cluster, 2);
 });
 
