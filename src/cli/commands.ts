@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { examples, timeout, verb, wholeNumber } from './verb.ts';
+import { examples, positiveNumber, timeout, verb, wholeNumber } from './verb.ts';
 
 export function addClusterCommands(program: Command): void {
   const command = (usage: string) => program.command(usage).helpGroup('Clusters:');
@@ -54,19 +54,28 @@ export function addClusterCommands(program: Command): void {
     .action(verb(async () => (await import('./status.ts')).status));
 
   command('logs')
-    .description("print a component's log")
+    .description("print a component's log, or with --dag and --task a task's")
     .argument('<name>', 'the cluster')
     .argument(
-      '<component>',
+      '[component]',
       'such as scheduler, api-server, dag-processor, dag-server, database, migration, task, or dependencies for a package build',
     )
     .option('-f, --follow', 'keep printing')
-    .option('--tail <lines>', 'only the last lines of each pod', wholeNumber)
-    .option('-p, --previous', 'the log from before the last restart')
-    .option('-c, --container <name>', 'another container than the main one')
+    .option('--tail <lines>', 'only the last lines, of each pod', wholeNumber)
+    .addOption(new Option('-p, --previous', 'the log from before the last restart').conflicts('dag'))
+    .addOption(new Option('-c, --container <name>', 'another container than the main one').conflicts('dag'))
+    .option('--dag <id>', "the task's DAG")
+    .option('--task <id>', 'the task')
+    .option('--run <id>', "its run (default: the DAG's newest)")
+    .option('--map-index <index>', 'which of a mapped task', wholeNumber)
+    .option('--try <number>', 'which try (default: the latest)', positiveNumber)
     .addHelpText(
       'after',
-      examples('plenum logs demo scheduler -f --tail 50', 'plenum logs demo api-server --previous'),
+      examples(
+        'plenum logs demo scheduler -f --tail 50',
+        'plenum logs demo api-server --previous',
+        'plenum logs demo --dag hello --task greet -f',
+      ),
     )
     .action(verb(async () => (await import('./logs.ts')).logs));
 

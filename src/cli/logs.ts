@@ -6,22 +6,38 @@ import { pathOf, pods } from '../kube/resources.ts';
 import { buildLog } from './airflow/build-log.ts';
 import { getCluster, podsOf, seeStatus } from './airflow/cluster.ts';
 import { Failure } from './failure.ts';
+import { taskLogs, type TaskLogOptions } from './runs/logs.ts';
 import type { Session } from './session.ts';
 
-interface Options {
-  follow?: boolean;
+interface Options extends Partial<TaskLogOptions> {
   previous?: boolean;
-  tail?: number;
   container?: string;
 }
 
 export async function logs(
   session: Session,
   name: string,
+  component: string | undefined,
+  options: Options,
+): Promise<void> {
+  const { dag, task, run, mapIndex } = options;
+  if (component === undefined && dag && task) return taskLogs(session, name, { ...options, dag, task });
+  if (component === undefined || (dag ?? task ?? run ?? mapIndex ?? options.try) !== undefined) {
+    throw new Failure(
+      'Name either a component, or a task with both --dag and --task.',
+      `For example: \`plenum logs ${name} scheduler\`, or \`plenum logs ${name} --dag DAG --task TASK\`.`,
+    );
+  }
+  if (component === 'dependencies') return buildLog(session, name, options);
+  return componentLogs(session, name, component, options);
+}
+
+async function componentLogs(
+  session: Session,
+  name: string,
   component: string,
   options: Options,
 ): Promise<void> {
-  if (component === 'dependencies') return buildLog(session, name, options);
   const cluster = await getCluster(session, name);
   const all = await podsOf(session, name);
   // The spec says apiServer, and the label api-server.

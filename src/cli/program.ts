@@ -3,6 +3,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { addClusterCommands } from './commands.ts';
 import { addDagCommands } from './dags/commands.ts';
 import { addLocalCommands } from './local/commands.ts';
+import { addRunCommands } from './runs/commands.ts';
 import { addTaskCommands } from './task/commands.ts';
 
 export const program = new Command('plenum')
@@ -17,5 +18,6 @@ export const program = new Command('plenum')
 
 addClusterCommands(program);
 addDagCommands(program);
+addRunCommands(program);
 addTaskCommands(program);
 addLocalCommands(program);

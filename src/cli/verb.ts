@@ -32,10 +32,16 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
-/** Reads `90`, `90s`, `5m` or `1h30m`. */
+export function positiveNumber(text: string): number {
+  if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
+  return Number(text);
+}
+
+/** Reads `90`, `90s`, `5m`, `1h30m` or `7d`. */
 export function seconds(text: string): number {
-  const [, hours = 0, minutes = 0, rest = 0] = /^(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s?)?$/.exec(text) ?? [];
-  const total = Number(hours) * 3600 + Number(minutes) * 60 + Number(rest);
+  const [, days = 0, hours = 0, minutes = 0, rest = 0] =
+    /^(?:(\d+)d)?(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s?)?$/.exec(text) ?? [];
+  const total = Number(days) * 86_400 + Number(hours) * 3600 + Number(minutes) * 60 + Number(rest);
   if (total === 0) throw new InvalidArgumentError('Give a duration, such as 90s, 5m or 1h30m.');
   return total;
 }

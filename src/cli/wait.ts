@@ -5,21 +5,22 @@ import { Failure } from './failure.ts';
 /** Something that may pass by itself, such as a server that is restarting. */
 export class Outage extends Failure {}
 
-export interface Wait {
-  seconds: number;
-  timedOut: () => Failure;
+/** Without one, a wait lasts until it is interrupted. */
+type Limit = { seconds: number; timedOut: () => Failure } | { seconds?: never; timedOut?: never };
+
+export type Wait = Limit & {
   everyMs?: number;
   /** Shows each outage that the wait tolerates. */
   progress?: { detail(text: string): void };
   clock?: Clock;
-}
+};
 
 const longestOutageMs = 90_000;
 
 /** Repeats `check` until it returns a value. An `Outage` is tolerated for a while; any other error ends the wait. */
 export async function waitFor<T>(
   check: () => Promise<T | undefined>,
-  { seconds, timedOut, everyMs = 300, progress, clock = systemClock }: Wait,
+  { seconds = Infinity, timedOut, everyMs = 300, progress, clock = systemClock }: Wait,
 ): Promise<T> {
   const deadline = clock.now() + seconds * 1000;
   let answeredAt = clock.now();
@@ -32,7 +33,7 @@ export async function waitFor<T>(
       if (!isTransient(error) || clock.now() >= Math.min(deadline, answeredAt + longestOutageMs)) throw error;
       progress?.detail(messageOf(error));
     }
-    if (clock.now() >= deadline) throw timedOut();
+    if (timedOut && clock.now() >= deadline) throw timedOut();
     await clock.sleep(everyMs);
   }
 }

@@ -1,11 +1,9 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo, type Socket } from 'node:net';
-import { text } from 'node:stream/consumers';
-import { WebSocket } from 'ws';
 import type { KubeClient } from './client.ts';
 import type { Connection } from './connection.ts';
-import { KubeError } from './errors.ts';
 import { selectorFor, type Ref } from './objects.ts';
+import { closed, podSocket } from './pod-socket.ts';
 import { isServing } from './pod-state.ts';
 import { pathOf, pods, services } from './resources.ts';
 
@@ -78,15 +76,12 @@ export async function podBehind(
   return pod && port ? { pod: pod.metadata, port } : undefined;
 }
 
-/** Resolves when either end closes. Each message starts with its channel: data, or the kubelet's errors. */
+/** Resolves when either end closes. The second channel has the kubelet's errors. */
 async function tunnel(connection: Connection, { pod, port }: PodPort, socket: Socket): Promise<void> {
   const url = `${connection.server}${pathOf(pods, pod)}/portforward?ports=${port}`;
   const credentials = await connection.credentials();
   if (socket.destroyed) return;
-  const remote = new WebSocket(url, 'v4.channel.k8s.io', {
-    ...(credentials as WebSocket.ClientOptions),
-    handshakeTimeout: 30_000,
-  });
+  const remote = podSocket(url, 'v4.channel.k8s.io', credentials);
   socket.on('close', () => remote.terminate()).on('drain', () => remote.resume());
 
   await new Promise<void>((resolve, reject) => {
@@ -106,10 +101,7 @@ async function tunnel(connection: Connection, { pod, port }: PodPort, socket: So
         remote.send(Buffer.concat([Buffer.of(dataChannel), chunk]), () => socket.resume());
       }),
     );
-    remote.on('unexpected-response', (_request, response) => {
-      text(response).then((body) => reject(KubeError.fromResponse(response.statusCode ?? 0, body)), reject);
-    });
-    remote.on('error', reject).on('close', () => resolve());
+    closed(remote).then(resolve, reject);
   });
   socket.end();
 }

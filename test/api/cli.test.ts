@@ -231,6 +231,10 @@ it('refuses a malformed call or run before it connects', async () => {
   await expectFailure(plenum('api', 'demo', 'POST', '/api/v2/pools', '{name: a}'), 'not JSON');
   await expectFailure(plenum('run', 'demo', 'hello', '--conf', '[1]'), 'JSON object');
   await expectFailure(plenum('run', 'demo', 'hello', '--timeout', 'soon'), 'such as 90s');
+  await expectFailure(plenum('runs', 'demo', '--state', 'failed,broken'), 'queued, running, success, failed');
+  await expectFailure(plenum('runs', 'demo', '--run', 'first'), '--run needs a DAG');
+  for (const args of [[], ['--dag', 'hello'], ['scheduler', '--try', '1']])
+    await expectFailure(plenum('logs', 'demo', ...args), 'both --dag and --task');
 });
 
 it('pauses and resumes, and trusts no status from before the change', async () => {

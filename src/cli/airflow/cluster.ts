@@ -64,7 +64,11 @@ export function requireReconciliation(cluster: AirflowCluster): void {
 /** A command line that works on this cluster, to suggest. */
 export function commandFor({ metadata }: AirflowCluster, verb: string, ...rest: string[]): string {
   const scope = metadata.namespace === 'default' ? [] : ['-n', metadata.namespace];
-  return ['plenum', verb, metadata.name, ...rest, ...scope].join(' ');
+  return ['plenum', verb, metadata.name, ...rest.map(forShell), ...scope].join(' ');
+}
+
+function forShell(word: string): string {
+  return /^[-\w.:+/=@]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
 export function seeStatus(cluster: AirflowCluster): string {

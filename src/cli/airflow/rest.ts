@@ -1,24 +1,41 @@
-import { Agent, request, type RequestOptions } from 'node:http';
+import { Agent, request, type IncomingMessage, type RequestOptions } from 'node:http';
+import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { hasStatus, messageOf } from '../../kube/errors.ts';
 import { Failure } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { Outage } from '../wait.ts';
-import { adminLogin, commandFor, seeStatus } from './cluster.ts';
-import { apiServerOf, forwardService } from './forward.ts';
+import { adminLogin, commandFor, getCluster, seeStatus } from './cluster.ts';
+import { apiServerOf, forwardService, requireUnpaused } from './forward.ts';
 
 export interface Answer {
   status: number;
   body: string;
 }
 
+interface Call {
+  method: string;
+  path: string;
+  body?: string | undefined;
+  accept?: string;
+}
+
+type Query = Record<string, string | number | string[] | undefined>;
+
 const silenceMs = 120_000;
+const pageSize = 100;
+
+export async function airflowOf(session: Session, name: string): Promise<AirflowApi> {
+  const cluster = await getCluster(session, name);
+  requireUnpaused(cluster);
+  return new AirflowApi(session, cluster);
+}
 
 /** Airflow's REST API, as the admin. It goes by port-forward, because the service proxy strips tokens. */
 export class AirflowApi {
+  readonly cluster: AirflowCluster;
   readonly #session: Session;
-  readonly #cluster: AirflowCluster;
   // An idle connection is dropped well before Airflow would close it, after 5 s.
   readonly #agent = new Agent({ keepAlive: true, timeout: 2000 });
   #origin: Promise<string> | undefined;
@@ -27,18 +44,12 @@ export class AirflowApi {
 
   constructor(session: Session, cluster: AirflowCluster) {
     this.#session = session;
-    this.#cluster = cluster;
+    this.cluster = cluster;
   }
 
   /** Returns the response whatever its status. `body` is JSON. */
   async send(method: string, path: string, body?: string): Promise<Answer> {
-    if (this.#token) {
-      const answer = await this.#request(method, path, body, this.#token);
-      // A long wait can outlast a token.
-      if (answer.status !== 401) return answer;
-    }
-    this.#token = await this.#logIn();
-    return this.#request(method, path, body, this.#token);
+    return this.#read(await this.#authorized({ method, path, body }));
   }
 
   /** The JSON of an answer that must be a success. */
@@ -51,10 +62,34 @@ export class AirflowApi {
     return answer.status === 404 ? undefined : this.#accept<T>(answer);
   }
 
+  /** The items under `key` of a collection's pages, up to `most`. */
+  async list<T>(path: string, key: string, query: Query, most = Infinity): Promise<T[]> {
+    const items: T[] = [];
+    while (items.length < most) {
+      const page = { ...query, offset: items.length, limit: Math.min(pageSize, most - items.length) };
+      const answer = await this.call<Record<string, unknown>>('GET', `${path}?${encoded(page)}`);
+      const found = answer[key] as T[];
+      items.push(...found);
+      if (found.length === 0 || items.length >= Number(answer.total_entries)) break;
+    }
+    return items;
+  }
+
+  /** An answer of any size that is a line of JSON for each item. */
+  async *lines<T>(path: string): AsyncGenerator<T> {
+    const input = await this.#authorized({ method: 'GET', path, accept: 'application/x-ndjson' });
+    if (input.statusCode !== 200) throw this.refusal(await this.#read(input));
+    try {
+      for await (const line of createInterface({ input })) if (line) yield JSON.parse(line) as T;
+    } catch (error) {
+      throw this.#broken(error);
+    }
+  }
+
   refusal({ status, body }: Answer): Failure {
     const cause = `Airflow answered ${status}: ${detailOf(body)}`;
     if (status < 500) return new Failure(cause);
-    return new Outage(cause, `\`${commandFor(this.#cluster, 'logs', 'api-server')}\` has the cause.`);
+    return new Outage(cause, `\`${commandFor(this.cluster, 'logs', 'api-server')}\` has the cause.`);
   }
 
   #accept<T>(answer: Answer): T {
@@ -63,24 +98,38 @@ export class AirflowApi {
   }
 
   async #logIn(): Promise<string> {
-    const login = await adminLogin(this.#session, this.#cluster);
-    const answer = await this.#request('POST', '/auth/token', JSON.stringify(login));
+    const login = await adminLogin(this.#session, this.cluster);
+    const answer = await this.#read(
+      await this.#request({ method: 'POST', path: '/auth/token', body: JSON.stringify(login) }),
+    );
     if (answer.status === 401) {
       throw new Failure(
-        `Airflow refused the login in the Secret ${this.#cluster.status?.adminSecretName}.`,
-        `A new password takes a moment to apply. ${seeStatus(this.#cluster)}`,
+        `Airflow refused the login in the Secret ${this.cluster.status?.adminSecretName}.`,
+        `A new password takes a moment to apply. ${seeStatus(this.cluster)}`,
       );
     }
     return this.#accept<{ access_token: string }>(answer).access_token;
   }
 
-  async #request(method: string, path: string, body?: string, token?: string): Promise<Answer> {
+  async #authorized(call: Call): Promise<IncomingMessage> {
+    if (this.#token) {
+      const response = await this.#request(call, this.#token);
+      // A long wait can outlast a token.
+      if (response.statusCode !== 401) return response;
+      response.resume();
+    }
+    this.#token = await this.#logIn();
+    return this.#request(call, this.#token);
+  }
+
+  async #request(call: Call, token?: string): Promise<IncomingMessage> {
+    const { method, path, body, accept = 'application/json' } = call;
     const onError = (error: unknown) => void (this.#tunnelFault = error);
-    const origin = await (this.#origin ??= forwardService(this.#session, apiServerOf(this.#cluster), {
+    const origin = await (this.#origin ??= forwardService(this.#session, apiServerOf(this.cluster), {
       onError,
     }));
     const headers = {
-      accept: 'application/json',
+      accept,
       ...(body !== undefined && {
         'content-type': 'application/json',
         'content-length': Buffer.byteLength(body),
@@ -91,19 +140,36 @@ export class AirflowApi {
     try {
       return await exchange(origin + path, { method, headers, agent: this.#agent }, body);
     } catch (error) {
-      const cause = this.#tunnelFault ?? error;
-      if (cause instanceof Failure || hasStatus(cause, 401, 403)) throw cause;
-      throw new Outage(`The connection to Airflow broke: ${messageOf(cause)}`, seeStatus(this.#cluster));
+      throw this.#broken(error);
     }
+  }
+
+  async #read(response: IncomingMessage): Promise<Answer> {
+    try {
+      return { status: response.statusCode ?? 0, body: await text(response) };
+    } catch (error) {
+      throw this.#broken(error);
+    }
+  }
+
+  #broken(error: unknown): unknown {
+    const cause = this.#tunnelFault ?? error;
+    if (cause instanceof Failure || hasStatus(cause, 401, 403)) return cause;
+    return new Outage(`The connection to Airflow broke: ${messageOf(cause)}`, seeStatus(this.cluster));
   }
 }
 
+function encoded(query: Query): string {
+  const pairs = Object.entries(query).flatMap(([name, values]) =>
+    [values ?? []].flat().map((value): [string, string] => [name, String(value)]),
+  );
+  return new URLSearchParams(pairs).toString();
+}
+
 /** Not `fetch`, whose first call in Node 20 hangs if the connection closes at once, as a failed tunnel's does. */
-function exchange(url: string, options: RequestOptions, body?: string): Promise<Answer> {
+function exchange(url: string, options: RequestOptions, body?: string): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
-    const outgoing = request(url, { ...options, timeout: silenceMs }, (response) => {
-      text(response).then((answer) => resolve({ status: response.statusCode ?? 0, body: answer }), reject);
-    });
+    const outgoing = request(url, { ...options, timeout: silenceMs }, resolve);
     outgoing.on('timeout', () => outgoing.destroy(new Error(`no answer in ${silenceMs / 1000}s`)));
     outgoing.on('error', reject).end(body);
   });

@@ -1,6 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { isRecord } from '../../kube/json.ts';
-import { examples, seconds, timeout, verb } from '../verb.ts';
+import { examples, timeout, verb } from '../verb.ts';
 
 const methods = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
 
@@ -37,26 +36,6 @@ export function addDagCommands(program: Command): void {
     )
     .action(verb(async () => (await import('./sync.ts')).sync));
 
-  command('run <name> <dag>')
-    .description('trigger a DAG, and unpause it if it has no schedule')
-    .option('--unpause', 'unpause it even if that starts its schedule')
-    .option('--wait', 'show its tasks until it ends; exit 0 only on success')
-    .option('--conf <json>', "the run's configuration", jsonObject)
-    .option('--run-id <id>', "the run's id (default: Airflow's choice)")
-    .option(
-      '--timeout <duration>',
-      'the longest wait in all (default: 2m for the DAG, none for its run)',
-      seconds,
-    )
-    .addHelpText(
-      'after',
-      examples(
-        'plenum run demo hello --wait',
-        `plenum run demo hello --conf '{"day": "2026-01-31"}' --run-id january`,
-      ),
-    )
-    .action(verb(async () => (await import('../run.ts')).run));
-
   command('api')
     .description("call Airflow's REST API as the admin, and print the answer")
     .argument('<name>', 'the cluster')
@@ -71,20 +50,23 @@ export function addDagCommands(program: Command): void {
       ),
     )
     .action(verb(async () => (await import('../api.ts')).api));
+
+  command('airflow')
+    .description("run Airflow's own CLI in the cluster, with its output and exit code")
+    .argument('<name>', 'the cluster')
+    .argument('<args...>', 'after --, what follows `airflow`')
+    .addHelpText(
+      'after',
+      examples(
+        'plenum airflow demo -- dags list -o json',
+        'plenum airflow demo -- pools import /dev/stdin < pools.json',
+      ),
+    )
+    .action(verb(async () => (await import('../airflow-cli.ts')).airflowCli));
 }
 
 function method(text: string): string {
   if (!methods.includes(text.toUpperCase()))
     throw new InvalidArgumentError(`Give one of ${methods.join(', ')}.`);
   return text.toUpperCase();
-}
-
-function jsonObject(text: string): object {
-  try {
-    const value: unknown = JSON.parse(text);
-    if (isRecord(value)) return value;
-  } catch {
-    // Refused below, like any other wrong shape.
-  }
-  throw new InvalidArgumentError(`Give a JSON object, quoted for the shell: '{"key": "value"}'.`);
 }

@@ -1,13 +1,13 @@
 import { publishRepository, type LocalCluster } from '../../local/index.ts';
 import { packagePath } from '../../package-root.ts';
-import { commandFor } from '../airflow/cluster.ts';
-import { triggerRun } from '../airflow/dag-run.ts';
-import { failureOf, followRun } from '../airflow/follow-run.ts';
 import { applyCluster, manifestOf } from '../airflow/manifest.ts';
 import { awaitPhase } from '../airflow/phase.ts';
 import { AirflowApi } from '../airflow/rest.ts';
 import { accessInstructions } from '../airflow/summary.ts';
 import { syncNow } from '../dags/sync.ts';
+import { failureOf } from '../runs/failure.ts';
+import { followRun } from '../runs/follow.ts';
+import { triggerRun } from '../runs/trigger.ts';
 import type { Session } from '../session.ts';
 
 const name = 'demo';
@@ -34,11 +34,9 @@ export async function runExample(session: Session, local: LocalCluster): Promise
   const cluster = await awaitPhase(session, name, 'Ready', seconds, { quiet: true });
 
   const airflow = new AirflowApi(session, cluster);
-  const started = await triggerRun(session, airflow, cluster, dagId, { seconds });
-  const run = await followRun(progress, airflow, started, seconds);
-  if (run.state === 'failed') {
-    throw await failureOf(airflow, run, `\`${commandFor(cluster, 'logs', 'scheduler')}\` may say why.`);
-  }
+  const started = await triggerRun(session, airflow, dagId, { seconds });
+  const run = await followRun(session, airflow, started, seconds);
+  if (run.state === 'failed') throw await failureOf(airflow, run);
 
   const url = cluster.status?.apiServerURL;
   await output.result({ ...local, example: { name, namespace: 'default', url, run } }, () =>

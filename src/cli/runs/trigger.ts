@@ -1,27 +1,13 @@
-import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { dagSourcesOf } from '../../api/airflow/dags.ts';
+import { commandFor, getCluster } from '../airflow/cluster.ts';
+import type { AirflowApi } from '../airflow/rest.ts';
 import { Failure } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { count, duration, indent, plain } from '../terminal.ts';
 import { waitFor } from '../wait.ts';
-import { commandFor, getCluster } from './cluster.ts';
-import type { AirflowApi } from './rest.ts';
-import { hasSchedule, runsDue, type Schedule } from './schedule.ts';
-
-interface Dag extends Schedule {
-  dag_id: string;
-  bundle_name: string | null;
-  is_paused: boolean;
-  is_stale: boolean;
-  has_import_errors: boolean;
-  last_parsed_time: string | null;
-}
-
-export interface DagRun {
-  dag_id: string;
-  dag_run_id: string;
-  state: 'queued' | 'running' | 'success' | 'failed';
-}
+import { someDagIds } from './lookup.ts';
+import { dagPath, type Dag, type DagRun } from './model.ts';
+import { hasSchedule, runsDue } from './schedule.ts';
 
 export interface Trigger {
   conf?: object | undefined;
@@ -35,25 +21,17 @@ export interface Trigger {
 // By default, the DAG processor parses every file this often.
 const reparseMs = 30_000;
 
-const dagPath = (dagId: string): string => `/api/v2/dags/${encodeURIComponent(dagId)}`;
-
-export const runPath = ({ dag_id, dag_run_id }: DagRun): string =>
-  `${dagPath(dag_id)}/dagRuns/${encodeURIComponent(dag_run_id)}`;
-
 /** Starts a run once Airflow has parsed the DAG, and unpauses the DAG so that the run goes ahead. */
 export async function triggerRun(
   session: Session,
   airflow: AirflowApi,
-  cluster: AirflowCluster,
   dagId: string,
   { conf, runId, unpause, seconds }: Trigger,
 ): Promise<DagRun> {
   session.progress.step(`Looking for the DAG ${dagId}`);
-  const dag = await awaitParsed(session, airflow, cluster, dagId, seconds);
+  const dag = await awaitParsed(session, airflow, dagId, seconds);
   const due =
-    dag.is_paused && hasSchedule(dag)
-      ? count(await runsDue(airflow, dagPath(dagId)), 'scheduled run')
-      : undefined;
+    dag.is_paused && hasSchedule(dag) ? count(await runsDue(airflow, dagId), 'scheduled run') : undefined;
   if (due && !unpause) {
     throw new Failure(
       `${dagId} is paused, and has the schedule "${plain(dag.timetable_summary ?? '')}". Unpausing it would start ${due} now, so nothing was triggered.`,
@@ -77,10 +55,10 @@ export async function triggerRun(
 async function awaitParsed(
   session: Session,
   airflow: AirflowApi,
-  cluster: AirflowCluster,
   dagId: string,
   seconds: number,
 ): Promise<Dag> {
+  const { cluster } = airflow;
   const startedAt = performance.now();
   let sources = dagSourcesOf(cluster);
   const importErrors = () => sources.flatMap(({ status }) => status?.importErrors ?? []);
@@ -97,9 +75,7 @@ async function awaitParsed(
       session.progress.detail('Airflow has yet to parse the latest revision');
       return undefined;
     }
-    known = (await airflow.call<{ dags: Dag[] }>('GET', '/api/v2/dags?limit=20')).dags.map(
-      ({ dag_id }) => dag_id,
-    );
+    known = await someDagIds(airflow);
     const broken = importErrors().map(({ file }) => file);
     const others = known.length > 0 ? `; it has ${known.join(', ')}` : '';
     const errors = broken.length > 0 ? `; it can't import ${broken.join(', ')}` : '';

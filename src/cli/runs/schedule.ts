@@ -1,8 +1,5 @@
-import type { AirflowApi } from './rest.ts';
-
-export interface Schedule {
-  timetable_summary: string | null;
-}
+import type { AirflowApi } from '../airflow/rest.ts';
+import { dagPath, type Dag } from './model.ts';
 
 interface Details {
   dag_id: string;
@@ -12,13 +9,13 @@ interface Details {
   next_dagrun_run_after: string | null;
 }
 
-export function hasSchedule({ timetable_summary: summary }: Schedule): boolean {
+export function hasSchedule({ timetable_summary: summary }: Dag): boolean {
   return !!summary && summary !== 'None';
 }
 
 /** How many runs the scheduler would make for times that have passed. */
-export async function runsDue(airflow: AirflowApi, dagPath: string): Promise<number> {
-  const dag = await airflow.call<Details>('GET', `${dagPath}/details`);
+export async function runsDue(airflow: AirflowApi, dagId: string): Promise<number> {
+  const dag = await airflow.call<Details>('GET', `${dagPath(dagId)}/details`);
   const now = Date.now();
   if (!(Date.parse(dag.next_dagrun_run_after ?? '') <= now)) return 0;
   if (!dag.catchup) return 1;

@@ -1,0 +1,131 @@
+import { commandFor } from '../airflow/cluster.ts';
+import { airflowOf, type AirflowApi } from '../airflow/rest.ts';
+import { Failure } from '../failure.ts';
+import type { Session } from '../session.ts';
+import { abridged, count } from '../terminal.ts';
+import { waitFor } from '../wait.ts';
+import { Holds } from './holds.ts';
+import { formatEntry, type LogEntry } from './log-format.ts';
+import { auditEntry, getRun, tasksOf } from './lookup.ts';
+import { hasEnded, instancePath, nameOf, runPath, type DagRun, type TaskInstance } from './model.ts';
+import { lastOf, TaskLog } from './task-log.ts';
+
+export interface TaskLogOptions {
+  dag: string;
+  task: string;
+  run?: string;
+  mapIndex?: number;
+  try?: number;
+  follow?: boolean;
+  tail?: number;
+}
+
+const beforeStart = [null, 'scheduled', 'queued'];
+/** Between these, one try may run several times. */
+const underWay = [...beforeStart, 'running', 'restarting', 'deferred', 'up_for_reschedule', 'awaiting_input'];
+
+export async function taskLogs(session: Session, name: string, options: TaskLogOptions): Promise<void> {
+  const { output, progress } = session;
+  const airflow = await airflowOf(session, name);
+  const { cluster } = airflow;
+  const run = await getRun(airflow, options.dag, options.run);
+  const found = await getTask(airflow, run, options);
+  const task = await chooseTry(session, airflow, found, options);
+  progress.note(`${nameOf(task)}, try ${task.try_number}, in the run ${run.dag_run_id}`);
+
+  const log = new TaskLog(airflow, task);
+  let { tail } = options;
+  const print = async (entries: AsyncIterable<LogEntry>): Promise<void> => {
+    for await (const entry of tail === undefined ? entries : await lastOf(entries, tail))
+      await output.item(entry, () => `${formatEntry(entry)}\n`);
+    tail = undefined;
+  };
+  const latest = await untilDone(async () => {
+    const now = await getTry(airflow, task, task.try_number);
+    const goesOn = underWay.includes(now.state);
+    await print(goesOn ? log.newEntries() : log.remainingEntries(now.end_date));
+    return goesOn && options.follow ? undefined : now;
+  });
+
+  const death = await auditEntry(airflow, latest, 'task died');
+  if (death) progress.event('bad', death);
+  if (!log.isEmpty || underWay.includes(latest.state)) return;
+  throw new Failure(
+    [`Airflow has no log of try ${task.try_number} of ${nameOf(task)}.`, ...log.sources].join('\n'),
+    cluster.spec.taskLogs?.type === 'none'
+      ? "A task's log goes with its pod. Remove spec.taskLogs to keep it."
+      : `\`${commandFor(cluster, 'status')}\` shows whether logs are stored.`,
+  );
+}
+
+async function getTask(
+  airflow: AirflowApi,
+  run: DagRun,
+  { task: id, mapIndex }: TaskLogOptions,
+): Promise<TaskInstance> {
+  const all = await tasksOf(airflow, run);
+  const named = all.filter(({ task_id }) => task_id === id);
+  const chosen = named.filter(({ map_index }) => mapIndex === undefined || map_index === mapIndex);
+  if (chosen[0] && chosen.length === 1) return chosen[0];
+  if (named.length === 0) {
+    const ids = [...new Set(all.map(({ task_id }) => task_id))].toSorted();
+    throw new Failure(
+      `The run ${run.dag_run_id} of ${run.dag_id} has no task "${id}".`,
+      `It has: ${abridged(ids, 20).join(', ')}.`,
+    );
+  }
+  const last = Math.max(...named.map(({ map_index }) => map_index));
+  throw last < 0
+    ? new Failure(`${id} is not mapped in this run.`, 'Leave out --map-index.')
+    : new Failure(`${id} is mapped.`, `Choose one with --map-index, from 0 to ${last}.`);
+}
+
+/** The try that was asked for, or else the latest. With --follow, it waits for one that is yet to start. */
+function chooseTry(
+  session: Session,
+  airflow: AirflowApi,
+  task: TaskInstance,
+  { try: asked, follow }: TaskLogOptions,
+): Promise<TaskInstance> {
+  let announced: string | undefined;
+  return untilDone(async () => {
+    const now = await airflow.call<TaskInstance>('GET', instancePath(task));
+    // A try gets its number when it is scheduled, and a cleared task has that of its last one.
+    const isDue = now.state === null || now.state === 'up_for_retry';
+    const wanted = asked ?? now.try_number + (follow && isDue ? 1 : 0);
+    const isWaiting = wanted > now.try_number || (wanted === now.try_number && hasNotStarted(now));
+    if (wanted > 0 && !isWaiting) return { ...now, try_number: wanted };
+    if (hasEnded(now)) {
+      throw new Failure(
+        `${nameOf(now)} has had ${count(now.try_number, 'try', 'tries')}, and its state is ${now.state}.`,
+        `\`${commandFor(airflow.cluster, 'runs', now.dag_id, '--run', now.dag_run_id)}\` shows the run's tasks.`,
+      );
+    }
+    const run = await airflow.call<DagRun>('GET', runPath(now));
+    const holds = new Holds(session, airflow);
+    const hold = (await holds.ofRun(run)) ?? (await holds.ofTask(now));
+    const notYet = `Try ${Math.max(wanted, 1)} of ${nameOf(now)} has not started${hold ? `: ${hold}` : ''}.`;
+    if (hasEnded(run)) throw new Failure(notYet, 'Its run has ended.');
+    if (!follow) throw new Failure(notYet, 'Add --follow to wait for it.');
+    if (notYet !== announced) session.progress.note(notYet);
+    announced = notYet;
+    return undefined;
+  });
+}
+
+/** A task that comes back from being deferred is scheduled again too, but has started. */
+function hasNotStarted({ state, start_date, end_date }: TaskInstance): boolean {
+  return (state === 'scheduled' || state === 'queued') && (start_date === null || end_date !== null);
+}
+
+/** An earlier try is over, whatever state Airflow has kept of it. */
+async function getTry(airflow: AirflowApi, task: TaskInstance, number: number): Promise<TaskInstance> {
+  const now = await airflow.call<TaskInstance>('GET', instancePath(task));
+  if (now.try_number === number && now.state !== null) return now;
+  const past = await airflow.find<TaskInstance>(`${instancePath(task)}/tries/${number}`);
+  return { ...now, try_number: number, state: 'ended', end_date: past?.end_date ?? null };
+}
+
+function untilDone<T>(check: () => Promise<T | undefined>): Promise<T> {
+  return waitFor(check, { everyMs: 1000 });
+}

@@ -1,0 +1,63 @@
+import { commandFor } from '../airflow/cluster.ts';
+import type { AirflowApi } from '../airflow/rest.ts';
+import { Failure } from '../failure.ts';
+import { dagPath, runPath, type Dag, type DagRun, type RunRef, type TaskInstance } from './model.ts';
+
+export async function getDag(airflow: AirflowApi, dagId: string): Promise<Dag> {
+  const dag = await airflow.find<Dag>(dagPath(dagId));
+  if (dag) return dag;
+  const known = await someDagIds(airflow);
+  throw new Failure(
+    `Airflow has no DAG "${dagId}".`,
+    known.length > 0 ? `It has: ${known.join(', ')}.` : undefined,
+  );
+}
+
+export async function someDagIds(airflow: AirflowApi): Promise<string[]> {
+  return (await airflow.list<Dag>('/api/v2/dags', 'dags', {}, 20)).map(({ dag_id }) => dag_id);
+}
+
+/** The run of that id, or else the one that was made last. */
+export async function getRun(airflow: AirflowApi, dagId: string, runId?: string): Promise<DagRun> {
+  await getDag(airflow, dagId);
+  const [run] =
+    runId === undefined
+      ? await newestRuns(airflow, dagId, {}, 1)
+      : [await airflow.find<DagRun>(runPath({ dag_id: dagId, dag_run_id: runId }))];
+  if (run) return run;
+  throw runId === undefined
+    ? new Failure(
+        `${dagId} has not run yet.`,
+        `Start it with \`${commandFor(airflow.cluster, 'run', dagId)}\`.`,
+      )
+    : new Failure(
+        `${dagId} has no run "${runId}".`,
+        `\`${commandFor(airflow.cluster, 'runs', dagId)}\` lists its runs.`,
+      );
+}
+
+/** Of all DAGs, if none is named. */
+export function newestRuns(
+  airflow: AirflowApi,
+  dagId: string | undefined,
+  filters: Record<string, string | string[] | undefined>,
+  limit: number,
+): Promise<DagRun[]> {
+  return airflow.list(`${dagPath(dagId ?? '~')}/dagRuns`, 'dag_runs', { ...filters, order_by: '-id' }, limit);
+}
+
+export function tasksOf(airflow: AirflowApi, run: RunRef): Promise<TaskInstance[]> {
+  return airflow.list(`${runPath(run)}/taskInstances`, 'task_instances', { order_by: 'id' });
+}
+
+/** What the last entry of that kind in a try's audit log says. The scheduler writes there what a task can't log. */
+export async function auditEntry(
+  airflow: AirflowApi,
+  task: TaskInstance,
+  event: 'task died' | 'waiting for a pod',
+): Promise<string | undefined> {
+  const { dag_id, dag_run_id: run_id, task_id, map_index, try_number } = task;
+  const query = { event, dag_id, run_id, task_id, map_index, try_number, order_by: '-when' };
+  const [entry] = await airflow.list<{ extra: string | null }>('/api/v2/eventLogs', 'event_logs', query, 1);
+  return entry?.extra ?? undefined;
+}

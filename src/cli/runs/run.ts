@@ -1,0 +1,32 @@
+import { airflowOf } from '../airflow/rest.ts';
+import type { Session } from '../session.ts';
+import { awaitSuccess } from './follow.ts';
+import { triggerRun } from './trigger.ts';
+
+interface Options {
+  wait?: boolean;
+  unpause?: boolean;
+  conf?: object;
+  runId?: string;
+  timeout?: number;
+}
+
+const parseSeconds = 120;
+
+export async function run(session: Session, name: string, dagId: string, options: Options): Promise<void> {
+  const { wait, unpause, conf, runId, timeout } = options;
+  await session.kubernetesToChange();
+  const airflow = await airflowOf(session, name);
+
+  const startedAt = performance.now();
+  const seconds = timeout ?? parseSeconds;
+  const started = await triggerRun(session, airflow, dagId, { conf, runId, unpause, seconds });
+  if (!wait)
+    return session.output.result(started, () => `Started the run ${started.dag_run_id} of ${dagId}.`);
+  await awaitSuccess(
+    session,
+    airflow,
+    started,
+    (timeout ?? Infinity) - (performance.now() - startedAt) / 1000,
+  );
+}

@@ -1,0 +1,64 @@
+"""What the CLI's commands for runs are tried on."""
+
+import time
+
+from airflow.sdk import DAG, Variable, task
+
+EDITION = "broken"
+
+
+def wait_for(variable):
+    deadline = time.monotonic() + 600
+    while not Variable.get(variable, None) and time.monotonic() < deadline:
+        time.sleep(0.5)
+
+
+@task
+def gated(run_id=None):
+    print("before the gate")
+    print("twice")
+    print("twice")
+    wait_for(f"open-{run_id}")
+    print("after the gate")
+
+
+with DAG("mendable", is_paused_upon_creation=False, description=EDITION):
+
+    @task
+    def load(ti=None):
+        print(f"try {ti.try_number} of the {EDITION} code \x1b[2J\x1b]0;title\x07résumé")
+        if EDITION == "broken":
+            try:
+                {}["price"]
+            except KeyError as error:
+                raise ValueError("the row has no price") from error
+
+    @task
+    def report():
+        pass
+
+    load() >> report()
+
+with DAG("followed", is_paused_upon_creation=False):
+    gated()
+
+with DAG("mapped", is_paused_upon_creation=False):
+
+    @task
+    def each(word):
+        print(f"the word is {word}")
+
+    each.expand(word=["alpha", "beta"])
+
+with DAG("pooled", is_paused_upon_creation=False):
+    gated.override(pool="narrow")()
+
+with DAG("one_run", is_paused_upon_creation=False, max_active_runs=1):
+    gated()
+
+with DAG("one_task", is_paused_upon_creation=False, max_active_tasks=1):
+    gated.override(task_id="first")()
+    gated.override(task_id="second")()
+
+with DAG("one_instance", is_paused_upon_creation=False):
+    gated.override(max_active_tis_per_dag=1)()
