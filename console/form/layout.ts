@@ -19,7 +19,7 @@ const sections: Section[] = [
   },
   { title: 'Capacity', summary: 'The executor, replicas and resources', fields: ['executor', 'components'] },
   { title: 'Database', summary: 'Size, backups and clean-up', fields: ['database', 'fernetKeySecretRef'] },
-  { title: 'Login', summary: 'LDAP or OpenID Connect', fields: ['authentication'] },
+  { title: 'Login', summary: 'Local accounts, LDAP or OpenID Connect', fields: ['users', 'authentication'] },
   {
     title: 'Airflow’s settings',
     summary: 'airflow.cfg, connections, variables and pools',

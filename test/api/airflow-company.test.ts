@@ -25,6 +25,7 @@ test('connections follow their Secrets, restart nothing, and are told again each
     connections: { dw: null },
     variables: { retries: '3' },
     pools: { heavy: { slots: 4, includeDeferred: false } },
+    users: {},
   });
 
   await cluster.setSecret('dw', { uri: 'ssh://me:hunter2@host' });
@@ -42,7 +43,26 @@ test('connections follow their Secrets, restart nothing, and are told again each
 
   await cluster.apply();
   await cluster.shows('DeclarationsApplied', 'NothingDeclared');
-  expect(told.at(-1)).toEqual({ connections: {}, variables: {}, pools: {} });
+  expect(told.at(-1)).toEqual({ connections: {}, variables: {}, pools: {}, users: {} });
+});
+
+test('a user’s password is read as it was meant, and is never empty or shown', async () => {
+  const cluster = await platform.readyCluster();
+  const told = cluster.inside.declarations;
+  const user = { username: 'analyst', role: 'Viewer', passwordSecretRef: { name: 'passwords', key: 'a' } };
+  await expect(cluster.apply({ users: [{ ...user, username: 'Analyst' }] })).rejects.toThrow('username');
+  await cluster.apply({ users: [user] });
+  expect((await cluster.shows('DeclarationsApplied', 'SecretNotFound')).message).toContain('user analyst');
+
+  await cluster.setSecret('passwords', { a: '\r\n' });
+  expect((await cluster.shows('DeclarationsApplied', 'SecretKeyNotFound')).message).toContain('is empty');
+  expect(told.at(-1).users).toEqual({ analyst: { role: 'Viewer', password: null } });
+
+  cluster.inside.rejections = [{ kind: 'user', name: 'analyst', reason: 'RoleNotFound' }];
+  await cluster.setSecret('passwords', { a: '\uFEFF hunter2é \r\n' });
+  await cluster.shows('DeclarationsApplied', 'RoleNotFound');
+  expect(told.at(-1).users).toEqual({ analyst: { role: 'Viewer', password: ' hunter2é ' } });
+  expect(JSON.stringify(await cluster.reaches('Ready'))).not.toContain('hunter2');
 });
 
 test('plugins are waited for, reach every Airflow pod, and roll them when they change', async () => {

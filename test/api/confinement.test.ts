@@ -31,9 +31,17 @@ beforeAll(async () => {
     dags: { git: { ...git, authSecretRef: { name: 'git-login' } } },
     executor: { kubernetes: { env: [fromSecret('git-login', 'username')], podTemplate: taskTemplate } },
   });
-  await cluster
-    .sibling('other')
-    .apply({ reconciliationPaused: true, database: { external: { secretRef: { name: 'their-uri' } } } });
+  await cluster.sibling('other').apply({
+    reconciliationPaused: true,
+    database: { external: { secretRef: { name: 'their-uri' } } },
+    users: [
+      {
+        username: 'analyst',
+        role: 'Viewer',
+        passwordSecretRef: { name: 'their-passwords', key: 'analyst' },
+      },
+    ],
+  });
   await cluster.reaches('Ready');
   await eventually(() => rejects(create('task', podWith({ container: { env: [fromSecret('their-uri')] } }))));
 });
@@ -90,6 +98,7 @@ const secretNames = [
   ...['logs', 'backups', 'dags', 'dags.extra'].map((purpose) => `demo-${purpose}-bucket`),
   'git-login',
   'their-uri',
+  'their-passwords',
   'other-admin',
   'other-log-connection',
   'plenum-image-pull',

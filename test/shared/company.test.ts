@@ -90,6 +90,30 @@ test('a connection follows its Secret, and only what the spec made goes with it'
   expect(await team.api('GET', `/variables/${byHand}`)).toMatchObject({ value: 'mine' });
 });
 
+test('a declared user logs in with its role and its Secret’s password, until it leaves the spec', async () => {
+  const logIn = (password: string) => team.https('POST', '/auth/token', { username: 'analyst', password });
+  const statusOf = async (path: string, token: string) =>
+    (await team.https('GET', `/api/v2${path}`, undefined, { authorization: `Bearer ${token}` })).status;
+  const user = { username: 'analyst', role: 'Viewer', passwordSecretRef: { name: 'passwords', key: 'a' } };
+  await putSecret(kubernetes, team.namespace, 'passwords', { a: 'first hunter2\n' });
+  await team.edit({ users: [user] });
+  await team.reaches('DeclarationsApplied', 'Applied');
+  const token = JSON.parse((await logIn('first hunter2')).body).access_token;
+  expect([await statusOf('/dags', token), await statusOf('/connections', token)]).toEqual([200, 403]);
+
+  await team.edit({ users: [{ ...user, role: 'Op' }] });
+  await putSecret(kubernetes, team.namespace, 'passwords', { a: 'second hunter2' });
+  await soon(async () => expect((await logIn('second hunter2')).status).toBe(201));
+  expect((await logIn('first hunter2')).status).toBe(401);
+  expect(await statusOf('/connections', token)).toBe(200);
+  expect(await team.plenum('logs', 'shared', 'api-server')).not.toContain('hunter2');
+
+  await team.edit({ users: null });
+  await team.reaches('DeclarationsApplied', 'NothingDeclared');
+  expect((await logIn('second hunter2')).status).toBe(401);
+  expect([401, 403]).toContain(await statusOf('/dags', token));
+});
+
 test('the operator’s route takes only its token, and is not at the public address', async () => {
   const put = `curl -s -o /dev/null -w %{http_code} -X PUT -d {} localhost:8080/plenum/declared`.split(' ');
   const { stdout } = await kubernetes.kubectl([

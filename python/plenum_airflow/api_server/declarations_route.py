@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from plenum_airflow.api_server import declarations
+from plenum_airflow.api_server import declarations, declared_users, fab_context
 
 log = logging.getLogger(__name__)
 
@@ -34,10 +34,12 @@ async def _handle(request: Request) -> Response:
         return JSONResponse(await run_in_threadpool(_apply, await request.json()))
     except Exception as error:
         # Only the type is logged: the message would contain the SQL statement's values, which may be secret.
-        log.error("The declared connections, variables and pools were not saved: %s", type(error).__name__)
+        log.error("The declared connections, variables, pools and users were not saved: %s", type(error).__name__)
         return Response(status_code=500)
 
 
 def _apply(declaration: dict[str, Any]) -> list[declarations.Rejection]:
     with create_session() as session:
-        return declarations.apply(declaration, session)
+        rejections = declarations.apply(declaration, session)
+    with fab_context.shared_builder() as builder:
+        return rejections + declared_users.apply(declaration["users"], builder.sm)

@@ -12,22 +12,24 @@ from typing import Any
 from airflow.providers.fab.auth_manager import fab_auth_manager
 from airflow.providers.fab.auth_manager.api_fastapi.routes import login, roles, users
 
+_shared: Any = None
+
+
+@contextmanager
+def shared_builder() -> Iterator[Any]:
+    with _shared.app_context():
+        yield _shared.appbuilder
+
 
 def install() -> None:
     """Call it before Airflow's application is built."""
     manager: Any = fab_auth_manager
     create = manager.create_app
-    shared: Any = None
 
     def create_and_keep(enable_plugins: bool) -> Any:
-        nonlocal shared
-        shared = create(enable_plugins=enable_plugins)
-        return shared
-
-    @contextmanager
-    def shared_builder() -> Iterator[Any]:
-        with shared.app_context():
-            yield shared.appbuilder
+        global _shared
+        _shared = create(enable_plugins=enable_plugins)
+        return _shared
 
     manager.create_app = create_and_keep
     for routes in (login, roles, users):

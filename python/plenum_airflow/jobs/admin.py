@@ -6,7 +6,7 @@ from airflow.providers.fab.auth_manager.cli_commands.utils import get_applicatio
 from airflow.providers_manager import ProvidersManager
 
 from plenum_airflow.database import wait_for_database
-from plenum_airflow.logins.accounts import is_local, retire
+from plenum_airflow.logins.accounts import is_declared, is_local, retire
 
 
 def ensure_admin() -> None:
@@ -17,8 +17,8 @@ def ensure_admin() -> None:
         users = builder.sm
         role = users.find_role("Admin")
         user = users.find_user(username=username)
-        if user and not is_local(user):
-            # An LDAP or OIDC account has this name. If it were reused, its tokens would gain the admin's rights.
+        if user and (is_declared(user) or not is_local(user)):
+            # Someone else's account has this name. If it were reused, its tokens would gain the admin's rights.
             retire(user)
             users.update_user(user)
             user = None

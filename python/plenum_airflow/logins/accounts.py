@@ -25,6 +25,8 @@ from plenum_airflow.logins.settings import Identity, LoginSettings
 log = logging.getLogger(__name__)
 
 EXTERNAL_PREFIX = "!external:"
+# The address of an account from `spec.users` ends in this, which only an admin can change. Stored: never change it.
+DECLARED_DOMAIN = "@managed.plenum.invalid"
 LOGIN_TIME_KEY = "plenum_login_time"
 
 
@@ -35,6 +37,15 @@ def is_external(user: User) -> bool:
 def is_local(user: User) -> bool:
     """Whether the user has a password. In a database from another installation, FAB gave LDAP users an empty one."""
     return bool(user.password) and not is_external(user) and not check_password_hash(user.password or "", "")
+
+
+def is_declared(user: User) -> bool:
+    return user.email.endswith(DECLARED_DOMAIN)
+
+
+def forget_cached(user: User) -> None:
+    """Otherwise this server would use the old roles until its cache expires."""
+    getattr(FabAuthManager, "cache", {}).pop(user.id, None)
 
 
 def retire(user: User) -> None:
@@ -117,7 +128,8 @@ class ExternalAccounts(FabAirflowSecurityManagerOverride):
 
     def _save(self, user: User, identity: Identity, owner: str, roles: list[Role]) -> User:
         # FAB requires unique email addresses, and a directory or provider doesn't.
-        if identity.email and self.find_user(email=identity.email) is None:
+        is_free = identity.email and self.find_user(email=identity.email) is None
+        if is_free and not identity.email.lower().endswith(DECLARED_DOMAIN):
             user.email = identity.email
         user.email = user.email or _placeholder_email()
         user.username = identity.username
@@ -127,8 +139,7 @@ class ExternalAccounts(FabAirflowSecurityManagerOverride):
         self.session.add(user)
         user.roles = roles
         self.session.commit()
-        # Otherwise this server would use the old roles until its cache expires.
-        getattr(FabAuthManager, "cache", {}).pop(user.id, None)
+        forget_cached(user)
         return user
 
 

@@ -14,7 +14,7 @@ from airflow.providers.fab.www.app import create_app
 from flask_appbuilder.const import AUTH_LDAP
 from sqlalchemy import select, update
 
-from plenum_airflow.api_server import server
+from plenum_airflow.api_server import declared_users, server
 from plenum_airflow.jobs import admin
 from plenum_airflow.logins import accounts, ldap_client
 from plenum_airflow.logins.settings import Identity
@@ -174,3 +174,63 @@ def test_the_admin_secret_takes_a_name_without_its_account(users, monkeypatch):
     assert account("operator").id != external
     assert roles("operator") == {"Admin"}
     assert roles(f"operator (retired {external})") == set()
+
+
+def declare(users, **wanted):
+    sent = {name: {"role": role, "password": password} for name, (role, password) in wanted.items()}
+    return {each["name"]: each["reason"] for each in declared_users.apply(sent, users)}
+
+
+def test_a_declared_account_follows_the_spec_and_undoes_edits(app, users):
+    assert declare(users, declared=("Viewer", "first")) == {}
+    user = token_owner(app, "Declared", "first")
+    with app.test_request_context():
+        users.reset_password(user.id, "my-own")
+    user = account("declared")
+    user.roles, user.groups, user.active = [users.find_role("Admin")], [users.add_group("all", "", "")], False
+    users.session.commit()
+
+    declare(users, declared=("Op", "second"))
+    assert (roles("declared"), account("declared").groups) == ({"Op"}, [])
+    assert [bool(token_owner(app, "declared", each)) for each in ("my-own", "first", "second")] == [False, False, True]
+    stored = account("declared").password
+    declare(users, declared=("Op", "second"))
+    assert account("declared").password == stored
+
+
+def test_a_missing_secret_keeps_the_password_and_makes_no_account(app, users):
+    declare(users, declared=("Op", "kept"))
+    declare(users, declared=("Viewer", None), newcomer=("Viewer", None))
+    assert token_owner(app, "declared", "kept")
+    assert (roles("declared"), account("newcomer")) == ({"Viewer"}, None)
+
+
+def test_a_misspelt_role_takes_the_old_one_away(users):
+    declare(users, declared=("Admin", "secret"))
+    assert declare(users, declared=("Viewr", "secret")) == {"declared": "RoleNotFound"}
+    assert roles("declared") == set()
+
+
+def test_other_accounts_are_neither_changed_nor_deleted(app, users):
+    declare(users, declared=("Admin", "secret"))
+    by_hand = users.add_user("By_Hand", "", "", "hand@example.com", users.find_role("Op"), "theirs")
+    by_hand.created_by_fk = by_hand.changed_by_fk = account("declared").id
+    users.session.commit()
+    users.log_in(Identity("source", "8", "outsider", {"Op"}, email=f"me{accounts.DECLARED_DOMAIN}"), False)
+
+    taken = dict.fromkeys(("by_hand", "admin", "outsider"), ("Viewer", "ours"))
+    assert declare(users, **taken) == dict.fromkeys(taken, "MadeByHand")
+    declare(users)
+    assert account("declared") is None
+    assert [roles(name) for name in ("By_Hand", "admin", "outsider")] == [{"Op"}, {"Admin"}, {"Op"}]
+    assert token_owner(app, "by_hand", "theirs")
+
+
+def test_the_admin_secret_takes_a_declared_name_without_its_account(users, monkeypatch):
+    declare(users, promoted=("Viewer", "secret"))
+    declared = account("promoted").id
+    monkeypatch.setenv("PLENUM_ADMIN_USERNAME", "promoted")
+    admin.ensure_admin()
+    assert declare(users, promoted=("Viewer", "secret")) == {"promoted": "MadeByHand"}
+    assert account("promoted").id != declared
+    assert roles("promoted") == {"Admin"}

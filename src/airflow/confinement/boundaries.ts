@@ -38,7 +38,7 @@ export function refusedGrants(
 
 /** The user's Secrets with which the cluster reaches its sources, its database, its backups and its logins. */
 function credentialsOf(cluster: AirflowCluster): string[] {
-  const { database, fernetKeySecretRef, authentication, ingress } = cluster.spec;
+  const { database, fernetKeySecretRef, authentication, users = [], ingress } = cluster.spec;
   const keyOf = (storage: Storage | undefined) =>
     storage?.s3?.credentialsSecretRef?.name ?? storage?.stacklandStorage?.accessKeyRef;
   const refs = [
@@ -47,6 +47,7 @@ function credentialsOf(cluster: AirflowCluster): string[] {
     fernetKeySecretRef,
     authentication?.ldap?.bindSecretRef,
     authentication?.oidc?.clientSecretRef,
+    ...users.map(({ passwordSecretRef }) => passwordSecretRef),
   ];
   return [
     ...refs.map((ref) => ref?.name),

@@ -3,17 +3,18 @@ import type { Clock } from '../../kube/clock.ts';
 import { digest } from '../../kube/digest.ts';
 import { ports } from '../names.ts';
 
-/** What python/plenum_airflow/api_server/declarations.py takes. A connection with no value is left as it is. */
+/** What python/plenum_airflow/api_server/declarations_route.py takes. A null leaves that secret as it is. */
 export interface Declaration {
   connections: Record<string, string | null>;
   variables: Record<string, string>;
   pools: Record<string, { slots: number; includeDeferred: boolean }>;
+  users: Record<string, { role: string; password: string | null }>;
 }
 
 export interface Rejection {
-  kind: 'connection' | 'variable' | 'pool';
+  kind: 'connection' | 'variable' | 'pool' | 'user';
   name: string;
-  reason: 'MadeByHand' | 'InvalidConnection';
+  reason: 'MadeByHand' | 'InvalidConnection' | 'RoleNotFound';
 }
 
 export interface ApiServerAddress {

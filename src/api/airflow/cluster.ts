@@ -8,7 +8,7 @@ import { airflowVersion, imageReference } from './catalog.ts';
 import { airflowEnv, components, serviceAccountAnnotations } from './components.ts';
 import { dags, dagsStatus, extraDags, extraDagsStatus } from './dags.ts';
 import { database } from './database.ts';
-import { connections, pools, variables } from './declared.ts';
+import { connections, pools, users, variables } from './declared.ts';
 import { dependencies, dependenciesStatus } from './dependencies.ts';
 import { executor } from './executor.ts';
 import { deletionStatus, drainStatus } from './lifecycle.ts';
@@ -74,6 +74,7 @@ const spec = z.strictObject({
   connections: connections.optional().describe('Airflow’s connections, kept in step with their Secrets.'),
   variables: variables.optional().describe('Airflow’s variables, by name.'),
   pools: pools.optional().describe('Airflow’s pools.'),
+  users: users.optional().describe('Local accounts besides the admin, kept in step with their Secrets.'),
   taskLogs: logStorage
     .optional()
     .describe('Where task logs are kept. If absent, in the platform’s store, for as long as their runs.'),
@@ -138,7 +139,7 @@ const status = z.strictObject({
       declared: z
         .boolean()
         .optional()
-        .describe('Airflow may hold connections, variables or pools from the spec.'),
+        .describe('Airflow may hold connections, variables, pools or users from the spec.'),
       adminLogin: z.string().optional().describe('The revision of the admin Secret that last logged in.'),
     })
     .optional()

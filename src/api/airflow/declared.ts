@@ -34,3 +34,19 @@ const pool = z.strictObject({
 });
 
 export const pools = z.array(pool).max(500).meta(keyedBy('name'));
+
+const user = z.strictObject({
+  username: z
+    .string()
+    .max(256)
+    .regex(/^[a-z0-9][-a-z0-9_.@+]*$/, 'must hold only lower-case letters, digits and - _ . @ +')
+    .describe('The name to log in with. Airflow takes it in any case.'),
+  role: z
+    .string()
+    .min(1)
+    .max(64)
+    .describe('`Admin`, `Op`, `User`, `Viewer`, or a role that an admin has made.'),
+  passwordSecretRef: keyRef.describe('The password. A line break at its end is left out.'),
+});
+
+export const users = z.array(user).max(100).meta(keyedBy('username'));
