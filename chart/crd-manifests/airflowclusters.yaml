@@ -2212,6 +2212,47 @@ spec:
                         default: false
                         description: Whether deferred tasks keep their slots.
                         type: boolean
+                users:
+                  description: Local accounts besides the admin, kept in step with their Secrets.
+                  maxItems: 100
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - username
+                  items:
+                    type: object
+                    required:
+                      - username
+                      - role
+                      - passwordSecretRef
+                    properties:
+                      username:
+                        type: string
+                        maxLength: 256
+                        pattern: ^[a-z0-9][-a-z0-9_.@+]*$
+                        description: The name to log in with. Airflow takes it in any case.
+                      role:
+                        type: string
+                        minLength: 1
+                        maxLength: 64
+                        description: "`Admin`, `Op`, `User`, `Viewer`, or a role that an admin has made."
+                      passwordSecretRef:
+                        type: object
+                        required:
+                          - name
+                          - key
+                        description: The password. A line break at its end is left out.
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            description: Its name, in this namespace.
+                          key:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            description: The key that holds the value.
                 taskLogs:
                   description: Where task logs are kept. If absent, in the platform’s store, for as long as their runs.
                   type: object
@@ -2531,6 +2572,29 @@ spec:
                             type: string
                             maxLength: 200
                             pattern: ^([0-9][-.+!*\w]*|(===?|[~!<>]=|[<>]) *[0-9][-.+!*\w]*( *, *(===?|[~!<>]=|[<>]) *[0-9][-.+!*\w]*)*)$
+                    requirementsRef:
+                      description: A `requirements.txt`, installed together with `pip`.
+                      type: object
+                      required:
+                        - configMap
+                      properties:
+                        configMap:
+                          type: object
+                          required:
+                            - name
+                          description: A ConfigMap with the file, and with those that it names after `-r` or `-c`.
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: Its name, in this namespace.
+                            key:
+                              default: requirements.txt
+                              description: The key that holds the file.
+                              type: string
+                              maxLength: 253
+                              pattern: ^[-._a-zA-Z0-9]+$
                     deb:
                       description: Debian packages. They are installed first.
                       maxItems: 500
@@ -3849,7 +3913,7 @@ spec:
                       description: The backup in `restoreFrom` was restored, so it never will be again.
                       type: boolean
                     declared:
-                      description: Airflow may hold connections, variables or pools from the spec.
+                      description: Airflow may hold connections, variables, pools or users from the spec.
                       type: boolean
                     adminLogin:
                       description: The revision of the admin Secret that last logged in.

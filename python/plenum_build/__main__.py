@@ -16,7 +16,7 @@ def build(request: InstallRequest, runner: Runner, layer_file: Path) -> None:
     before = layer.scan(ROOT, mounts)
     if request.deb:
         apt.install(request, runner)
-    if request.pip:
+    if request.pip or request.requirements:
         pip.install(request, runner)
     bytecode.compile_all(layer.changed(before, layer.scan(ROOT, mounts)))
     layer.write(layer_file, ROOT, before, layer.scan(ROOT, mounts), request.secrets)

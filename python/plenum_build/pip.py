@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import sysconfig
+from collections.abc import Collection
 from importlib.metadata import distributions
 
 from plenum_build.request import InstallRequest
@@ -24,7 +25,8 @@ PIP = (sys.executable, "-m", "pip", "--disable-pip-version-check", "--no-input",
 
 
 def install(request: InstallRequest, runner: Runner) -> None:
-    runner.log(f"Installing with pip: {' '.join(request.pip)}")
+    wanted = request.pip_arguments(runner.scratch)
+    runner.log(f"Installing with pip: {' '.join(wanted)}")
     files = {"NETRC": request.file("netrc"), "PIP_CERT": request.ca_bundle("pip-ca.crt", runner.scratch)}
     env = {name: str(path) for name, path in files.items() if path}
     owner = os.stat(sysconfig.get_path("purelib")).st_uid
@@ -37,9 +39,9 @@ def install(request: InstallRequest, runner: Runner) -> None:
     # As requirements and not constraints, so that pip also respects their dependencies.
     pinned = [f"{name}=={before[name]}" for name in PINNED if name in before]
     flags = ["--no-compile", "--progress-bar=off", "--retries=2", *request.pip_options]
-    result = runner.run([*PIP, "install", *flags, *request.pip, *pinned], env, uid=owner)
+    result = runner.run([*PIP, "install", *flags, *wanted, *pinned], env, uid=owner)
     if not result.ok:
-        cause = failure_message(result)
+        cause = failure_message(result, pinned)
         # pip calls a package missing if it couldn't use the index, and says why only when verbose.
         if missing := re.search(r"No matching distribution found for ([-.\w]*\w)", cause):
             lookup = [*PIP, "index", "versions", "-vv", "--retries=0", *request.pip_options, missing[1]]
@@ -64,11 +66,14 @@ def _versions() -> dict[str, str]:
     return {re.sub(r"[-_.]+", "-", each.name).lower(): each.version for each in installed}
 
 
-def failure_message(result: Result) -> str:
+def failure_message(result: Result, pinned: Collection[str] = ()) -> str:
     """pip's errors, the most useful first, because a status message is truncated."""
     text = "".join(f"{line}\n" for line in result.lines)
     if conflict := re.search(r"^The conflict is caused by:\n((?: .*\n)+)", text, re.MULTILINE):
-        requirements = [line.strip() for line in conflict[1].splitlines()]
+        # To pip, Airflow's own packages are requested like any other.
+        ours = {f"The user requested {each}": f"the cluster's Airflow has {each}" for each in pinned}
+        requirements = [ours.get(line.strip(), line.strip()) for line in conflict[1].splitlines()]
+        requirements = [each.replace("The user requested", "you ask for") for each in requirements]
         requirements.sort(key=lambda requirement: requirement.startswith("apache-airflow"))
         return f"The conflict is caused by: {'; '.join(requirements)}."
     errors = [

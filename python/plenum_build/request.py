@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,14 +16,32 @@ class InstallRequest:
     default_apt_sources: bool
     # Every encoding in which a password may appear.
     secrets: list[str]
+    # The name of a requirements file.
+    requirements: str | None
 
     @classmethod
     def read(cls, folder: Path) -> "InstallRequest":
         # The file's name counts in the build's fingerprint: renaming it would rebuild every image.
         fields = json.loads((folder / "order.json").read_text())
         return cls(
-            folder, fields["deb"], fields["pip"], fields["pipOptions"], fields["defaultAptSources"], fields["secrets"]
+            folder=folder,
+            deb=fields["deb"],
+            pip=fields["pip"],
+            pip_options=fields["pipOptions"],
+            default_apt_sources=fields["defaultAptSources"],
+            secrets=fields["secrets"],
+            requirements=fields.get("requirements", {}).get("main"),
         )
+
+    def pip_arguments(self, scratch: Path) -> list[str]:
+        """What to install. The requirements files get their own names back, since they name each other."""
+        if not self.requirements:
+            return self.pip
+        folder = scratch / "requirements"
+        folder.mkdir()
+        for file in self.folder.glob("requirements.*"):
+            shutil.copyfile(file, folder / file.name.removeprefix("requirements."))
+        return [*self.pip, f"--requirement={folder / self.requirements}"]
 
     def file(self, name: str) -> Path | None:
         path = self.folder / name

@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { Fault } from '../fault.ts';
 import { own } from '../kube/json.ts';
-import type { Secret } from '../kube/objects.ts';
+import type { ConfigMap, Secret } from '../kube/objects.ts';
 import { referenceReasons } from './reasons.ts';
 
 export type SecretData = Record<string, Buffer>;
@@ -18,6 +18,11 @@ export interface SecretKeyRef {
 /** Turns the base64 `data` of a Kubernetes object into bytes. */
 export function decodeData(data: Record<string, string> = {}): SecretData {
   return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, Buffer.from(value, 'base64')]));
+}
+
+export function configMapFiles({ data = {}, binaryData }: ConfigMap): Record<string, Buffer> {
+  const texts = Object.entries(data).map(([key, text]) => [key, Buffer.from(text)] as const);
+  return { ...Object.fromEntries(texts), ...decodeData(binaryData) };
 }
 
 export function secretReader(get: (name: string) => Promise<Secret | undefined>): SecretReader {

@@ -100,6 +100,29 @@ test('a new cluster waits for its build, and then every Airflow pod runs the ima
   expect(platform.operator.writes).toEqual([]);
 });
 
+test('a requirements file builds when its packages change, and its loss keeps the image', async () => {
+  const cluster = await platform.draft();
+  const store = (text: string) => cluster.setConfigMap('packages', { 'requirements.txt': text });
+  await cluster.apply({ dependencies: { requirementsRef: { configMap: { name: 'packages' } } } });
+  await cluster.shows('DependenciesReady', 'ConfigMapNotFound');
+  await store('# none yet\n');
+  await cluster.shows('DependenciesReady', 'NoDependencies');
+  await cluster.reaches('Ready');
+  expect([await inBuilds(cluster, tasks), await imagesOf(cluster)]).toEqual([[], [stock]]);
+
+  await store('pandas\n');
+  const image = await succeed(cluster);
+  await store('-r base.txt\n');
+  expect((await cluster.shows('DependenciesReady', 'ConfigMapKeyNotFound')).message).toContain('base.txt');
+  expect(await imagesOf(cluster)).toEqual([image]);
+  await store('pandas  # for the reports\r\n');
+  await cluster.shows('DependenciesReady', 'Built');
+  expect((await cluster.reaches('Ready')).dependencies.image.reference).toBe(image);
+
+  await store('pandas<3\n');
+  expect(await succeed(cluster)).not.toBe(image);
+});
+
 test('install scripts are given the repositories’ login and nothing else, in a pod that `baseline` admits', async () => {
   const cluster = await platform.draft();
   await cluster.apply(privately('pandas'));

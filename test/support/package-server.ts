@@ -67,6 +67,11 @@ export async function startPackageServer(kubernetes: LocalKubernetes) {
         ...access,
       },
     },
+    /** What `--hash` takes for a version of plenum-greeting. */
+    async hashOfGreeting(version: string) {
+      const wheel = `/srv/simple/plenum-greeting/plenum_greeting-${version}-py3-none-any.whl`;
+      return `sha256:${(await kubectl('exec', 'packages', '--', 'sha256sum', wheel)).split(' ')[0]}`;
+    },
     /** Puts the Secret that those name in a cluster's namespace. */
     admit: (to: string) => putSecret(to, 'packages', values),
     stop: () => client.delete(namespaces, { name: namespace }),

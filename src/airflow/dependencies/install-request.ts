@@ -11,6 +11,7 @@ import {
   requireSecret,
   type SecretReader,
 } from '../../storage/secrets.ts';
+import type { Requirements } from './requirements.ts';
 
 /** What python/plenum_build is given. */
 export interface InstallRequest {
@@ -35,6 +36,7 @@ interface Section {
 export async function installRequest(
   { pip = [], deb = [], repositories = {} }: Dependencies,
   secretNamed: (name: string) => Promise<Secret | undefined>,
+  requirements?: Requirements,
 ): Promise<InstallRequest> {
   const salts: (string | undefined)[] = [];
   const read: SecretReader = async (name) => {
@@ -42,7 +44,7 @@ export async function installRequest(
     salts.push(secret?.metadata.uid);
     return secret && decodeData(secret.data);
   };
-  const { index, extraIndexes = [] } = (pip.length > 0 && repositories.pip) || {};
+  const { index, extraIndexes = [] } = ((pip.length > 0 || requirements) && repositories.pip) || {};
   const repository = deb.length > 0 ? repositories.deb : undefined;
   const sections = [
     await pipSection(index ? [index, ...extraIndexes] : extraIndexes, read),
@@ -58,12 +60,15 @@ export async function installRequest(
     ],
     defaultAptSources: !repository?.replacesDefaults,
     secrets: sections.flatMap(({ logins }) => logins.flatMap(spellings)),
+    requirements: requirements && { main: requirements.main, fingerprint: requirements.fingerprint },
   };
   const files: InstallRequest['files'] = { 'order.json': JSON.stringify(order) };
   for (const [name, content] of sections.flatMap((section) => Object.entries(section.files))) {
     if (content) files[name] = content;
   }
-  return { files, fingerprint: digest([files, salts]) };
+  const fingerprint = digest([files, salts]);
+  for (const [key, text] of requirements?.files ?? []) files[`requirements.${key}`] = text;
+  return { files, fingerprint };
 }
 
 /** pip ignores a plain HTTP index unless it is told to trust the host. */

@@ -80,8 +80,17 @@ const debRepository = z
   })
   .meta(noCredentialsInTheClear);
 
+const requirementsRef = z.strictObject({
+  configMap: nameRef
+    .extend({ key: keyRef.shape.key.default('requirements.txt').describe('The key that holds the file.') })
+    .describe('A ConfigMap with the file, and with those that it names after `-r` or `-c`.'),
+});
+
 export const dependencies = z.strictObject({
   pip: z.array(pipPackage).max(500).optional().describe('Python packages.'),
+  requirementsRef: requirementsRef
+    .optional()
+    .describe('A `requirements.txt`, installed together with `pip`.'),
   deb: z.array(debPackage).max(500).optional().describe('Debian packages. They are installed first.'),
   repositories: z
     .strictObject({

@@ -2,7 +2,7 @@ import { Fault } from '../../fault.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import { configMaps, secrets } from '../../kube/resources.ts';
-import { decodeData, secretReader } from '../../storage/secrets.ts';
+import { configMapFiles, secretReader } from '../../storage/secrets.ts';
 import { syncReasons } from './protocol.ts';
 import type { ReferenceReader } from './sources/source.ts';
 
@@ -13,11 +13,8 @@ export function kubeReferences(kube: KubeClient, namespace: string): ReferenceRe
     async configMap(name) {
       const configMap = await kube.get(configMaps, { namespace, name }).catch(unreadable('ConfigMap', name));
       if (!configMap) return undefined;
-      const texts = Object.entries(configMap.data ?? {}).map(
-        ([key, text]) => [key, Buffer.from(text)] as const,
-      );
       return {
-        data: { ...Object.fromEntries(texts), ...decodeData(configMap.binaryData) },
+        data: configMapFiles(configMap),
         annotations: configMap.metadata.annotations ?? {},
       };
     },
