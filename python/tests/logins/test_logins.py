@@ -9,7 +9,7 @@ import pytest
 import slapd
 from airflow import settings
 from airflow.api_fastapi.app import get_auth_manager, purge_cached_app
-from airflow.providers.fab.auth_manager.models import User
+from airflow.providers.fab.auth_manager.models import Group, User
 from airflow.providers.fab.www.app import create_app
 from flask_appbuilder.const import AUTH_LDAP
 from sqlalchemy import select, update
@@ -187,7 +187,7 @@ def test_a_declared_account_follows_the_spec_and_undoes_edits(app, users):
     with app.test_request_context():
         users.reset_password(user.id, "my-own")
     user = account("declared")
-    user.roles, user.groups, user.active = [users.find_role("Admin")], [users.add_group("all", "", "")], False
+    user.roles, user.groups, user.active = [users.find_role("Admin")], [Group(name="all")], False
     users.session.commit()
 
     declare(users, declared=("Op", "second"))
