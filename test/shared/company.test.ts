@@ -91,10 +91,10 @@ test('a connection follows its Secret, and only what the spec made goes with it'
 });
 
 test('a declared user logs in with its role and its Secret’s password, until it leaves the spec', async () => {
-  const logIn = (password: string) => team.https('POST', '/auth/token', { username: 'analyst', password });
+  const logIn = (password: string) => team.https('POST', '/auth/token', { username: 'declared', password });
   const statusOf = async (path: string, token: string) =>
     (await team.https('GET', `/api/v2${path}`, undefined, { authorization: `Bearer ${token}` })).status;
-  const user = { username: 'analyst', role: 'Viewer', passwordSecretRef: { name: 'passwords', key: 'a' } };
+  const user = { username: 'declared', role: 'Viewer', passwordSecretRef: { name: 'passwords', key: 'a' } };
   await putSecret(kubernetes, team.namespace, 'passwords', { a: 'first hunter2\n' });
   await team.edit({ users: [user] });
   await team.reaches('DeclarationsApplied', 'Applied');
