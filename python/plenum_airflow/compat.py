@@ -33,19 +33,23 @@ def celery_results(executor: Any) -> Any:
 
 
 def task_listeners() -> Any:
-    return _import_first("airflow.sdk.listener", "airflow.listeners.listener").get_listener_manager()
+    """The module that makes their manager."""
+    return _import_first("airflow.sdk.listener", "airflow.listeners.listener")
 
 
 def forget_plugins_if_any_failed() -> None:
+    """Their listeners go too, since the manager takes those only as it is made."""
     manager = _import_first("airflow.sdk.plugins_manager", "airflow.plugins_manager")
     if load := getattr(manager, "_get_plugins", None):
         _, errors = load()
         if errors:
             load.cache_clear()
+            task_listeners().get_listener_manager.cache_clear()
     elif manager.import_errors:
         manager.plugins = None
         manager.loaded_plugins.clear()
         manager.import_errors.clear()
+        task_listeners()._listener_manager = None
 
 
 def policy_manager() -> Any:

@@ -13,7 +13,16 @@ from plenum_airflow.task import task_pod
 
 
 def install() -> None:
-    compat.task_listeners().add_listener(sys.modules[__name__])
+    listeners, ours = compat.task_listeners(), sys.modules[__name__]
+    listeners.get_listener_manager().add_listener(ours)
+    integrate = listeners.integrate_listener_plugins
+
+    def integrate_with_ours(manager: Any) -> None:
+        integrate(manager)
+        manager.add_listener(ours)
+
+    # A task makes the manager again if a plugin failed to load ahead of it.
+    listeners.integrate_listener_plugins = integrate_with_ours
 
 
 @hookimpl

@@ -124,7 +124,10 @@ PATCHES = (
     Patch(
         module="launched_pods.pod_operator",
         roles=RUNS_TASKS,
-        targets=("airflow.listeners:hookimpl",),
+        targets=(
+            "airflow.listeners:hookimpl",
+            "airflow.sdk.listener|airflow.listeners.listener:integrate_listener_plugins",
+        ),
         why="KubernetesPodOperator would take another cluster's pod for its own, and leave its pods with no owner",
         proof="pod_operator_marked_failed",
     ),
