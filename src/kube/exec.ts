@@ -48,9 +48,12 @@ export async function exec(connection: Connection, execution: Execution): Promis
   for (const output of [stdout, stderr]) output.on('drain', () => socket.resume());
   socket.on('message', (message: Buffer) => {
     const [channel, payload] = [message[0], message.subarray(1)];
-    // It comes last, and no more input is wanted.
-    if (channel === channels.status && (status = payload.toString())) socket.terminate();
-    else if (!(channel === channels.stderr ? stderr : stdout).write(payload)) socket.pause();
+    if (payload.length === 0) return;
+    if (channel === channels.status) {
+      status = payload.toString();
+      // It comes last, and no more input is wanted.
+      socket.terminate();
+    } else if (!(channel === channels.stderr ? stderr : stdout).write(payload)) socket.pause();
   });
 
   await closed(socket).finally(() => clearInterval(pinging));

@@ -1,12 +1,10 @@
+import type { RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { WebSocket } from 'ws';
-import type { Connection } from './connection.ts';
 import { KubeError } from './errors.ts';
 
-type Credentials = Awaited<ReturnType<Connection['credentials']>>;
-
 /** A WebSocket to a pod's subresource. Each message starts with a byte that names its channel. */
-export function podSocket(url: string, protocol: string, credentials: Credentials): WebSocket {
+export function podSocket(url: string, protocol: string, credentials: RequestOptions): WebSocket {
   return new WebSocket(url, protocol, {
     ...(credentials as WebSocket.ClientOptions),
     handshakeTimeout: 30_000,

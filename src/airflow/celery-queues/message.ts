@@ -1,6 +1,5 @@
+import type { WorkerGroups } from '../../api/airflow/executor.ts';
 import type { UnservedQueue, UnservedQueues } from '../../programs/dag-server/protocol.ts';
-
-export type WorkerGroups = Record<string, { queues: string[]; replicas?: number | undefined }>;
 
 const maxNameLength = 128;
 

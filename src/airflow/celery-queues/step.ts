@@ -1,11 +1,12 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
+import { servedQueues } from '../../api/airflow/executor.ts';
 import { findCondition } from '../../kube/conditions.ts';
 import type { DagServerClient } from '../dags/client.ts';
 import type { DagServer } from '../dags/server-step.ts';
 import type { StepContext } from '../engine/context.ts';
 import { done, nonBlocking, type StepOutcome } from '../engine/outcome.ts';
 import type { Tokens } from '../keys/step.ts';
-import { unservedMessage, type WorkerGroups } from './message.ts';
+import { unservedMessage } from './message.ts';
 import { queueReasons } from './reasons.ts';
 
 const askEveryMs = 10_000;
@@ -42,12 +43,6 @@ export async function celeryQueues(
   if (!unserved) return lastKnown(step.cluster);
   if (unserved.queueCount === 0) return noneWaits;
   return nonBlocking(queueReasons.QueueNotServed, unservedMessage(unserved, groups));
-}
-
-/** A group that leaves `replicas` to an autoscaler counts even at zero, since a waiting task is what scales it up. */
-function servedQueues(groups: WorkerGroups): string[] {
-  const queues = Object.values(groups).flatMap((group) => (group.replicas === 0 ? [] : group.queues));
-  return [...new Set(queues)].toSorted();
 }
 
 function lastKnown(cluster: AirflowCluster): StepOutcome {

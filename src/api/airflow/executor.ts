@@ -145,3 +145,11 @@ export function poolBounds(cluster: HasExecutor, name: string): { min: number; m
   const isOff = own.warmPods === 0 && !own.reuse;
   return { min, max: own.maxWarmPods ?? (isOff ? 0 : Math.max(min, defaultMaxWarmPods)) };
 }
+
+export type WorkerGroups = Record<string, { queues: string[]; replicas?: number | undefined }>;
+
+/** A group that leaves `replicas` to an autoscaler counts even at zero, since a waiting task is what scales it up. */
+export function servedQueues(groups: WorkerGroups): string[] {
+  const queues = Object.values(groups).flatMap((group) => (group.replicas === 0 ? [] : group.queues));
+  return [...new Set(queues)].toSorted();
+}

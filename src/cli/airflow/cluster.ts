@@ -3,6 +3,7 @@ import { labels } from '../../api/labels.ts';
 import { findCondition } from '../../kube/conditions.ts';
 import { secretValue, type Pod } from '../../kube/objects.ts';
 import { pods, secrets } from '../../kube/resources.ts';
+import { quote } from '../../local/run.ts';
 import { Failure } from '../failure.ts';
 import type { Session } from '../session.ts';
 
@@ -68,7 +69,7 @@ export function commandFor({ metadata }: AirflowCluster, verb: string, ...rest: 
 }
 
 function forShell(word: string): string {
-  return /^[-\w.:+/=@]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  return /^[-\w.:+/=@]+$/.test(word) ? word : quote(word);
 }
 
 export function seeStatus(cluster: AirflowCluster): string {

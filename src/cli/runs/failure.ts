@@ -5,7 +5,7 @@ import { abridged, indent } from '../terminal.ts';
 import { exceptionOf, formatEntry, type LogEntry } from './log-format.ts';
 import { auditEntry } from './lookup.ts';
 import { nameOf, type FinishedRun, type TaskInstance } from './model.ts';
-import { lastOf, TaskLog } from './task-log.ts';
+import { lastOf, TaskLog, whyNotKept } from './task-log.ts';
 
 const mostExplained = 5;
 const shownEntries = 10;
@@ -53,9 +53,7 @@ export async function failureOf(airflow: AirflowApi, run: FinishedRun): Promise<
   return new Failure(
     [headline, ...excerpt, ...abridged(causes, mostExplained)].join('\n'),
     [
-      cluster.spec.taskLogs?.type === 'none'
-        ? "A task's log goes with its pod. Remove spec.taskLogs to keep it."
-        : `The whole log: ${wholeLog}`,
+      whyNotKept(cluster) ?? `The whole log: ${wholeLog}`,
       `To try again: ${commandFor(cluster, 'clear', run.dag_id, ...ofRun)}`,
     ].join('\n'),
   );

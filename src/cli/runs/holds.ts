@@ -1,3 +1,4 @@
+import { servedQueues } from '../../api/airflow/executor.ts';
 import { componentOf } from '../../api/labels.ts';
 import type { Pod } from '../../kube/objects.ts';
 import { podProblem } from '../../kube/pod-problem.ts';
@@ -32,8 +33,8 @@ export class Holds {
     if (hasEnded(run)) return undefined;
     const { spec, status } = await this.#cluster();
     if (spec.pause) return 'the cluster is paused';
-    if (status?.upgrade && !(await this.#schedulers())) return 'the cluster is being upgraded';
-    if (!(await this.#schedulers())) return 'no scheduler is ready';
+    if (!(await this.#schedulers()))
+      return status?.upgrade ? 'the cluster is being upgraded' : 'no scheduler is ready';
     const dag = await this.#get<Dag>(dagPath(run.dag_id));
     if (dag?.is_paused) return 'the DAG is paused';
     if (dag?.is_stale) return "the DAG's file is gone, or can't be imported";
@@ -41,8 +42,9 @@ export class Holds {
     if (Date.parse(run.run_after) > Date.now()) return `the run is not due until ${run.run_after}`;
     // A backfill has a limit of its own.
     const limit = run.run_type === 'backfill' ? null : dag?.max_active_runs;
+    if (!limit) return undefined;
     const running = await this.#total(`${dagPath(run.dag_id)}/dagRuns?state=running`);
-    return limit && running >= limit ? `the DAG's max_active_runs of ${limit} is reached` : undefined;
+    return running >= limit ? `the DAG's max_active_runs of ${limit} is reached` : undefined;
   }
 
   /** Nothing for a task that only waits for those upstream of it. */
@@ -92,9 +94,7 @@ export class Holds {
     const cluster = await this.#cluster();
     const groups = cluster.spec.executor?.celery?.workerGroups;
     if (groups) {
-      const isServed = Object.values(groups).some(
-        ({ queues, replicas }) => replicas !== 0 && queues.includes(task.queue ?? ''),
-      );
+      const isServed = servedQueues(groups).includes(task.queue ?? '');
       return isServed ? undefined : `no worker group serves the queue "${task.queue}"`;
     }
     const pod = (await this.#pods()).find((each) => isPodOf(task, each));

@@ -8,7 +8,7 @@ import { Holds } from './holds.ts';
 import { formatEntry, type LogEntry } from './log-format.ts';
 import { auditEntry, getRun, tasksOf } from './lookup.ts';
 import { hasEnded, instancePath, nameOf, runPath, type DagRun, type TaskInstance } from './model.ts';
-import { lastOf, TaskLog } from './task-log.ts';
+import { lastOf, TaskLog, whyNotKept } from './task-log.ts';
 
 export interface TaskLogOptions {
   dag: string;
@@ -20,9 +20,17 @@ export interface TaskLogOptions {
   tail?: number;
 }
 
-const beforeStart = [null, 'scheduled', 'queued'];
 /** Between these, one try may run several times. */
-const underWay = [...beforeStart, 'running', 'restarting', 'deferred', 'up_for_reschedule', 'awaiting_input'];
+const underWay = [
+  null,
+  'scheduled',
+  'queued',
+  'running',
+  'restarting',
+  'deferred',
+  'up_for_reschedule',
+  'awaiting_input',
+];
 
 export async function taskLogs(session: Session, name: string, options: TaskLogOptions): Promise<void> {
   const { output, progress } = session;
@@ -41,7 +49,7 @@ export async function taskLogs(session: Session, name: string, options: TaskLogO
     tail = undefined;
   };
   const latest = await untilDone(async () => {
-    const now = await getTry(airflow, task, task.try_number);
+    const now = await getTry(airflow, task);
     const goesOn = underWay.includes(now.state);
     await print(goesOn ? log.newEntries() : log.remainingEntries(now.end_date));
     return goesOn && options.follow ? undefined : now;
@@ -52,9 +60,7 @@ export async function taskLogs(session: Session, name: string, options: TaskLogO
   if (!log.isEmpty || underWay.includes(latest.state)) return;
   throw new Failure(
     [`Airflow has no log of try ${task.try_number} of ${nameOf(task)}.`, ...log.sources].join('\n'),
-    cluster.spec.taskLogs?.type === 'none'
-      ? "A task's log goes with its pod. Remove spec.taskLogs to keep it."
-      : `\`${commandFor(cluster, 'status')}\` shows whether logs are stored.`,
+    whyNotKept(cluster) ?? `\`${commandFor(cluster, 'status')}\` shows whether logs are stored.`,
   );
 }
 
@@ -102,8 +108,7 @@ function chooseTry(
       );
     }
     const run = await airflow.call<DagRun>('GET', runPath(now));
-    const holds = new Holds(session, airflow);
-    const hold = (await holds.ofRun(run)) ?? (await holds.ofTask(now));
+    const hold = await new Holds(session, airflow).ofAny(run, [now]);
     const notYet = `Try ${Math.max(wanted, 1)} of ${nameOf(now)} has not started${hold ? `: ${hold}` : ''}.`;
     if (hasEnded(run)) throw new Failure(notYet, 'Its run has ended.');
     if (!follow) throw new Failure(notYet, 'Add --follow to wait for it.');
@@ -119,7 +124,8 @@ function hasNotStarted({ state, start_date, end_date }: TaskInstance): boolean {
 }
 
 /** An earlier try is over, whatever state Airflow has kept of it. */
-async function getTry(airflow: AirflowApi, task: TaskInstance, number: number): Promise<TaskInstance> {
+async function getTry(airflow: AirflowApi, task: TaskInstance): Promise<TaskInstance> {
+  const { try_number: number } = task;
   const now = await airflow.call<TaskInstance>('GET', instancePath(task));
   if (now.try_number === number && now.state !== null) return now;
   const past = await airflow.find<TaskInstance>(`${instancePath(task)}/tries/${number}`);

@@ -1,3 +1,4 @@
+import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { systemClock } from '../../kube/clock.ts';
 import type { AirflowApi } from '../airflow/rest.ts';
 import type { LogEntry } from './log-format.ts';
@@ -34,7 +35,7 @@ export class TaskLog {
   /** All that is left of a try that ended then. If that was just now, it waits for the upload. */
   async *remainingEntries(endDate: string | null): AsyncGenerator<LogEntry> {
     const endedAt = endDate ? Date.parse(endDate) : -Infinity;
-    const isKept = this.#airflow.cluster.spec.taskLogs?.type !== 'none';
+    const isKept = !whyNotKept(this.#airflow.cluster);
     const deadline = Math.min(endedAt, systemClock.now()) + uploadMs;
     for (;;) {
       yield* this.newEntries();
@@ -56,6 +57,11 @@ export class TaskLog {
       else if (!entry.event.startsWith('::group::')) yield entry;
     }
   }
+}
+
+export function whyNotKept({ spec }: AirflowCluster): string | undefined {
+  if (spec.taskLogs?.type !== 'none') return undefined;
+  return "A task's log goes with its pod. Remove spec.taskLogs to keep it.";
 }
 
 export async function lastOf<T>(items: AsyncIterable<T>, count: number): Promise<T[]> {
