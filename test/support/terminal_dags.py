@@ -1,5 +1,6 @@
 """What the CLI's commands for runs are tried on."""
 
+import logging
 import time
 
 from airflow.sdk import DAG, Variable, task
@@ -26,7 +27,10 @@ with DAG("mendable", is_paused_upon_creation=False, description=EDITION):
 
     @task
     def load(ti=None):
-        print(f"try {ti.try_number} of the {EDITION} code \x1b[2J\x1b]0;title\x07résumé")
+        # Printed text takes another socket than the exception, and may be logged after it.
+        logging.getLogger("airflow.task").info(
+            f"try {ti.try_number} of the {EDITION} code \x1b[2J\x1b]0;title\x07résumé"
+        )
         if EDITION == "broken":
             try:
                 {}["price"]
