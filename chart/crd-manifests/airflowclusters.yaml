@@ -149,7 +149,7 @@ spec:
                             - rule: "!self.matches('(^|/)[.][.](/|$)')"
                               message: subPath must not contain ..
                         include:
-                          description: More folders that tasks read, from the repository’s root. They keep their place relative to `subPath`, and are not searched for DAGs.
+                          description: More folders or files that tasks read, from the repository’s root. They keep their place relative to `subPath`, and are not searched for DAGs.
                           maxItems: 16
                           type: array
                           items:
@@ -351,6 +351,36 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           description: Its name, in this namespace.
+                    gate:
+                      description: The check that a new revision must pass to go live. On if absent.
+                      type: object
+                      properties:
+                        enabled:
+                          default: true
+                          description: If false, every revision goes live as it arrives.
+                          type: boolean
+                        tests:
+                          description: A shell command that must succeed, such as `pytest`. It runs once the files have imported.
+                          type: string
+                          minLength: 1
+                          maxLength: 4096
+                        testsUseConnections:
+                          default: false
+                          description: Let `tests` read Airflow’s connections.
+                          type: boolean
+                        maxRemovedDags:
+                          description: The most DAGs that one revision may remove. No limit if absent.
+                          type: integer
+                          minimum: 0
+                        timeout:
+                          default: 10m
+                          description: How long the imports and tests may take together. A check that takes longer has failed.
+                          x-kubernetes-validations:
+                            - rule: duration(self) >= duration('1s')
+                              message: timeout must be at least 1s
+                          type: string
+                          maxLength: 32
+                          pattern: ^([0-9]{1,6}(h|m|s|ms))+$
                 extraDags:
                   description: More sources, each an Airflow bundle of its own.
                   maxItems: 16
@@ -444,7 +474,7 @@ spec:
                               - rule: "!self.matches('(^|/)[.][.](/|$)')"
                                 message: subPath must not contain ..
                           include:
-                            description: More folders that tasks read, from the repository’s root. They keep their place relative to `subPath`, and are not searched for DAGs.
+                            description: More folders or files that tasks read, from the repository’s root. They keep their place relative to `subPath`, and are not searched for DAGs.
                             maxItems: 16
                             type: array
                             items:
@@ -646,6 +676,36 @@ spec:
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                             description: Its name, in this namespace.
+                      gate:
+                        description: The check that a new revision must pass to go live. On if absent.
+                        type: object
+                        properties:
+                          enabled:
+                            default: true
+                            description: If false, every revision goes live as it arrives.
+                            type: boolean
+                          tests:
+                            description: A shell command that must succeed, such as `pytest`. It runs once the files have imported.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          testsUseConnections:
+                            default: false
+                            description: Let `tests` read Airflow’s connections.
+                            type: boolean
+                          maxRemovedDags:
+                            description: The most DAGs that one revision may remove. No limit if absent.
+                            type: integer
+                            minimum: 0
+                          timeout:
+                            default: 10m
+                            description: How long the imports and tests may take together. A check that takes longer has failed.
+                            x-kubernetes-validations:
+                              - rule: duration(self) >= duration('1s')
+                                message: timeout must be at least 1s
+                            type: string
+                            maxLength: 32
+                            pattern: ^([0-9]{1,6}(h|m|s|ms))+$
                 version:
                   description: An Airflow version from the catalog. If absent, its default at creation, which is then kept. Raising it upgrades the cluster.
                   type: string
@@ -3572,9 +3632,102 @@ spec:
                       description: "What is being served: a commit id, or a digest of the files."
                       type: string
                     syncedAt:
-                      description: When this revision arrived.
+                      description: When this revision went live.
                       type: string
                       format: date-time
+                    parsed:
+                      description: Whether Airflow has read every file of it, and so runs it.
+                      type: boolean
+                    candidate:
+                      description: A newer revision that is not live.
+                      type: object
+                      required:
+                        - revision
+                        - verdict
+                      properties:
+                        revision:
+                          type: string
+                          description: A commit id, or a digest of the files.
+                        verdict:
+                          type: string
+                          enum:
+                            - Checking
+                            - Passed
+                            - Held
+                          description: "`Passed` waits for its packages to roll out."
+                        problems:
+                          description: The first few problems that the gate found.
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - message
+                            properties:
+                              file:
+                                description: The file, relative to the DAG folder, if one is at fault.
+                                type: string
+                              message:
+                                type: string
+                                description: The end of its traceback or of the tests’ output, or another cause.
+                        problemCount:
+                          description: How many it found.
+                          type: integer
+                    rolledBackFrom:
+                      description: What the source holds, while a rollback keeps it from being served.
+                      type: string
+                    history:
+                      description: The last 10 revisions and the last 20 that went live, newest first.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - number
+                          - revision
+                          - arrivedAt
+                          - verdict
+                        properties:
+                          number:
+                            type: integer
+                            description: Counts the source’s changes.
+                          revision:
+                            type: string
+                            description: The newest commit with these files, or their digest.
+                          arrivedAt:
+                            type: string
+                            format: date-time
+                            description: When the files were first read.
+                          verdict:
+                            type: string
+                            enum:
+                              - Checking
+                              - Passed
+                              - Held
+                              - Superseded
+                              - Promoted
+                              - Unchecked
+                            description: What the gate made of it. `Unchecked` is for a first revision, or a gate that is off.
+                          dagCount:
+                            description: How many DAGs it has.
+                            type: integer
+                          liveAt:
+                            description: When it last went live, if ever.
+                            type: string
+                            format: date-time
+                          live:
+                            description: Whether it is being served.
+                            type: boolean
+                    revisionRequest:
+                      description: "The answer to the last annotation `plenum.dev/revision-request`: a promotion or a rollback."
+                      type: object
+                      required:
+                        - id
+                      properties:
+                        id:
+                          type: string
+                          description: The request’s id.
+                        refusal:
+                          description: Why nothing was done.
+                          type: string
                     count:
                       description: How many DAGs Airflow has parsed.
                       type: integer
@@ -3627,9 +3780,102 @@ spec:
                         description: "What is being served: a commit id, or a digest of the files."
                         type: string
                       syncedAt:
-                        description: When this revision arrived.
+                        description: When this revision went live.
                         type: string
                         format: date-time
+                      parsed:
+                        description: Whether Airflow has read every file of it, and so runs it.
+                        type: boolean
+                      candidate:
+                        description: A newer revision that is not live.
+                        type: object
+                        required:
+                          - revision
+                          - verdict
+                        properties:
+                          revision:
+                            type: string
+                            description: A commit id, or a digest of the files.
+                          verdict:
+                            type: string
+                            enum:
+                              - Checking
+                              - Passed
+                              - Held
+                            description: "`Passed` waits for its packages to roll out."
+                          problems:
+                            description: The first few problems that the gate found.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                                - message
+                              properties:
+                                file:
+                                  description: The file, relative to the DAG folder, if one is at fault.
+                                  type: string
+                                message:
+                                  type: string
+                                  description: The end of its traceback or of the tests’ output, or another cause.
+                          problemCount:
+                            description: How many it found.
+                            type: integer
+                      rolledBackFrom:
+                        description: What the source holds, while a rollback keeps it from being served.
+                        type: string
+                      history:
+                        description: The last 10 revisions and the last 20 that went live, newest first.
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - number
+                            - revision
+                            - arrivedAt
+                            - verdict
+                          properties:
+                            number:
+                              type: integer
+                              description: Counts the source’s changes.
+                            revision:
+                              type: string
+                              description: The newest commit with these files, or their digest.
+                            arrivedAt:
+                              type: string
+                              format: date-time
+                              description: When the files were first read.
+                            verdict:
+                              type: string
+                              enum:
+                                - Checking
+                                - Passed
+                                - Held
+                                - Superseded
+                                - Promoted
+                                - Unchecked
+                              description: What the gate made of it. `Unchecked` is for a first revision, or a gate that is off.
+                            dagCount:
+                              description: How many DAGs it has.
+                              type: integer
+                            liveAt:
+                              description: When it last went live, if ever.
+                              type: string
+                              format: date-time
+                            live:
+                              description: Whether it is being served.
+                              type: boolean
+                      revisionRequest:
+                        description: "The answer to the last annotation `plenum.dev/revision-request`: a promotion or a rollback."
+                        type: object
+                        required:
+                          - id
+                        properties:
+                          id:
+                            type: string
+                            description: The request’s id.
+                          refusal:
+                            description: Why nothing was done.
+                            type: string
                       count:
                         description: How many DAGs Airflow has parsed.
                         type: integer
@@ -3664,6 +3910,45 @@ spec:
                       syncRequest:
                         description: The last value of the annotation `plenum.dev/sync-request` that was acted on.
                         type: string
+                folderChecks:
+                  description: The results of `plenum dags check`, until it has read them.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - id
+                  items:
+                    type: object
+                    required:
+                      - id
+                    properties:
+                      id:
+                        type: string
+                        description: The end of its annotation’s name.
+                      problems:
+                        description: The first few problems that the gate found.
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - message
+                          properties:
+                            file:
+                              description: The file, relative to the DAG folder, if one is at fault.
+                              type: string
+                            message:
+                              type: string
+                              description: The end of its traceback or of the tests’ output, or another cause.
+                      problemCount:
+                        description: How many it found.
+                        type: integer
+                      dagCount:
+                        description: How many DAGs the files have.
+                        type: integer
+                      removedDags:
+                        description: The first few live DAGs that they lack.
+                        type: array
+                        items:
+                          type: string
                 dependencies:
                   description: The image that was last built.
                   type: object

@@ -18,6 +18,8 @@ export const labels = {
 export const annotations = {
   /** Set it to a new value to have a cluster's DAGs synced now. */
   syncRequest: 'plenum.dev/sync-request',
+  /** A `RevisionRequest` as JSON, to promote a held revision of the DAGs or to roll back. */
+  revisionRequest: 'plenum.dev/revision-request',
   /** Set it to a new value to have a cluster backed up now. */
   backupRequest: 'plenum.dev/backup-request',
   /** A `RestoreRequest` as JSON, for a cluster whose database is lost or half migrated. */

@@ -69,6 +69,9 @@ export function parsePaths(name: string, annotation = '{}'): Map<string, string>
   );
 }
 
+/** A ConfigMap keeps no modes, so a script is known by its first line. */
+export const isScript = (content: Buffer): boolean => content.toString('latin1', 0, 2) === '#!';
+
 /** A path that is a valid key is its own. Others get a digest, which keeps `a/b.py` and `a_b.py` apart. */
 function keyFor(path: string): string {
   if (/^(?!\.\.|__proto__$)[\w.-]{1,253}$/.test(path)) return path;

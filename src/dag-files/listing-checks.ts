@@ -9,6 +9,12 @@ export interface SourceLink {
   target: string;
 }
 
+/**
+ * In a snapshot that holds more than the DAG folder, a top-level link of this name points to that folder. It counts
+ * in the version like any entry. python/plenum_airflow/bundle/snapshots.py reads it.
+ */
+export const dagFolderLink = '.plenum-dag-folder';
+
 interface Entries {
   files: { path: string; size: number }[];
   links: SourceLink[];

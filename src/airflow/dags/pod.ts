@@ -40,6 +40,7 @@ export function dagServerPod(
         literal(dagServerEnv.networkHint, settings.networkHint),
         databaseUri(cluster, dagServerEnv.databaseUri),
         fromSecret(dagServerEnv.readToken, keys, 'dag-read-token'),
+        fromSecret(dagServerEnv.gateToken, keys, 'dag-gate-token'),
         fromSecret(dagServerEnv.controlToken, keys, 'dag-control-token'),
       ],
       ports: [{ name: 'http', containerPort: dagServerPort }],

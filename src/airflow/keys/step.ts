@@ -19,6 +19,7 @@ export async function keys(step: StepContext): Promise<StepOutcome<Tokens>> {
     'api-secret-key': present('api-secret-key') ?? randomToken(64),
     'dag-read-token': present('dag-read-token') ?? randomToken(32),
     'dag-control-token': present('dag-control-token') ?? randomToken(32),
+    'dag-gate-token': present('dag-gate-token') ?? randomToken(32),
     ...handoverKeys(present('handover-key')),
   }));
 

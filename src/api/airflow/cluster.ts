@@ -13,6 +13,7 @@ import { dependencies, dependenciesStatus } from './dependencies.ts';
 import { executor } from './executor.ts';
 import { deletionStatus, drainStatus } from './lifecycle.ts';
 import { failuresStatus } from './failures.ts';
+import { folderChecksStatus } from './gate.ts';
 import { ingress } from './ingress.ts';
 import { clusterLogging } from './logging.ts';
 import { ineffectiveConfigRule } from './ineffective-config.ts';
@@ -106,6 +107,9 @@ const status = z.strictObject({
   adminSecretName: z.string().optional().describe('The Secret with the admin’s `username` and `password`.'),
   dags: dagsStatus.optional().describe('What the DAG source last gave.'),
   extraDags: extraDagsStatus.optional().describe('What each extra source last gave.'),
+  folderChecks: folderChecksStatus
+    .optional()
+    .describe('The results of `plenum dags check`, until it has read them.'),
   dependencies: dependenciesStatus.optional().describe('The image that was last built.'),
   backups: backupsStatus.optional().describe('The backups that exist.'),
   pausedAt: time.optional().describe('When the pause began.'),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { byteSize, duration, keyRef, nameRef, time } from '../fields.ts';
 import { blockPerChoice, immutable, keyedBy, validated } from '../rules.ts';
+import { candidateStatus, gate, historyEntry, revisionAnswer } from './gate.ts';
 import { storage, subPath } from './storage.ts';
 
 /** The name of the source in `spec.dags`, and of its Airflow bundle. */
@@ -50,7 +51,7 @@ const git = z
       .max(16)
       .optional()
       .describe(
-        'More folders that tasks read, from the repository’s root. They keep their place relative to `subPath`, and are not searched for DAGs.',
+        'More folders or files that tasks read, from the repository’s root. They keep their place relative to `subPath`, and are not searched for DAGs.',
       ),
     authSecretRef: nameRef
       .optional()
@@ -81,6 +82,7 @@ const sourceFields = z.strictObject({
   git: git.optional().describe('A Git repository.'),
   s3: storage.optional().describe('A bucket.'),
   configMap: nameRef.optional().describe('A ConfigMap with a file in each key.'),
+  gate: gate.optional().describe('The check that a new revision must pass to go live. On if absent.'),
 });
 
 const sourceRules = validated(
@@ -114,7 +116,20 @@ export const extraDags = z
 
 export const dagsStatus = z.strictObject({
   revision: z.string().optional().describe('What is being served: a commit id, or a digest of the files.'),
-  syncedAt: time.optional().describe('When this revision arrived.'),
+  syncedAt: time.optional().describe('When this revision went live.'),
+  parsed: z.boolean().optional().describe('Whether Airflow has read every file of it, and so runs it.'),
+  candidate: candidateStatus.optional().describe('A newer revision that is not live.'),
+  rolledBackFrom: z
+    .string()
+    .optional()
+    .describe('What the source holds, while a rollback keeps it from being served.'),
+  history: z
+    .array(historyEntry)
+    .optional()
+    .describe('The last 10 revisions and the last 20 that went live, newest first.'),
+  revisionRequest: revisionAnswer
+    .optional()
+    .describe('The answer to the last annotation `plenum.dev/revision-request`: a promotion or a rollback.'),
   count: z.int().optional().describe('How many DAGs Airflow has parsed.'),
   importErrors: z
     .array(

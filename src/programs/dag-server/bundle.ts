@@ -1,39 +1,44 @@
 import { createHash } from 'node:crypto';
-import type { Logger } from 'pino';
-import { backoffMs, timestamp, type Clock } from '../../kube/clock.ts';
-import type { Mirror } from './mirror.ts';
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { backoffMs, timestamp } from '../../kube/clock.ts';
+import { sameJson } from '../../kube/json.ts';
+import { arrive, type Arrival, type History } from './gate/history.ts';
+import { Ledger, type LedgerOptions } from './gate/ledger.ts';
+import { Mirror } from './mirror.ts';
 import { toProblem } from './problem.ts';
-import type { SourceProblem, SourceSettings, SourceStatus } from './protocol.ts';
-import type { Snapshot } from './snapshot.ts';
+import {
+  maxFileBytes,
+  type GateSettings,
+  type SourceProblem,
+  type SourceSettings,
+  type SourceStatus,
+} from './protocol.ts';
+import { dagFolderOf, type Snapshot } from './snapshot.ts';
 import type { Listing, Source } from './sources/source.ts';
-import type { ParseResults } from './store/airflow-tables.ts';
-import type { Pointer, SnapshotStore } from './store/snapshots.ts';
+import { readParseResults, type ParseResults } from './store/airflow-tables.ts';
 
-export interface BundleOptions {
+export interface BundleOptions extends LedgerOptions {
   source: Source;
-  mirror: Mirror;
-  store: SnapshotStore;
-  clock: Clock;
-  log: Logger;
+  /** For this source alone. */
+  folder: string;
   networkHint?: string | undefined;
-  /** Called when `status` may have changed. */
-  onStatus: () => void;
-  /** Called when another snapshot has become current, whichever server published it. */
-  onVersion: (version: string) => void;
 }
 
 const syncTimeoutMs = 30 * 60_000;
 /** An upper bound on how long the old and the new server both run. */
 const rolloutOverlapMs = 2 * 60_000;
 
-/** One source, and the Airflow bundle of the same name: publishes the source's latest files as the current snapshot. */
+/** One source, and the Airflow bundle of the same name: stores the source's latest files, and serves the live ones. */
 export class Bundle {
   readonly name: string;
+  readonly gate: GateSettings | undefined;
+  readonly ledger: Ledger;
+  readonly #settings: SourceSettings;
   readonly #options: BundleOptions;
+  readonly #mirror: Mirror;
   readonly #intervalMs: number;
   readonly #origin: string;
-  #pointer: Pointer | undefined;
-  #reads = { begun: 0, applied: 0 };
   #mirrored: { listing: Listing; snapshot: Snapshot } | undefined;
   #ownedPointer = false;
   #displacedAt: number | undefined;
@@ -42,21 +47,27 @@ export class Bundle {
   #lastSuccessAt: number | undefined;
   #syncRequest: string | undefined;
   #parsed: ParseResults = { count: 0, importErrors: [] };
+  #markingParsed = false;
 
-  constructor({ name, intervalSeconds, maxBytes: _, ...origin }: SourceSettings, options: BundleOptions) {
+  constructor(settings: SourceSettings, options: BundleOptions) {
+    const { name, intervalSeconds, maxBytes, gate, ...origin } = settings;
     this.name = name;
+    this.gate = gate;
+    this.ledger = new Ledger(name, options);
+    this.#settings = settings;
     this.#options = options;
+    this.#mirror = new Mirror(join(options.folder, 'mirror'), maxBytes);
     this.#intervalMs = intervalSeconds * 1000;
-    this.#origin = createHash('sha256').update(JSON.stringify(origin)).digest('hex');
+    // With the gate, so that in a rollout an old server whose gate is off yields to a new one whose gate is on.
+    this.#origin = createHash('sha256')
+      .update(JSON.stringify([origin, gate]))
+      .digest('hex');
   }
 
   get status(): SourceStatus {
-    const pointer = this.#pointer;
     return {
       name: this.name,
-      version: pointer?.version,
-      revision: pointer?.revision,
-      syncedAt: pointer && timestamp(pointer.syncedAt.getTime()),
+      ...this.ledger.status,
       lastSuccessAt: this.#lastSuccessAt === undefined ? undefined : timestamp(this.#lastSuccessAt),
       problem: this.#problem,
       syncRequest: this.#syncRequest,
@@ -68,28 +79,56 @@ export class Bundle {
   async currentVersion(): Promise<string | undefined> {
     const answered = new AbortController();
     await Promise.race([
-      this.readPointer().catch(() => {}),
+      this.ledger.read().catch(() => {}),
       this.#options.clock.sleep(1000, answered.signal),
     ]);
     answered.abort();
-    return this.#pointer?.version;
+    return this.ledger.status.version;
   }
 
-  async readPointer(): Promise<Pointer | undefined> {
-    const read = ++this.#reads.begun;
-    const pointer = await this.#options.store.current(this.name);
-    // Reads can finish out of order: an older one must not overwrite a newer one.
-    if (read < this.#reads.applied) return pointer;
-    this.#reads.applied = read;
-    const moved = pointer && pointer.version !== this.#pointer?.version;
-    this.#pointer = pointer;
-    if (moved) this.#options.onVersion(pointer.version);
-    this.#options.onStatus();
-    return pointer;
+  /** Undefined if the snapshot has no such file, or it is too large. */
+  async readFile(version: string, path: string): Promise<Buffer | undefined> {
+    const { store } = this.#options;
+    const snapshot = await store.find(this.name, version);
+    if (!snapshot) return undefined;
+    const subPath = ('git' in this.#settings && !dagFolderOf(snapshot) && this.#settings.git.subPath) || '';
+    const wanted = posix.relative(`/${subPath}`, `/${path}`);
+    const file = snapshot.files.find((each) => each.path === wanted && each.size <= maxFileBytes);
+    return file && store.read(file);
   }
 
-  setParseResults(results: ParseResults): void {
-    this.#parsed = results;
+  /** Stores files that come from no source, and returns their version. */
+  async storeFolder(listing: Listing): Promise<string> {
+    await mkdir(this.#options.folder, { recursive: true });
+    const folder = await mkdtemp(join(this.#options.folder, 'check-'));
+    try {
+      const mirror = new Mirror(folder, this.#settings.maxBytes);
+      const snapshot = await mirror.update(listing, AbortSignal.timeout(syncTimeoutMs));
+      await this.#options.store.add(this.name, { snapshot, pathOf: (digest) => mirror.pathOf(digest) });
+      return snapshot.version;
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+  }
+
+  /** The DAG processor has been through every file of that version. It says so at every poll. */
+  async noteParsed(version: string): Promise<void> {
+    const { status } = this.ledger;
+    if (status.version !== version || status.parsed || this.#markingParsed) return;
+    this.#markingParsed = true;
+    try {
+      // First, so that no status pairs `parsed` with the import errors of the revision before.
+      await this.readParseResults();
+      await this.ledger.markParsed(version);
+    } catch (error) {
+      this.#options.log.warn({ err: error }, 'Could not record what Airflow has parsed');
+    } finally {
+      this.#markingParsed = false;
+    }
+  }
+
+  async readParseResults(): Promise<void> {
+    this.#parsed = await readParseResults(this.#options.database, this.name);
     this.#options.onStatus();
   }
 
@@ -121,27 +160,28 @@ export class Bundle {
 
   /** Returns false if another server published first. The source must then be read again. */
   async #publishLatest(signal: AbortSignal): Promise<boolean> {
-    const { source, mirror, store, log } = this.#options;
-    const replaces = await this.readPointer();
+    const { source, store, clock, log } = this.#options;
+    const replaces = lastArrival(await this.ledger.read());
     if (this.#yieldsTo(replaces)) return true;
 
     const listing = await source.list(signal);
     if (this.#mirrored?.listing !== listing) {
       this.#mirrored = undefined;
-      this.#mirrored = { listing, snapshot: await mirror.update(listing, signal) };
+      this.#mirrored = { listing, snapshot: await this.#mirror.update(listing, signal) };
     }
     const { snapshot } = this.#mirrored;
-    const [origin, revision] = [this.#origin, listing.revision ?? snapshot.version.slice(0, 12)];
-    if (
-      replaces?.version !== snapshot.version ||
-      replaces.revision !== revision ||
-      replaces.origin !== origin
-    ) {
-      const pathOf = (digest: string) => mirror.pathOf(digest);
-      if (!(await store.publish({ bundle: this.name, snapshot, revision, origin, replaces, pathOf })))
-        return false;
-      log.info({ revision, version: snapshot.version, files: snapshot.files.length }, 'Published a snapshot');
-      await this.readPointer();
+    const { version } = snapshot;
+    const arrival = { version, revision: listing.revision ?? version.slice(0, 12), origin: this.#origin };
+    if (!sameJson(arrival, replaces)) {
+      // The other server may have seen a later state of the source.
+      const unlessOvertaken = (history: History | undefined) =>
+        sameJson(lastArrival(history), replaces)
+          ? arrive(history, arrival, this.gate?.enabled ?? false, timestamp(clock.now()))
+          : undefined;
+      const pathOf = (digest: string) => this.#mirror.pathOf(digest);
+      if (!(await store.update(this.name, unlessOvertaken, { snapshot, pathOf }))) return false;
+      log.info({ revision: arrival.revision, version, files: snapshot.files.length }, 'Stored a snapshot');
+      await this.ledger.read();
     }
     [this.#ownedPointer, this.#displacedAt] = [true, undefined];
     return true;
@@ -151,11 +191,21 @@ export class Bundle {
    * A server with other settings that took the pointer from us is our successor in a rollout. Taking it back
    * would flip Airflow between old and new code, so we do that only if we outlive the overlap.
    */
-  #yieldsTo(pointer: Pointer | undefined): boolean {
-    if (!this.#ownedPointer || !pointer || pointer.origin === this.#origin) return false;
+  #yieldsTo(stored: Arrival | undefined): boolean {
+    if (!this.#ownedPointer || !stored || stored.origin === this.#origin) return false;
     const now = this.#options.clock.now();
     return now - (this.#displacedAt ??= now) < rolloutOverlapMs;
   }
+}
+
+function lastArrival(history: History | undefined): Arrival | undefined {
+  return (
+    history && {
+      version: history.entries[0].version,
+      revision: history.entries[0].revision,
+      origin: history.origin,
+    }
+  );
 }
 
 // Not AbortSignal.any, which on Node 20 leaks an entry in the long-lived signal at every call.

@@ -9,6 +9,8 @@ import { formatBytes } from '../../dag-files/format-bytes.ts';
 import { quote } from '../../dag-files/quote.ts';
 import { isFault } from '../../fault.ts';
 import { matchesSecret } from '../../kube/digest.ts';
+import { Refusal } from './gate/history.ts';
+import { gateRoutes } from './gate/routes.ts';
 import { bundleNamePattern, bytecodeKeyPattern, maxBytecodeBytes } from './protocol.ts';
 import type { DagService } from './service.ts';
 import { versionPattern } from './snapshot.ts';
@@ -17,13 +19,19 @@ type Env = { Bindings: HttpBindings };
 
 export interface Tokens {
   readToken: string;
+  gateToken: string;
   controlToken: string;
 }
 
-export function routes(service: DagService, { readToken, controlToken }: Tokens, log: Logger): Hono<Env> {
-  const read = requireToken([readToken, controlToken]);
+export function routes(
+  service: DagService,
+  { readToken, gateToken, controlToken }: Tokens,
+  log: Logger,
+): Hono<Env> {
+  const read = requireToken([readToken, gateToken, controlToken]);
+  const gate = requireToken([gateToken, controlToken]);
   const control = requireToken([controlToken]);
-  const ready: MiddlewareHandler<Env> = (_, next) => {
+  const ready: MiddlewareHandler = (_, next) => {
     if (!service.ready) throw httpError(503, 'The DAG server is waiting for its database.');
     return next();
   };
@@ -37,7 +45,9 @@ export function routes(service: DagService, { readToken, controlToken }: Tokens,
     .get('/healthz', (c) => c.text('ok'))
     .get('/readyz', ready, (c) => c.text('ok'))
     .get('/bundles/:name/current', read, ready, async (c) => {
-      const version = await bundleNamed(c.req.param('name')).currentVersion();
+      const bundle = bundleNamed(c.req.param('name'));
+      const [version, parsed] = [await bundle.currentVersion(), c.req.query('parsed')];
+      if (parsed) void bundle.noteParsed(parsed);
       if (!version)
         throw httpError(404, "The source has not been synced yet. The cluster's status says why.");
       return c.json({ version });
@@ -50,6 +60,12 @@ export function routes(service: DagService, { readToken, controlToken }: Tokens,
       if (!archive) throw httpError(404, `The bundle ${quote(name)} has no version ${quote(version)}.`);
       return send(c, archive, 'application/gzip');
     })
+    .get('/bundles/:name/versions/:version/file', control, async (c) => {
+      const { name, version } = c.req.param();
+      const content = await bundleNamed(name).readFile(version, c.req.query('path') ?? '');
+      return c.json(content?.toString('base64') ?? null);
+    })
+    .route('/', gateRoutes(service.checks, bundleNamed, { read, gate, control, ready }))
     .post('/sync', control, ready, async (c) => c.json(await service.syncNow(c.req.query('request'))))
     .get('/status', control, ready, async (c) =>
       c.json(await service.statusWatch.readAfter(c.req.query('after'))),
@@ -69,6 +85,7 @@ export function routes(service: DagService, { readToken, controlToken }: Tokens,
     })
     .onError((error, c) => {
       if (error instanceof HTTPException) return c.json({ message: error.message }, error.status);
+      if (error instanceof Refusal) return c.json({ message: error.message }, 409);
       log.warn({ err: error, path: c.req.path }, 'A request failed');
       if (isFault(error)) return c.json({ message: error.message }, 503);
       return c.json({ message: "The request failed. The DAG server's log has the cause." }, 500);
@@ -78,7 +95,7 @@ export function routes(service: DagService, { readToken, controlToken }: Tokens,
 const httpError = (status: HTTPException['status'], message: string) =>
   new HTTPException(status, { message });
 
-function requireToken(tokens: string[]): MiddlewareHandler<Env> {
+function requireToken(tokens: string[]): MiddlewareHandler {
   return (c, next) => {
     const offered = /^Bearer (.+)$/i.exec(c.req.header('authorization') ?? '')?.[1] ?? '';
     if (tokens.some((token) => matchesSecret(offered, token))) return next();

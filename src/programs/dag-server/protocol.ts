@@ -1,4 +1,11 @@
 // What the DAG server and the operator agree on. In an upgrade, either may be of the previous release.
+import type {
+  CandidateStatus,
+  CheckResult,
+  GateProblem,
+  HistoryEntry,
+  RevisionAnswer,
+} from '../../api/airflow/gate.ts';
 import { dagFileReasons } from '../../dag-files/reasons.ts';
 import { defineFaultReasons, Fault, type FaultReason } from '../../fault.ts';
 import { own } from '../../kube/json.ts';
@@ -16,6 +23,8 @@ export const dagServerEnv = {
   databaseUri: 'PLENUM_DATABASE_URI',
   /** Lets Airflow's pods read snapshots and bytecode. */
   readToken: 'PLENUM_READ_TOKEN',
+  /** Lets the gate's pods do the same, and take and report checks. */
+  gateToken: 'PLENUM_GATE_TOKEN',
   /** Lets the operator and the set-up job do everything. */
   controlToken: 'PLENUM_CONTROL_TOKEN',
   /** A JSON array of `SourceSettings`. */
@@ -39,6 +48,16 @@ export const dagServerPaths = {
   current: (bundle: string) => `/bundles/${bundle}/current`,
   archive: (bundle: string, version: string) => `/bundles/${bundle}/versions/${version}`,
   bytecode: (key: string) => `/bytecode/${key}`,
+  /** The content in base64, or null. For Git, the path starts at the repository's root. */
+  file: (bundle: string, version: string, path: string) =>
+    `/bundles/${bundle}/versions/${version}/file?path=${encodeURIComponent(path)}`,
+  diff: (bundle: string, from = '', to = '') =>
+    `/bundles/${bundle}/diff?${new URLSearchParams({ from, to }).toString()}`,
+  revisionRequests: (bundle: string) => `/bundles/${bundle}/requests`,
+  folder: (bundle: string, id: string) => `/bundles/${bundle}/folders/${id}`,
+  resume: (bundle: string, check: string) => `/bundles/${bundle}/checks/${check}/resume`,
+  assignment: (check: string) => `/gate/checks/${check}/assignment`,
+  report: (check: string) => `/gate/checks/${check}/report`,
 } as const;
 
 /** `GET /status?after=ETAG` answers within this time, changed or not. */
@@ -48,6 +67,7 @@ export const maxImportErrors = 5;
 export const maxImportErrorLength = 1000;
 export const maxUnservedQueues = 5;
 export const maxTasksPerQueue = 3;
+export const maxFileBytes = 2 ** 19;
 export const maxBytecodeBytes = 128 * 2 ** 20;
 /** A bundle's name becomes a folder's name, and part of a URL. */
 export const bundleNamePattern = /^\w[\w.-]*$/;
@@ -58,6 +78,8 @@ export interface GitSettings {
   ref?: string | undefined;
   subPath?: string | undefined;
   include?: string[] | undefined;
+  /** Read like an included file, but it may be absent. */
+  requirementsPath?: string | undefined;
   authSecretRef?: { name: string } | undefined;
   knownHostsConfigMapRef?: { name: string } | undefined;
   caSecretRef?: SecretKeyRef | undefined;
@@ -71,7 +93,17 @@ export type SourceSettings = SourceOrigin & {
   intervalSeconds: number;
   /** The limit on the source's unpacked size. */
   maxBytes: number;
+  /** Without one, every snapshot goes live at once. */
+  gate?: GateSettings | undefined;
 };
+
+export interface GateSettings {
+  enabled: boolean;
+  timeoutSeconds: number;
+  tests?: string | undefined;
+  testsUseConnections: boolean;
+  maxRemovedDags?: number | undefined;
+}
 
 /** The reasons that only the DAG server gives. */
 export const syncReasons = defineFaultReasons({
@@ -141,7 +173,7 @@ export interface SourceStatus {
   version?: string;
   /** For Git the commit; for other sources the start of `version`. */
   revision?: string;
-  /** When this revision first arrived. A restart doesn't change it. */
+  /** When this revision went live. A restart doesn't change it. */
   syncedAt?: string;
   /** When this process last read the source. The etag covers only whether it is set. */
   lastSuccessAt?: string;
@@ -154,6 +186,77 @@ export interface SourceStatus {
   importErrors: ImportError[];
   /** The total. Absent from an older server, and until Airflow has its tables. */
   importErrorCount?: number;
+  /** These have the meaning that they have in a cluster's status. */
+  parsed?: boolean;
+  history?: HistoryEntry[];
+  candidate?: Candidate;
+  rolledBackFrom?: string;
+  revisionRequest?: RevisionAnswer;
+}
+
+export interface Candidate extends CandidateStatus {
+  version: string;
+  checkId: string;
+  /** Of the assignment, once the check has ended. */
+  environment?: string;
+}
+
+export interface GateStatus {
+  pending: PendingCheck[];
+  folderResults: (CheckResult & { id: string })[];
+  lastEndedAt?: string | undefined;
+}
+
+export interface PendingCheck {
+  id: string;
+  source: string;
+  /** It is of a user's folder, and not of the source's candidate. */
+  isFolder: boolean;
+  pod?: string | undefined;
+}
+
+export interface Assignment {
+  pod: string;
+  /** A digest of all but the files that can decide a check. */
+  environment: string;
+  /** The pod has packages that Airflow doesn't have yet, so a candidate that passes waits for `resume`. */
+  newPackages: boolean;
+}
+
+/** The ids of the DAGs in each file that imports. Paths start at the DAG folder. */
+export type DagsByFile = Record<string, string[]>;
+
+/** What is known of the live snapshot. A file that is in neither list has to be tried. */
+export interface Baseline {
+  version: string;
+  dags: DagsByFile;
+  broken: string[];
+}
+
+/** What python/plenum_airflow/gate is given. */
+export interface WorkOrder extends Assignment, Partial<GateSettings> {
+  id: string;
+  bundle: string;
+  version: string;
+  live: Baseline | undefined;
+}
+
+/** What it gives back. */
+export interface CheckReport extends Omit<Assignment, 'pod'> {
+  problems: GateProblem[];
+  /** Absent if the imports did not end. */
+  dags?: DagsByFile | undefined;
+  removedDags?: string[] | undefined;
+}
+
+export type Changes = Record<'added' | 'changed' | 'removed', string[]>;
+
+export interface RevisionDiff {
+  from: string;
+  to: string;
+  files: Changes;
+  /** Absent unless the files of both have been imported. */
+  dags?: Changes | undefined;
 }
 
 /** Whether this process has tried the source. Until it has, the status shows what an earlier process stored. */
@@ -167,6 +270,8 @@ export interface DagServerStatus {
   sources: SourceStatus[];
   /** As it was last seen. Absent from an older server. */
   database?: DatabaseStatus | undefined;
+  /** Absent from an older server. */
+  gate?: GateStatus | undefined;
 }
 
 export interface DatabaseStatus {

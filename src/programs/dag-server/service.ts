@@ -4,7 +4,8 @@ import type { Clock } from '../../kube/clock.ts';
 import { Bundle } from './bundle.ts';
 import { DiskCache } from './disk-cache.ts';
 import { Downloads } from './downloads.ts';
-import { Mirror } from './mirror.ts';
+import { Checks } from './gate/checks.ts';
+import { keptLive } from './gate/history.ts';
 import { PollLoop } from './poll-loop.ts';
 import type {
   DagServerStatus,
@@ -17,7 +18,7 @@ import type { DagServerSettings } from './settings.ts';
 import { openSource } from './sources/open.ts';
 import type { ReferenceReader } from './sources/source.ts';
 import { StatusWatch } from './status-watch.ts';
-import { readParseResults, readRunningTasks, retireRemovedDags } from './store/airflow-tables.ts';
+import { readRunningTasks, retireRemovedDags } from './store/airflow-tables.ts';
 import { readDatabaseStatus } from './store/database-status.ts';
 import { Database } from './store/database.ts';
 import { SnapshotStore } from './store/snapshots.ts';
@@ -44,6 +45,7 @@ const refreshIntervals = { fastForMs: 120_000, fastMs: 1000, slowMs: 10_000 };
 /** The DAG server without its HTTP routes: it syncs each source, follows Airflow's parsing, and prunes. */
 export class DagService {
   readonly bundles: Bundle[];
+  readonly checks: Checks;
   readonly statusWatch: StatusWatch;
   readonly downloads: Downloads;
   readonly #context: DagServerContext;
@@ -68,6 +70,7 @@ export class DagService {
     this.#store = new SnapshotStore(this.#database, {
       maxBytes: settings.storeMaxBytes,
       graceSeconds,
+      keptLive,
     });
     this.downloads = new Downloads(
       this.#database,
@@ -75,9 +78,11 @@ export class DagService {
       new DiskCache(join(folder, 'cache'), cacheBytes),
     );
     this.bundles = settings.sources.map((source) => this.#bundleFor(source, settings.networkHint));
+    this.checks = new Checks(this.bundles, clock, signal, () => this.statusWatch.wakeWatchers());
     const state = () => ({
       sources: this.bundles.map(({ status }) => status),
       database: this.#databaseStatus,
+      gate: this.checks.status,
     });
     this.statusWatch = new StatusWatch(state, clock, signal);
     this.#syncLoops = new Map(
@@ -109,12 +114,16 @@ export class DagService {
     await this.#preparing;
   }
 
-  /** Each source's status shows `request` as soon as that source has been tried. */
+  /** Each source's status shows `request` as soon as that source has been tried. A held revision is checked again. */
   async syncNow(request?: string): Promise<DagServerStatus> {
     const { signal } = this.#context;
     await Promise.all(
       [...this.#syncLoops].map(async ([bundle, sync]) => {
+        const { checkId, verdict } = bundle.status.candidate ?? {};
         await sync.runNow();
+        // What it lacked may be there now, such as a variable. A database that is away shows in the status.
+        if (verdict === 'Held' && bundle.status.candidate?.checkId === checkId)
+          await bundle.ledger.recheck().catch(() => {});
         if (request && !signal.aborted) bundle.acknowledgeSyncRequest(request);
       }),
     );
@@ -136,7 +145,8 @@ export class DagService {
     const log = this.#context.log.child({ source: settings.name });
     return new Bundle(settings, {
       source: openSource(settings, { references, env, folder }),
-      mirror: new Mirror(join(folder, 'mirror'), settings.maxBytes),
+      folder,
+      database: this.#database,
       store: this.#store,
       clock,
       log,
@@ -181,9 +191,8 @@ export class DagService {
     const { log } = this.#context;
     try {
       this.#databaseStatus = await readDatabaseStatus(this.#database, this.#volumeBytes);
-      for (const bundle of this.bundles) await bundle.readPointer();
-      for (const bundle of this.bundles)
-        bundle.setParseResults(await readParseResults(this.#database, bundle.name));
+      for (const bundle of this.bundles) await bundle.ledger.read();
+      for (const bundle of this.bundles) await bundle.readParseResults();
       if (this.#databaseDown) log.info('The database answers');
       this.#databaseDown = false;
     } catch (error) {

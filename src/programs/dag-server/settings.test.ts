@@ -3,6 +3,7 @@ import { referencedNames } from './protocol.ts';
 import { readSettings } from './settings.ts';
 
 const limits = { intervalSeconds: 60, maxBytes: 1024 };
+const gate = { enabled: true, timeoutSeconds: 600, tests: 'pytest', testsUseConnections: false, maxRemovedDags: 0 };
 const sources = [
   {
     name: 'dags',
@@ -12,18 +13,20 @@ const sources = [
       ref: 'main',
       subPath: 'dags',
       include: ['dbt'],
+      requirementsPath: 'requirements.txt',
       authSecretRef: { name: 'key' },
       knownHostsConfigMapRef: { name: 'hosts' },
       caSecretRef: { name: 'ca', key: 'ca.crt' },
     },
   },
   { name: 'team-b', ...limits, s3: { bucket: 'b', forcePathStyle: false, caSecretRef: { name: 'ca' } } },
-  { name: 'team-c', ...limits, configMap: { name: 'files' } },
+  { name: 'team-c', ...limits, configMap: { name: 'files' }, gate },
 ];
 const env = {
   PLENUM_NAMESPACE: 'default',
   PLENUM_DATABASE_URI: 'postgresql://db/airflow',
   PLENUM_READ_TOKEN: 'read',
+  PLENUM_GATE_TOKEN: 'gate',
   PLENUM_CONTROL_TOKEN: 'control',
   PLENUM_SOURCES: JSON.stringify(sources),
   PLENUM_STORE_MAX_BYTES: '2048',
@@ -35,6 +38,7 @@ test('sources arrive as they were written', () => {
 
 test.each([
   ['PLENUM_READ_TOKEN', ' '],
+  ['PLENUM_GATE_TOKEN', ''],
   ['PLENUM_STORE_MAX_BYTES', '1Gi'],
   ['PLENUM_SOURCES', '['],
   ['PLENUM_SOURCES', '[{"name": "dags"}]'],

@@ -5,6 +5,7 @@ export interface DagServerSettings {
   namespace: string;
   databaseUri: string;
   readToken: string;
+  gateToken: string;
   controlToken: string;
   sources: SourceSettings[];
   storeMaxBytes: number;
@@ -21,6 +22,7 @@ const git = z.object({
   ref: text,
   subPath: text,
   include: z.optional(z.array(z.string())),
+  requirementsPath: text,
   authSecretRef: z.optional(nameRef),
   knownHostsConfigMapRef: z.optional(nameRef),
   caSecretRef: keyRef,
@@ -42,6 +44,15 @@ const anySource = {
   name: z.string().check(z.regex(bundleNamePattern)),
   intervalSeconds: z.number().check(z.positive()),
   maxBytes: z.number().check(z.nonnegative()),
+  gate: z.optional(
+    z.object({
+      enabled: z.boolean(),
+      timeoutSeconds: z.number(),
+      tests: text,
+      testsUseConnections: z.boolean(),
+      maxRemovedDags: z.optional(z.number()),
+    }),
+  ),
 };
 
 const sourceList = z.array(
@@ -65,6 +76,7 @@ export function readSettings(env: NodeJS.ProcessEnv): DagServerSettings {
     namespace: required(names.namespace),
     databaseUri: required(names.databaseUri),
     readToken: required(names.readToken),
+    gateToken: required(names.gateToken),
     controlToken: required(names.controlToken),
     sources: parseSources(required(names.sources)),
     storeMaxBytes,

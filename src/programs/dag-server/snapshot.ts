@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { SourceLink } from '../../dag-files/listing-checks.ts';
+import { dagFolderLink, type SourceLink } from '../../dag-files/listing-checks.ts';
 
 export interface FileEntry {
   path: string;
@@ -19,11 +19,10 @@ export interface Snapshot extends SnapshotManifest {
   version: string;
 }
 
-/**
- * In a snapshot that holds more than the DAG folder, a top-level link of this name points to that folder. It counts
- * in the version like any entry. python/plenum_airflow/bundle/snapshots.py reads it.
- */
-export const dagFolderLink = '.plenum-dag-folder';
+/** Undefined if the snapshot's root is the DAG folder. */
+export function dagFolderOf({ links }: SnapshotManifest): string | undefined {
+  return links.find(({ path }) => path === dagFolderLink)?.target;
+}
 
 export const versionPattern = /^[0-9a-f]{64}$/;
 

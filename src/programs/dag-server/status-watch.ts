@@ -17,10 +17,14 @@ export class StatusWatch {
   }
 
   read(): DagServerStatus {
-    const { sources, database } = this.#state();
+    const { sources, database, gate } = this.#state();
     // The etag ignores the time of the last sync, so that a sync that finds no change ends no long poll.
-    const state = [database, sources.map((source) => ({ ...source, lastSuccessAt: !!source.lastSuccessAt }))];
-    return { etag: digest(state), sources, database };
+    const state = [
+      database,
+      gate,
+      sources.map((source) => ({ ...source, lastSuccessAt: !!source.lastSuccessAt })),
+    ];
+    return { etag: digest(state), sources, database, gate };
   }
 
   async readAfter(etag: string | undefined): Promise<DagServerStatus> {

@@ -2,6 +2,7 @@
 import {
   maxImportErrorLength,
   maxImportErrors,
+  type Baseline,
   type ImportError,
   type RunningTask,
   type SourceStatus,
@@ -33,6 +34,29 @@ export async function readParseResults(db: Queryable, bundle: string): Promise<P
     [bundle, maxImportErrorLength, maxImportErrors],
   );
   return { count: 0, ...counts, importErrors };
+}
+
+/** The files from which Airflow has DAGs of that version, and those that it can't import. An archive counts as one file. */
+export async function readImportedFiles(
+  db: Queryable,
+  bundle: string,
+  version: string,
+): Promise<Omit<Baseline, 'version'>> {
+  if (!(await hasAirflowTables(db, ['dag', 'import_error']))) return { dags: {}, broken: [] };
+  const fileIn = (column: string) => `regexp_replace(${column}, '\\.zip/.*', '.zip') AS file`;
+  const imported = await db.query<{ file: string; ids: string[] }>(
+    `SELECT ${fileIn('relative_fileloc')}, array_agg(dag_id::text ORDER BY dag_id) AS ids FROM dag
+     WHERE bundle_name = $1 AND bundle_version = $2 AND NOT is_stale AND relative_fileloc IS NOT NULL GROUP BY 1`,
+    [bundle, version],
+  );
+  const failed = await db.query<{ file: string }>(
+    `SELECT DISTINCT ${fileIn('filename')} FROM import_error WHERE bundle_name = $1 AND filename IS NOT NULL`,
+    [bundle],
+  );
+  return {
+    dags: Object.fromEntries(imported.map(({ file, ids }) => [file, ids])),
+    broken: failed.map(({ file }) => file),
+  };
 }
 
 export async function readRunningTasks(db: Queryable): Promise<RunningTask[]> {

@@ -42,6 +42,8 @@ const steps = [
    INSERT INTO plenum.cache SELECT key, digest, stored_at, position, data FROM plenum.bytecode JOIN plenum.chunk USING (digest);
    DELETE FROM plenum.bytecode;
    DELETE FROM plenum.blob WHERE digest NOT IN (SELECT unnest(digests) FROM plenum.snapshot);`,
+  `CREATE TABLE plenum.revisions (bundle text PRIMARY KEY, history text NOT NULL);
+   ALTER TABLE plenum.snapshot ADD dags text;`,
 ];
 
 export class NewerFormatError extends Error {}

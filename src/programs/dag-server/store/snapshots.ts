@@ -1,35 +1,29 @@
+import { buffer } from 'node:stream/consumers';
 import { formatBytes } from '../../../dag-files/format-bytes.ts';
 import { Fault } from '../../../fault.ts';
-import { syncReasons } from '../protocol.ts';
+import { sameJson } from '../../../kube/json.ts';
+import type { History } from '../gate/history.ts';
+import { syncReasons, type DagsByFile } from '../protocol.ts';
 import type { SnapshotManifest, Snapshot } from '../snapshot.ts';
-import { hasAirflowTables } from './airflow-tables.ts';
-import { dropUnusedBlobs, insertBlobs, missingBlobs } from './blobs.ts';
+import { insertBlobs, missingBlobs, readBlobs, type BlobRef } from './blobs.ts';
 import type { Database, Queryable } from './database.ts';
+import { pruneSnapshots, type Retention } from './pruning.ts';
+import { readRevisions, writeRevisions, type Revisions } from './revisions.ts';
 
-/** A bundle's current snapshot. */
-export interface Pointer {
-  version: string;
-  revision: string;
-  /** A digest of the settings by which the source was read. */
-  origin: string;
-  syncedAt: Date;
-}
-
-export interface Publication {
-  bundle: string;
+export interface LocalSnapshot {
   snapshot: Snapshot;
-  revision: string;
-  origin: string;
-  /** The pointer as it was before the source was read. */
-  replaces: Pointer | undefined;
   /** Where a file's content lies on disk. */
   pathOf: (digest: string) => string;
 }
 
-export interface StoreLimits {
+export interface StoredSnapshot extends SnapshotManifest {
+  createdAt: Date;
+  /** Once the gate or Airflow has imported its files. */
+  dags: DagsByFile | undefined;
+}
+
+export interface StoreLimits extends Retention {
   maxBytes: number;
-  /** How long a snapshot stays after it was last current, since Airflow may be about to record it. */
-  graceSeconds: number;
 }
 
 export class SnapshotStore {
@@ -41,113 +35,105 @@ export class SnapshotStore {
     this.#limits = limits;
   }
 
-  current(bundle: string): Promise<Pointer | undefined> {
-    return readPointer(this.#database, bundle);
+  revisions(bundle: string): Promise<Revisions | undefined> {
+    return readRevisions(this.#database, bundle);
   }
 
-  async find(bundle: string, version: string): Promise<(SnapshotManifest & { createdAt: Date }) | undefined> {
-    const [row] = await this.#database.query<{ manifest: SnapshotManifest; createdAt: Date }>(
-      'SELECT manifest::json, created_at AS "createdAt" FROM plenum.snapshot WHERE bundle = $1 AND version = $2',
+  async find(bundle: string, version: string): Promise<StoredSnapshot | undefined> {
+    const [row] = await this.#database.query<{
+      manifest: SnapshotManifest;
+      createdAt: Date;
+      dags?: DagsByFile;
+    }>(
+      'SELECT manifest::json, created_at AS "createdAt", dags::json FROM plenum.snapshot WHERE bundle = $1 AND version = $2',
       [bundle, version],
     );
-    return row && { ...row.manifest, createdAt: row.createdAt };
+    return row && { ...row.manifest, createdAt: row.createdAt, dags: row.dags ?? undefined };
+  }
+
+  read(blob: BlobRef): Promise<Buffer> {
+    return buffer(readBlobs(this.#database, [blob]));
   }
 
   /**
-   * Stores a snapshot and makes it current, all or nothing. Returns false, and changes nothing, if another
-   * server has moved the pointer meanwhile: it may have seen a later state of the source.
+   * Changes a source's history, and stores the snapshot that the change needs: all or nothing. If `change` returns
+   * undefined, nothing changes, and this returns false.
    */
-  publish(publication: Publication): Promise<boolean> {
-    const { bundle, snapshot, revision, origin, replaces } = publication;
+  update(
+    bundle: string,
+    change: (history: History | undefined) => History | undefined,
+    needed?: LocalSnapshot,
+  ): Promise<boolean> {
     return this.#database.write(async (db) => {
-      const pointer = await readPointer(db, bundle);
-      if (JSON.stringify(pointer) !== JSON.stringify(replaces)) return false;
-
-      const revived = await db.query(
-        'UPDATE plenum.snapshot SET retired_at = NULL WHERE bundle = $1 AND version = $2 RETURNING 1',
-        [bundle, snapshot.version],
-      );
-      if (revived.length === 0) await this.#insert(db, publication);
-      await db.query(
-        `UPDATE plenum.snapshot SET retired_at = clock_timestamp()
-         WHERE bundle = $1 AND version <> $2 AND retired_at IS NULL`,
-        [bundle, snapshot.version],
-      );
-      const unchanged = pointer?.version === snapshot.version && pointer.revision === revision;
-      await db.query(
-        `INSERT INTO plenum.pointer VALUES ($1, $2, $3, $4, coalesce($5, clock_timestamp()))
-         ON CONFLICT (bundle) DO UPDATE SET version = $2, revision = $3, origin = $4, synced_at = excluded.synced_at`,
-        [bundle, snapshot.version, revision, origin, unchanged ? pointer.syncedAt : null],
-      );
+      const before = (await readRevisions(db, bundle))?.history;
+      const after = change(before);
+      if (!after) return false;
+      if (needed) await this.#insert(db, bundle, needed, this.#limits.keptLive);
+      if (!sameJson(before, after)) await writeRevisions(db, bundle, after);
       return true;
     });
   }
 
-  /** Removes the pointers of all other bundles, which starts the grace period of their last snapshots. */
+  /** Stores a snapshot that is no revision, for the grace period. It never takes the room of one that is kept. */
+  add(bundle: string, local: LocalSnapshot): Promise<void> {
+    return this.#database.write((db) => this.#insert(db, bundle, local, 0));
+  }
+
+  async recordDags(bundle: string, version: string, dags: DagsByFile): Promise<void> {
+    await this.#database.write((db) =>
+      db.query('UPDATE plenum.snapshot SET dags = $3 WHERE bundle = $1 AND version = $2', [
+        bundle,
+        version,
+        JSON.stringify(dags),
+      ]),
+    );
+  }
+
+  /** Forgets all other bundles, which starts the grace period of their last snapshots. */
   async retireAllBut(bundles: string[]): Promise<void> {
     await this.#database.write((db) =>
       db.query(
-        `WITH removed AS (DELETE FROM plenum.pointer WHERE bundle <> ALL($1) RETURNING bundle, version)
+        `WITH forgotten AS (DELETE FROM plenum.revisions WHERE bundle <> ALL($1)),
+              removed AS (DELETE FROM plenum.pointer WHERE bundle <> ALL($1) RETURNING bundle, version)
          UPDATE plenum.snapshot SET retired_at = clock_timestamp() WHERE (bundle, version) IN (TABLE removed)`,
         [bundles],
       ),
     );
   }
 
-  /** Drops the snapshots that are past their grace period and that Airflow's tables don't refer to. Returns how many. */
   prune(): Promise<number> {
-    return this.#database.write((db) => this.#prune(db));
+    return this.#database.write((db) => pruneSnapshots(db, this.#limits));
   }
 
-  async #prune(db: Queryable): Promise<number> {
-    // Without Airflow's tables, as in the middle of a restore, nothing is known to be unused.
-    if (!(await hasAirflowTables(db, ['dag_run', 'task_instance', 'dag_version', 'dag', 'dag_bundle'])))
-      return 0;
-    // Airflow never deletes a DAG's old versions, so they count only while a run uses them.
-    const dropped = await db.query(
-      `DELETE FROM plenum.snapshot AS s
-       WHERE retired_at <= clock_timestamp() - make_interval(secs => $1)
-         AND NOT EXISTS (SELECT FROM dag_bundle WHERE version = s.version AND active IS NOT FALSE)
-         AND NOT EXISTS (SELECT FROM dag WHERE bundle_version = s.version)
-         AND NOT EXISTS (
-           SELECT FROM dag_version AS v WHERE bundle_version = s.version
-             AND (id IN (SELECT dag_version_id FROM task_instance UNION SELECT created_dag_version_id FROM dag_run)
-               OR NOT EXISTS (SELECT FROM dag_version WHERE dag_id = v.dag_id AND version_number > v.version_number)))
-         AND NOT EXISTS (SELECT FROM dag_run WHERE bundle_version = s.version)
-       RETURNING 1`,
-      [this.#limits.graceSeconds],
+  /** To make room, up to `dispensable` of the snapshots that are kept for rollbacks go, the oldest first. */
+  async #insert(db: Queryable, bundle: string, local: LocalSnapshot, dispensable: number): Promise<void> {
+    const { version, files, links } = local.snapshot;
+    const present = await db.query(
+      `UPDATE plenum.snapshot SET retired_at = CASE WHEN retired_at IS NOT NULL THEN clock_timestamp() END
+       WHERE bundle = $1 AND version = $2 RETURNING 1`,
+      [bundle, version],
     );
-    if (dropped.length > 0) await dropUnusedBlobs(db);
-    return dropped.length;
-  }
+    if (present.length > 0) return;
 
-  async #insert(db: Queryable, publication: Publication): Promise<void> {
-    const { bundle, snapshot, pathOf } = publication;
-    const { version, files, links } = snapshot;
+    const { maxBytes, graceSeconds, keptLive } = this.#limits;
     const manifest = JSON.stringify({ files, links } satisfies SnapshotManifest);
-    const missing = await missingBlobs(db, files);
-    const needed = missing.reduce((sum, blob) => sum + blob.size, manifest.length);
-    if ((await usedBytes(db)) + needed > this.#limits.maxBytes) {
-      if ((await this.#prune(db)) > 0) return this.#insert(db, publication);
-      throw new Fault(
-        syncReasons.StoreFull,
-        `The new snapshot doesn't fit in the ${formatBytes(this.#limits.maxBytes)} that all snapshots may take; the others are recent, or named by Airflow's history. Remove large files from the source, raise database.storage.size, or keep less history.`,
-      );
+    const fits = async () =>
+      (await missingBlobs(db, files)).reduce((sum, blob) => sum + blob.size, manifest.length) <=
+      maxBytes - (await usedBytes(db));
+    for (let given = 0; !(await fits()); given++) {
+      if (given > dispensable)
+        throw new Fault(
+          syncReasons.StoreFull,
+          `The new snapshot doesn't fit in the ${formatBytes(maxBytes)} that all snapshots may take; the others are recent, or named by Airflow's history. Remove large files from the source, raise database.storage.size, or keep less history.`,
+        );
+      await pruneSnapshots(db, { graceSeconds, keptLive: keptLive - given });
     }
-    await insertBlobs(db, missing, pathOf);
+    await insertBlobs(db, await missingBlobs(db, files), local.pathOf);
     await db.query(
-      'INSERT INTO plenum.snapshot (bundle, version, manifest, digests) VALUES ($1, $2, $3, $4)',
+      'INSERT INTO plenum.snapshot (bundle, version, manifest, digests, retired_at) VALUES ($1, $2, $3, $4, clock_timestamp())',
       [bundle, version, manifest, [...new Set(files.map((file) => file.digest))]],
     );
   }
-}
-
-async function readPointer(db: Queryable, bundle: string): Promise<Pointer | undefined> {
-  const [pointer] = await db.query<Pointer>(
-    'SELECT version, revision, origin, synced_at AS "syncedAt" FROM plenum.pointer WHERE bundle = $1',
-    [bundle],
-  );
-  return pointer;
 }
 
 async function usedBytes(db: Queryable): Promise<number> {

@@ -18,7 +18,7 @@ export interface FolderContent extends Omit<TreeContent, 'submodules'> {
   pins: SubmodulePin[];
 }
 
-/** Fetches and lists folders of one repository. They must not be nested. A missing folder is skipped. */
+/** Fetches and lists folders or files of one repository. They must not be nested. A missing folder is skipped. */
 export async function readFolders(
   clone: Clone,
   online: GitContext,
@@ -31,6 +31,10 @@ export async function readFolders(
   for (const folder of folders) {
     const entry = await findEntry(local, commit, folder);
     if (entry?.type === 'commit') contents.push({ files: [], links: [], submodules: [entry] });
+    if (entry?.type === 'blob') {
+      if (!(await hasObject(local, entry.id))) await clone.fetchBlobs(online, [entry.id]);
+      contents.push(await listTree(local, { id: commit, path: '' }, entry.path));
+    }
     if (entry?.type !== 'tree') continue;
     await clone.fetchBlobs(online, await unfetchedBlobs(local, entry.id));
     contents.push(await listTree(local, entry));

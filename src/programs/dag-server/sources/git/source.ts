@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto';
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { checkCount } from '../../../../dag-files/listing-checks.ts';
+import { checkCount, dagFolderLink } from '../../../../dag-files/listing-checks.ts';
 import { quote } from '../../../../dag-files/quote.ts';
 import { dagFileReasons } from '../../../../dag-files/reasons.ts';
 import { Fault } from '../../../../fault.ts';
 import { syncReasons, type GitSettings } from '../../protocol.ts';
-import { dagFolderLink } from '../../snapshot.ts';
 import type { Listing, Source, SourceContext } from '../source.ts';
 import { prepareAccess } from './access.ts';
 import { catBlobs } from './blobs.ts';
@@ -46,6 +45,8 @@ export class GitSource implements Source {
     const source = { remote: parseRemote(this.#settings), settings: this.#settings };
     const subPath = parseSubPath(this.#settings.subPath);
     const included = (this.#settings.include ?? []).map((folder) => parseSubPath(folder, 'include'));
+    const { requirementsPath } = this.#settings;
+    const extras = requirementsPath ? [...included, requirementsPath] : included;
     const clone = this.#cloneOf('', source.remote);
     const withRemote = <T>(work: (online: GitContext) => Promise<T>) =>
       this.#online(clone, source, signal, work).catch((error: unknown) => {
@@ -57,7 +58,7 @@ export class GitSource implements Source {
     this.#listed = undefined;
 
     const content = await withRemote((online) =>
-      readFolders(clone, online, tip, outermost([subPath, ...included])),
+      readFolders(clone, online, tip, outermost([subPath, ...extras])),
     );
     const parts = await this.#withSubmodules(
       { ...content, path: '', remote: source.remote, clone },
@@ -68,7 +69,7 @@ export class GitSource implements Source {
     const listing = { revision: content.commit, ...this.#join(parts) };
     requireFolder(listing, subPath, 'subPath');
     for (const folder of included) requireFolder(listing, folder, 'include');
-    this.#listed = { tipId: clone.tipId, listing: layOut(listing, subPath, included) };
+    this.#listed = { tipId: clone.tipId, listing: layOut(listing, subPath, extras) };
     return this.#listed.listing;
   }
 
@@ -177,7 +178,8 @@ export class GitSource implements Source {
 
 /** Git stores no empty folder, so a folder with no entries doesn't exist. */
 function requireFolder({ revision, files, links }: Listing, folder: string, field: string): void {
-  const isInside = ({ path }: { path: string }) => path.startsWith(`${folder}/`);
+  const isInside = ({ path }: { path: string }) =>
+    path.startsWith(`${folder}/`) || (field === 'include' && path === folder);
   if (folder === '' || files.some(isInside) || links.some(isInside)) return;
   throw new Fault(
     syncReasons.SubPathNotFound,

@@ -70,11 +70,17 @@ export interface TreeContent extends Pick<Listing, 'files' | 'links'> {
 }
 
 /** Paths start at the repository's root. */
-export async function listTree(context: GitContext, tree: TreeEntry): Promise<TreeContent> {
+export async function listTree(
+  context: GitContext,
+  tree: Omit<TreeEntry, 'type'>,
+  ...only: string[]
+): Promise<TreeContent> {
   const files: SourceFile[] = [];
   const linkBlobs: SourceFile[] = [];
   const submodules: TreeEntry[] = [];
-  for (const entry of parseEntries(await runGit(context, ['ls-tree', '-r', '-z', '--long', tree.id]))) {
+  for (const entry of parseEntries(
+    await runGit(context, ['ls-tree', '-r', '-z', '--long', tree.id, '--', ...only]),
+  )) {
     const { type, mode, id, size } = entry;
     const path = joinPath(tree.path, entry.path);
     if (type === 'commit') submodules.push({ type, id, path });
