@@ -298,7 +298,7 @@ describe('the store', () => {
   function prune({ uri }, graceSeconds = 0) {
     const database = new Database(uri);
     onTestFinished(() => database.close());
-    return new SnapshotStore(database, { maxBytes: 2 ** 30, graceSeconds }).prune();
+    return new SnapshotStore(database, { maxBytes: 2 ** 30, graceSeconds, keptLive: 1 }).prune();
   }
   const storedBytes = async (database) =>
     (await database.query('SELECT sum(length(data))::integer AS bytes FROM plenum.chunk'))[0].bytes;

@@ -42,6 +42,7 @@ export async function runDagServer(database, references, sources, options = {}) 
       namespace: 'default',
       databaseUri: database.uri,
       readToken: 'read',
+      gateToken: 'gate',
       controlToken: 'control',
       storeMaxBytes: 2 ** 30,
       sources: [sources]
@@ -117,7 +118,7 @@ async function unpack(archive: Buffer) {
 
 /** The columns of Airflow 3.1.8's tables that the DAG server reads. */
 export const airflowTables = `
-  CREATE TABLE dag (dag_id varchar(250), is_stale boolean, bundle_name varchar(250), bundle_version varchar(200));
+  CREATE TABLE dag (dag_id varchar(250), is_stale boolean, bundle_name varchar(250), bundle_version varchar(200), relative_fileloc varchar(2000));
   CREATE TABLE dag_run (run_id varchar(250), bundle_version varchar(250), created_dag_version_id uuid);
   CREATE TABLE task_instance (id uuid, dag_id text, task_id text, state text, start_date timestamptz, dag_version_id uuid, queue varchar(256));
   CREATE TABLE dag_version (bundle_name varchar(250), bundle_version varchar(250), id uuid, dag_id text, version_number integer);

@@ -18,6 +18,7 @@ const url = `${site.url}/${repo.name}`;
 const settings = {
   databaseUri: (await postgres.createDatabase()).uri,
   readToken: 'read',
+  gateToken: 'gate',
   controlToken: 'control',
   storeMaxBytes: 2 ** 31,
   sources: [{ name: 'dags', intervalSeconds: 3600, maxBytes: 2 ** 30, git: { repo: url } }],

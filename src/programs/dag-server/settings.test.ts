@@ -3,7 +3,13 @@ import { referencedNames } from './protocol.ts';
 import { readSettings } from './settings.ts';
 
 const limits = { intervalSeconds: 60, maxBytes: 1024 };
-const gate = { enabled: true, timeoutSeconds: 600, tests: 'pytest', testsUseConnections: false, maxRemovedDags: 0 };
+const gate = {
+  enabled: true,
+  timeoutSeconds: 600,
+  tests: 'pytest',
+  testsUseConnections: false,
+  maxRemovedDags: 0,
+};
 const sources = [
   {
     name: 'dags',
