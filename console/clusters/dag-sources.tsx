@@ -1,55 +1,73 @@
 import type { VNode } from 'preact';
 import type { AirflowCluster } from '../../src/api/airflow/cluster.ts';
+import type { DagSource, mainSource } from '../../src/api/airflow/dags.ts';
 import { Facts, Panel } from '../ui/layout.tsx';
 import { Ago } from '../ui/time.tsx';
-import { Mark } from '../ui/tone.tsx';
+import { FileError } from './file-error.tsx';
 import { shortRevision, sourceOf } from './health.ts';
+import { RevisionHistory } from './revision-history.tsx';
+import { Candidate, Rollback } from './revision-notices.tsx';
+import { RequestProgress, useObstacle } from './revision-request.tsx';
 
-export function DagSources({ cluster: { spec, status } }: { cluster: AirflowCluster }): VNode {
+// Only types come from the schema's module, which would bring zod into the page.
+const main: typeof mainSource = 'dags';
+
+function sourcesOf({ spec, status }: AirflowCluster): DagSource[] {
+  const extras = (spec.extraDags ?? []).map(({ name, ...source }) => ({
+    name,
+    spec: source,
+    status: status?.extraDags?.find((reported) => reported.name === name),
+  }));
+  return [{ name: main, spec: spec.dags, status: status?.dags }, ...extras];
+}
+
+export function DagSources({ cluster }: { cluster: AirflowCluster }): VNode {
+  const obstacle = useObstacle(cluster);
   return (
     <Panel title="DAGs">
-      <Source label="Source" origin={sourceOf(spec.dags)} status={status?.dags} />
-      {spec.extraDags?.map(({ name, ...source }) => (
-        <Source
-          key={name}
-          label={`Source ${name}`}
-          origin={sourceOf(source)}
-          status={status?.extraDags?.find((reported) => reported.name === name)}
-        />
+      {sourcesOf(cluster).map((source) => (
+        <Source key={source.name} cluster={cluster} source={source} obstacle={obstacle} />
       ))}
     </Panel>
   );
 }
 
 interface SourceProps {
-  label: string;
-  origin: string;
-  status: NonNullable<AirflowCluster['status']>['dags'];
+  cluster: AirflowCluster;
+  source: DagSource;
+  obstacle: string | undefined;
 }
 
-function Source({
-  label,
-  origin,
-  status: { revision, syncedAt, count, importErrors = [] } = {},
-}: SourceProps): VNode {
+function Source({ cluster, source, obstacle }: SourceProps): VNode {
+  const {
+    revision,
+    syncedAt,
+    parsed,
+    count,
+    importErrors = [],
+    candidate,
+    rolledBackFrom,
+  } = source.status ?? {};
+  const label = source.name === main ? 'Source' : `Source ${source.name}`;
   return (
-    <div class="source">
+    <div class="source" role="group" aria-label={label}>
       <Facts
         facts={{
-          [label]: origin,
+          [label]: sourceOf(source.spec),
           Revision: revision ? <span class="mono">{shortRevision(revision)}</span> : 'Not synced yet',
-          Arrived: syncedAt && <Ago time={syncedAt} />,
-          DAGs: count,
+          'Went live': syncedAt && <Ago time={syncedAt} />,
+          DAGs: revision && parsed === false ? 'Being parsed' : count,
         }}
       />
       {importErrors.map(({ file, message }) => (
-        <div class="import-error" key={file}>
-          <strong>
-            <Mark tone="bad" label="Import error" /> {file} can’t be imported
-          </strong>
-          <pre class="code">{message.trimEnd()}</pre>
-        </div>
+        <FileError key={file} label="Import error" title={`${file} can’t be imported`}>
+          {message}
+        </FileError>
       ))}
+      {candidate && <Candidate candidate={candidate} />}
+      {rolledBackFrom && <Rollback from={rolledBackFrom} />}
+      <RequestProgress cluster={cluster} source={source} />
+      <RevisionHistory cluster={cluster} source={source} obstacle={obstacle} />
     </div>
   );
 }

@@ -36,7 +36,9 @@ const harmless = namesOf(
   logReasons.LogsNotKept,
   phaseReasons.Paused,
   stepReasons.Waiting,
-);
+)
+  .add('Checking')
+  .add('RolledBack');
 
 export function conditionTone(cluster: AirflowCluster, { status, reason }: Condition): Tone {
   if (status === 'True') return 'good';

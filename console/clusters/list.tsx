@@ -104,6 +104,7 @@ function Row({ cluster, qualified }: { cluster: AirflowCluster; qualified: boole
         <small>
           <Ago time={dags?.syncedAt} />
         </small>
+        {dags?.rolledBackFrom && <small class="toned warn">Rolled back</small>}
       </td>
       <td>
         {address ? (

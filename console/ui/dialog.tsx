@@ -31,9 +31,7 @@ export function Dialog({ title, wide, onClose, children }: DialogProps): VNode {
   );
 }
 
-interface ConfirmedProps {
-  icon: IconName;
-  children: string;
+interface ConfirmationProps {
   question: string;
   consequence: string;
   /** The label of the confirming button. */
@@ -43,21 +41,33 @@ interface ConfirmedProps {
   run: () => Promise<unknown>;
 }
 
+interface ConfirmedProps extends ConfirmationProps {
+  icon: IconName;
+  children: string;
+}
+
 /** A button for what can't be taken back. */
-export function ConfirmedAction(props: ConfirmedProps): VNode {
+export function ConfirmedAction({ icon, children, ...confirmation }: ConfirmedProps): VNode {
   const [open, setOpen] = useState(false);
   return (
     <>
       <button class="button danger" onClick={() => setOpen(true)}>
-        <Icon name={props.icon} />
-        {props.children}
+        <Icon name={icon} />
+        {children}
       </button>
-      {open && (
-        <Dialog title={props.question} onClose={() => setOpen(false)}>
-          {(close) => <Confirmation {...props} close={close} />}
-        </Dialog>
-      )}
+      {open && <ConfirmationDialog {...confirmation} onClose={() => setOpen(false)} />}
     </>
+  );
+}
+
+export function ConfirmationDialog({
+  onClose,
+  ...props
+}: ConfirmationProps & { onClose: () => void }): VNode {
+  return (
+    <Dialog title={props.question} onClose={onClose}>
+      {(close) => <Confirmation {...props} close={close} />}
+    </Dialog>
   );
 }
 
@@ -67,7 +77,7 @@ function Confirmation({
   typed = '',
   run,
   close,
-}: ConfirmedProps & { close: () => void }) {
+}: ConfirmationProps & { close: () => void }) {
   const [answer, setAnswer] = useState('');
   const [refusal, setRefusal] = useState<Refusal>();
   const submit = (event: Event) => {

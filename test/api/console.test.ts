@@ -13,12 +13,11 @@ import { buildConsole } from '../../console/build.js';
 import { airflowClusters } from '../../src/api/airflow/cluster.ts';
 import { annotations } from '../../src/api/labels.ts';
 import { tasks } from '../../src/api/tasks/task.ts';
-import { KubeClient } from '../../src/kube/client.ts';
-import { pods, roleBindings, roles, serviceAccounts } from '../../src/kube/resources.ts';
+import { pods } from '../../src/kube/resources.ts';
 import { startPlans } from '../../src/plans/controller.ts';
 import { serveConsole } from '../../src/server/console/serve.ts';
 import { startTaskQueue } from '../../src/tasks/queue.ts';
-import { launchConsole, markup, visit } from '../support/console.ts';
+import { connectAsMember, launchConsole, markup, serveWith, visit } from '../support/console.ts';
 import { eventually } from '../support/eventually.ts';
 import { faultyProxy } from '../support/faulty-proxy.ts';
 import { everything, plansIn } from '../support/plans.ts';
@@ -42,31 +41,8 @@ afterAll(async () => {
   await platform?.stop();
 });
 
-async function serve(namespace, connection = plane.connection) {
-  const running = await serveConsole({ client: new KubeClient(connection), context: 'test', namespace });
-  onTestFinished(() => running.close());
-  return running.url;
-}
-
-/** Someone with rights in one namespace alone: these verbs on Plenum's kinds, and reading what Kubernetes' `view` may. */
-async function member(namespace, ...verbs) {
-  const metadata = { namespace, name: 'member' };
-  const reading = ['get', 'list', 'watch'];
-  const rules = [
-    { apiGroups: ['plenum.dev'], resources: ['*'], verbs: [...reading, ...verbs] },
-    { apiGroups: [''], resources: ['pods', 'pods/log', 'events', 'resourcequotas'], verbs: reading },
-  ];
-  await plane.client.create(roles, { metadata, rules });
-  await plane.client.create(roleBindings, {
-    metadata,
-    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: metadata.name },
-    subjects: [{ kind: 'ServiceAccount', ...metadata }],
-  });
-  await plane.client.create(serviceAccounts, { metadata });
-  const connection = await plane.connectAs(namespace, metadata.name);
-  await eventually(() => new KubeClient(connection).list(tasks, { namespace }));
-  return connection;
-}
+const serve = (namespace, connection = plane.connection) => serveWith(connection, namespace);
+const member = (namespace, ...verbs) => connectAsMember(plane, namespace, ...verbs);
 
 const asEditor = async (namespace) =>
   visit(await serve(namespace, await member(namespace, 'create', 'update', 'patch', 'delete')));

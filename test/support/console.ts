@@ -2,8 +2,42 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished } from 'vitest';
+import { tasks } from '../../src/api/tasks/task.ts';
+import { KubeClient } from '../../src/kube/client.ts';
+import type { Connection } from '../../src/kube/connection.ts';
+import { roleBindings, roles, serviceAccounts } from '../../src/kube/resources.ts';
 import { packagePath } from '../../src/package-root.ts';
+import { serveConsole } from '../../src/server/console/serve.ts';
 import { openPage } from './browser.ts';
+import type { ControlPlane } from './control-plane.ts';
+import { eventually } from './eventually.ts';
+
+/** Serves the console from this process until the test ends. */
+export async function serveWith(connection: Connection, namespace: string) {
+  const running = await serveConsole({ client: new KubeClient(connection), context: 'test', namespace });
+  onTestFinished(() => running.close());
+  return running.url;
+}
+
+/** Someone with rights in one namespace alone: these verbs on Plenum's kinds, and reading what Kubernetes' `view` may. */
+export async function connectAsMember(plane: ControlPlane, namespace: string, ...verbs: string[]) {
+  const metadata = { namespace, name: 'member' };
+  const reading = ['get', 'list', 'watch'];
+  const rules = [
+    { apiGroups: ['plenum.dev'], resources: ['*'], verbs: [...reading, ...verbs] },
+    { apiGroups: [''], resources: ['pods', 'pods/log', 'events', 'resourcequotas'], verbs: reading },
+  ];
+  await plane.client.create(roles, { metadata, rules });
+  await plane.client.create(roleBindings, {
+    metadata,
+    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: metadata.name },
+    subjects: [{ kind: 'ServiceAccount', ...metadata }],
+  });
+  await plane.client.create(serviceAccounts, { metadata });
+  const connection = await plane.connectAs(namespace, metadata.name);
+  await eventually(() => new KubeClient(connection).list(tasks, { namespace }));
+  return connection;
+}
 
 /** Runs `plenum console` until the test ends. */
 export async function launchConsole(env: NodeJS.ProcessEnv, args: string[]) {

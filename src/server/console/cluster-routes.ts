@@ -2,18 +2,23 @@ import { randomUUID } from 'node:crypto';
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { backupSummary } from '../../api/airflow/backups.ts';
-import { airflowClusters } from '../../api/airflow/cluster.ts';
+import { airflowClusters, type AirflowCluster } from '../../api/airflow/cluster.ts';
+import { dagSourcesOf } from '../../api/airflow/dags.ts';
+import { revisionRequest, type RevisionRequest } from '../../api/airflow/gate.ts';
 import { freeForm } from '../../api/fields.ts';
 import { annotations } from '../../api/labels.ts';
 import { ApiError } from '../../client/error.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import type { Ref } from '../../kube/objects.ts';
 import { pathOf, pods } from '../../kube/resources.ts';
 import { readDocument } from '../body.ts';
-import { invalid } from '../errors.ts';
+import { requireRight } from '../caller.ts';
+import { invalid, notFound } from '../errors.ts';
 import { fetchObject } from '../fetch-object.ts';
 import { readIndexes, startRestore } from '../restore.ts';
 import type { CallerEnv } from '../routing.ts';
 import { plainText, streamed } from '../streams.ts';
-import type { ClusterDraft, Restorable, SaveResult } from './protocol.ts';
+import type { ClusterDraft, ClusterRights, Restorable, RevisionChoice, SaveResult } from './protocol.ts';
 import { saveCluster } from './save-cluster.ts';
 
 const draft: z.ZodType<ClusterDraft> = z.strictObject({
@@ -21,6 +26,8 @@ const draft: z.ZodType<ClusterDraft> = z.strictObject({
   spec: freeForm,
   base: z.strictObject({ uid: z.string(), spec: freeForm }).optional(),
 });
+
+const revisionChoice: z.ZodType<RevisionChoice> = revisionRequest.omit({ id: true });
 
 const request = (annotation: string) => () => ({ metadata: { annotations: { [annotation]: randomUUID() } } });
 
@@ -33,6 +40,16 @@ const actions = {
 
 const podLogLines = 2000;
 
+/** Refuses a cluster whose operator would ignore a request. */
+async function fetchReconciled(caller: KubeClient, ref: Ref): Promise<AirflowCluster> {
+  const cluster = await fetchObject(caller, airflowClusters, ref);
+  if (cluster.spec.reconciliationPaused) {
+    const message = `The operator would not act on this, because ${ref.name} has reconciliationPaused. Clear that first.`;
+    throw new ApiError(409, 'ReconciliationPaused', message);
+  }
+  return cluster;
+}
+
 export const clusterRoutes = new Hono<CallerEnv>().basePath('/namespaces/:namespace');
 
 clusterRoutes.post('/clusters', readDocument, async (c) => {
@@ -44,15 +61,39 @@ clusterRoutes.post('/clusters', readDocument, async (c) => {
 
 for (const [action, patch] of Object.entries(actions)) {
   clusterRoutes.post(`/clusters/:name/${action}`, async (c) => {
-    const { metadata, spec } = await fetchObject(c.var.caller, airflowClusters, c.req.param());
-    if (spec.reconciliationPaused) {
-      const message = `The operator would not act on this, because ${metadata.name} has reconciliationPaused. Clear that first.`;
-      throw new ApiError(409, 'ReconciliationPaused', message);
-    }
+    const { metadata } = await fetchReconciled(c.var.caller, c.req.param());
     await c.var.caller.patch(airflowClusters, metadata, patch());
     return c.body(null, 204);
   });
 }
+
+clusterRoutes.post('/clusters/:name/revision', readDocument, async (c) => {
+  const { data, error } = revisionChoice.safeParse(await c.req.raw.json());
+  if (error) throw invalid(error);
+  const cluster = await fetchReconciled(c.var.caller, c.req.param());
+  const { metadata, spec } = cluster;
+  // Nothing would answer either of these, and the request would take effect at some later time.
+  if (spec.pause) throw new ApiError(409, 'Paused', `${metadata.name} is paused. Resume it first.`);
+  if (!dagSourcesOf(cluster).some(({ name }) => name === data.source))
+    throw notFound(`${metadata.name} has no DAG source named ${data.source}.`);
+
+  const asked: RevisionRequest = { id: randomUUID(), ...data };
+  await c.var.caller.patch(airflowClusters, metadata, {
+    metadata: { annotations: { [annotations.revisionRequest]: JSON.stringify(asked) } },
+  });
+  return c.json(asked);
+});
+
+clusterRoutes.get('/clusters/:name/rights', async (c) => {
+  const patch = await requireRight(c.var.caller, 'patch', airflowClusters, c.req.param()).then(
+    () => true,
+    (error: unknown) => {
+      if (error instanceof ApiError && error.status === 403) return false;
+      throw error;
+    },
+  );
+  return c.json({ patch } satisfies ClusterRights);
+});
 
 clusterRoutes.get('/restorable', async (c) => {
   const namespace = c.req.param('namespace');

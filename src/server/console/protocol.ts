@@ -1,6 +1,7 @@
 // What the console's page and its server say to each other. The page takes only types from here.
 import type { BackupSummary } from '../../api/airflow/backups.ts';
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
+import type { RevisionRequest } from '../../api/airflow/gate.ts';
 import type { Schema } from '../../api/crd.ts';
 import type { Plan } from '../../api/plans/plan.ts';
 import type { TaskState } from '../../api/tasks/fields.ts';
@@ -101,6 +102,14 @@ export interface Restorable {
   /** Present if no cluster has that name now. */
   deleted?: { expiresAt?: string | undefined; keptDatabase: boolean } | undefined;
 }
+
+/** What the user may do to one cluster. */
+export interface ClusterRights {
+  patch: boolean;
+}
+
+/** A promotion or a rollback. The server gives it its id. */
+export type RevisionChoice = Omit<RevisionRequest, 'id'>;
 
 export type Spec = Record<string, unknown>;
 
