@@ -68,7 +68,7 @@ export function commandFor({ metadata }: AirflowCluster, verb: string, ...rest: 
   return ['plenum', verb, metadata.name, ...rest.map(forShell), ...scope].join(' ');
 }
 
-function forShell(word: string): string {
+export function forShell(word: string): string {
   return /^[-\w.:+/=@]+$/.test(word) ? word : quote(word);
 }
 
