@@ -1,12 +1,13 @@
 import { podReasons } from '../airflow/reasons.ts';
 import type { AirflowCluster } from '../api/airflow/cluster.ts';
-import { dagSourcesOf, mainSource, type DagSource } from '../api/airflow/dags.ts';
+import { dagSourcesOf, mainSource, type DagSource, type DagsStatus } from '../api/airflow/dags.ts';
 import { componentOf } from '../api/labels.ts';
 import { tolerate } from '../kube/errors.ts';
 import { withoutManagedFields } from '../kube/objects.ts';
 import { summarizePod, type PodSummary } from '../kube/pod-summary.ts';
 import { commandFor, getCluster, isObserved, podsOf } from './airflow/cluster.ts';
 import { paintedPhase, shortRevision } from './airflow/summary.ts';
+import { blockOf } from './dags/blocked.ts';
 import { localContext } from './failure.ts';
 import { table } from './output.ts';
 import type { Session } from './session.ts';
@@ -31,6 +32,7 @@ export async function status(session: Session, name: string): Promise<void> {
       Conditions: conditions(cluster, paint),
       Pods: podTable(pods),
       'Failing pods': problems(cluster, pods, paint),
+      'Not live': blocks(cluster),
       'Import errors': importErrors(cluster, paint),
     };
     const filled = Object.entries(sections).filter(([, body]) => body !== '');
@@ -70,7 +72,27 @@ function sourceRows({ name, spec: { source, git, configMap, s3 }, status: dags }
       plain([`${source} ${origin}`, ...within].join(', ')),
     ],
     ['DAGs:', dags?.problem ? `${synced} (${dags.problem.reason})` : synced],
+    ...waitingRows(dags),
   ];
+}
+
+const candidateStates = {
+  Checking: 'being checked',
+  Passed: 'passed, and waiting for its packages',
+  Held: 'held',
+} as const;
+
+function waitingRows({ candidate, rolledBackFrom }: DagsStatus = {}): string[][] {
+  if (rolledBackFrom) return [['Rolled back:', `from revision ${shortRevision(rolledBackFrom)}`]];
+  if (!candidate) return [];
+  return [
+    ['Candidate:', `revision ${shortRevision(candidate.revision)}, ${candidateStates[candidate.verdict]}`],
+  ];
+}
+
+function blocks(cluster: AirflowCluster): string {
+  const found = dagSourcesOf(cluster).flatMap((source) => blockOf(cluster, source) ?? []);
+  return found.map(({ message, nextStep }) => `${message}\n${nextStep}`).join('\n');
 }
 
 function conditions({ status: observed }: AirflowCluster, paint: Paint): string {

@@ -8,7 +8,6 @@ import { connectS3, withBucket } from '../../src/storage/bucket.ts';
 import { eventually } from '../support/eventually.ts';
 import { startSeaweedFs } from '../support/seaweedfs.ts';
 import {
-  condition,
   createCluster,
   expectFailure,
   folderOf,
@@ -23,20 +22,20 @@ import {
 
 describe('dags', () => {
   const requestOf = (cluster: any) => cluster.metadata.annotations?.[annotations.syncRequest];
-  const answerSync = (revision: string, synced: object) =>
+  const answerSync = (revision: string, problem?: object) =>
     report(
-      (cluster) => ({ dags: { revision, syncRequest: requestOf(cluster) }, conditions: [synced] }),
+      (cluster) => ({ dags: { revision, problem, syncRequest: requestOf(cluster) } }),
       (cluster) => requestOf(cluster) !== cluster.status?.dags?.syncRequest,
     );
 
   it('sync reports the answer to its own request: the revision, or why there is none', async () => {
     await createCluster();
     const first = json('dags', 'sync', 'demo');
-    await answerSync('abc', condition('DAGsSynced', true));
+    await answerSync('abc');
     expect(await first).toEqual({ revision: 'abc' });
 
     const second = plenum('dags', 'sync', 'demo');
-    await answerSync('abc', condition('DAGsSynced', false, 'Unreachable', 'Check the address.'));
+    await answerSync('abc', { reason: 'Unreachable', message: 'Check the address.' });
     await expectFailure(second, '(Unreachable): Check the address.', 'keeps running revision abc');
   });
 
@@ -63,7 +62,7 @@ describe('dags', () => {
     await expectFailure(plenum('dags', 'push', 'demo', after), 'Nothing was pushed', 'lib/c.py', '--delete');
     expect(await stored()).toEqual(untouched);
     const pushing = json('dags', 'push', 'demo', after, '--delete');
-    await answerSync('def', condition('DAGsSynced', true));
+    await answerSync('def');
     expect(await pushing).toEqual({ written: ['b.py', 'logo.png'], removed: ['lib/c.py'], revision: 'def' });
 
     await expectFailure(plenum('dags', 'push', 'demo', await folderOf({})), 'holds no files');

@@ -1,6 +1,7 @@
 import { childName, ports } from '../../airflow/names.ts';
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { forwardPort, podBehind, type PodPort } from '../../kube/port-forward.ts';
+import { dagServerPort } from '../../programs/dag-server/protocol.ts';
 import type { Session } from '../session.ts';
 import { Outage } from '../wait.ts';
 import { commandFor, seeStatus } from './cluster.ts';
@@ -43,6 +44,13 @@ export function apiServerOf(cluster: AirflowCluster): ServicePort {
   const unavailable =
     pauseOf(cluster) ?? new Outage(`${name} has no API server that is ready.`, seeStatus(cluster));
   return { namespace, name: childName(cluster, 'api-server'), port: ports.apiServer, unavailable };
+}
+
+export function dagServerOf(cluster: AirflowCluster): ServicePort {
+  const { namespace, name } = cluster.metadata;
+  const unavailable =
+    pauseOf(cluster) ?? new Outage(`${name} has no DAG server that is ready.`, seeStatus(cluster));
+  return { namespace, name: childName(cluster, 'dag-server'), port: dagServerPort, unavailable };
 }
 
 export function requireUnpaused(cluster: AirflowCluster): void {

@@ -1,4 +1,4 @@
-import { Agent, request, type IncomingMessage, type RequestOptions } from 'node:http';
+import { Agent, type IncomingMessage } from 'node:http';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
@@ -7,6 +7,7 @@ import { Failure } from '../failure.ts';
 import type { Session } from '../session.ts';
 import { Outage } from '../wait.ts';
 import { adminLogin, commandFor, getCluster, seeStatus } from './cluster.ts';
+import { exchange } from './exchange.ts';
 import { apiServerOf, forwardService, requireUnpaused } from './forward.ts';
 
 export interface Answer {
@@ -23,7 +24,6 @@ interface Call {
 
 type Query = Record<string, string | number | string[] | undefined>;
 
-const silenceMs = 120_000;
 const pageSize = 100;
 
 export async function airflowOf(session: Session, name: string): Promise<AirflowApi> {
@@ -164,15 +164,6 @@ function encoded(query: Query): string {
     [values ?? []].flat().map((value): [string, string] => [name, String(value)]),
   );
   return new URLSearchParams(pairs).toString();
-}
-
-/** Not `fetch`, whose first call in Node 20 hangs if the connection closes at once, as a failed tunnel's does. */
-function exchange(url: string, options: RequestOptions, body?: string): Promise<IncomingMessage> {
-  return new Promise((resolve, reject) => {
-    const outgoing = request(url, { ...options, timeout: silenceMs }, resolve);
-    outgoing.on('timeout', () => outgoing.destroy(new Error(`no answer in ${silenceMs / 1000}s`)));
-    outgoing.on('error', reject).end(body);
-  });
 }
 
 /** Airflow's `detail` is a sentence, a list of invalid fields, or an object with a `reason`. */

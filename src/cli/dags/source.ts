@@ -1,5 +1,6 @@
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { dagSourcesOf, mainSource, type DagSource } from '../../api/airflow/dags.ts';
+import { commandFor } from '../airflow/cluster.ts';
 import { shortRevision } from '../airflow/summary.ts';
 import { Failure } from '../failure.ts';
 
@@ -16,6 +17,11 @@ export function sourceNamed(cluster: AirflowCluster, wanted: string): DagSource 
 /** How a sentence about a source begins. */
 export function titleOf({ metadata }: AirflowCluster, { name }: DagSource): string {
   return name === mainSource ? metadata.name : `The source ${name} of ${metadata.name}`;
+}
+
+/** A command line that works on this source, to suggest. */
+export function commandForSource(cluster: AirflowCluster, { name }: DagSource, verb: string): string {
+  return commandFor(cluster, verb, ...(name === mainSource ? [] : ['--source', name]));
 }
 
 export function revisionLine(cluster: AirflowCluster, source: DagSource): string {

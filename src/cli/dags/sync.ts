@@ -2,15 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { airflowClusters, type AirflowCluster } from '../../api/airflow/cluster.ts';
 import { dagSourcesOf, type DagSource } from '../../api/airflow/dags.ts';
 import { annotations } from '../../api/labels.ts';
-import { findCondition } from '../../kube/conditions.ts';
 import { getCluster, requireReconciliation, seeStatus } from '../airflow/cluster.ts';
 import { requireUnpaused } from '../airflow/forward.ts';
 import { shortRevision } from '../airflow/summary.ts';
 import { Failure } from '../failure.ts';
 import type { Session } from '../session.ts';
-import { duration } from '../terminal.ts';
 import { waitFor } from '../wait.ts';
-import { revisionLine, sourceNamed, titleOf } from './source.ts';
+import { blockOf, syncFailureOf, throwAny } from './blocked.ts';
+import { awaitSources, deadlineIn, pendingVerdict, warnOfImportErrors, type Deadline } from './live.ts';
+import { revisionLine, sourceNamed } from './source.ts';
 
 interface Options {
   source?: string;
@@ -28,21 +28,38 @@ export async function sync(session: Session, name: string, { source, timeout }: 
   );
 }
 
-/** Requests a sync, and returns the sources' status after it. With `only`, the other sources are ignored. */
+/** Requests a sync, and returns the sources once Airflow runs what they hold. With `only`, the others are ignored. */
 export async function syncNow(
   session: Session,
   cluster: AirflowCluster,
   seconds: number,
   only?: string,
 ): Promise<DagSource[]> {
-  const { client } = await session.kubernetes();
-  const { name } = cluster.metadata;
-  const chosenOf = (state: AirflowCluster) => (only ? [sourceNamed(state, only)] : dagSourcesOf(state));
   if (only) sourceNamed(cluster, only);
   requireReconciliation(cluster);
   requireUnpaused(cluster);
 
-  session.progress.step(`Syncing the DAGs of ${name}`);
+  session.progress.step(`Syncing the DAGs of ${cluster.metadata.name}`);
+  const deadline = deadlineIn(seconds);
+  const synced = await requestSync(session, cluster, deadline, only);
+  throwAny(synced.map((source) => syncFailureOf(cluster, source)));
+
+  const names = synced.map(({ name }) => name);
+  const settled = await awaitSources(session, cluster, names, pendingVerdict, deadline);
+  for (const [index, source] of settled.entries()) warnIfSuperseded(session, synced[index], source);
+  throwAny(settled.map((source) => blockOf(cluster, source)));
+  for (const source of settled) warnOfImportErrors(session, cluster, source);
+  return settled;
+}
+
+async function requestSync(
+  session: Session,
+  cluster: AirflowCluster,
+  deadline: Deadline,
+  only: string | undefined,
+): Promise<DagSource[]> {
+  const { client } = await session.kubernetes();
+  const { name } = cluster.metadata;
   const request = { [annotations.syncRequest]: randomUUID() };
   await client.patch(airflowClusters, cluster.metadata, { metadata: { annotations: request } });
   // A request that replaces ours is a later one, so its answer serves as well.
@@ -50,23 +67,25 @@ export async function syncNow(
   const check = async () => {
     const current = await getCluster(session, name);
     requests.add(current.metadata.annotations?.[annotations.syncRequest]);
-    const answered = chosenOf(current).every(
-      ({ status }) => status?.syncRequest && requests.has(status.syncRequest),
-    );
-    return answered ? current : undefined;
+    const chosen = only ? [sourceNamed(current, only)] : dagSourcesOf(current);
+    const answered = chosen.every(({ status }) => status?.syncRequest && requests.has(status.syncRequest));
+    return answered ? chosen : undefined;
   };
-  const timedOut = () =>
-    new Failure(`${name} has not synced after ${duration(seconds * 1000)}.`, seeStatus(cluster));
-  const synced = await waitFor(check, { seconds, timedOut, everyMs: 150, progress: session.progress });
+  const timedOut = () => new Failure(`${name} has not synced after ${deadline.text}.`, seeStatus(cluster));
+  return waitFor(check, {
+    seconds: deadline.secondsLeft(),
+    timedOut,
+    everyMs: 150,
+    progress: session.progress,
+  });
+}
 
-  const chosen = chosenOf(synced);
-  const failed = chosen.find(({ status }) => status?.problem) ?? chosen[0];
-  const condition = findCondition(synced, 'DAGsSynced');
-  const problem = only ? failed?.status?.problem : condition?.status === 'True' ? undefined : condition;
-  if (!failed || !problem) return chosen;
-  const revision = failed.status?.revision;
-  throw new Failure(
-    `The sync failed (${problem.reason}): ${problem.message}`,
-    revision && `${titleOf(cluster, failed)} keeps running revision ${shortRevision(revision)}.`,
+/** Without this, the outcome of someone else's change would pass for that of the user's. */
+function warnIfSuperseded({ progress }: Session, synced: DagSource | undefined, settled: DagSource): void {
+  const [ours, newest] = [synced?.status?.history?.[0], settled.status?.history?.[0]];
+  if (!ours || !newest || ours.number === newest.number) return;
+  progress.event(
+    'warning',
+    `The source changed again, from revision ${shortRevision(ours.revision)} to ${shortRevision(newest.revision)}. What follows is about the newer one.`,
   );
 }
