@@ -155,14 +155,18 @@ function promote(history: History, wanted: string | undefined, now: string): His
 }
 
 function rollBack(history: History, wanted: string | undefined, now: string): History {
-  const { entries } = history;
   const target = wanted ? findEntry(history, wanted) : previousEntry(history);
   if (!target) throw new Refusal(`No revision from before ${liveEntry(history).revision} is kept.`);
   if (!target.liveAt)
     throw new Refusal(`${target.revision} was never live, so there is no going back to it.`);
-  if (entries[0].liveAt && target.version === entries[0].version)
-    return release(history, entries[0].verdict, now);
-  return { ...makeLive(history, target, now), rolledBack: true };
+  const [newest] = history.entries;
+  if (!newest.liveAt || target.version !== newest.version)
+    return { ...makeLive(history, target, now), rolledBack: true };
+  const released = release(history, newest.verdict, now);
+  // The newest stands in for an older entry with the same files, so the next rollback goes on from that one.
+  return target === newest
+    ? released
+    : withEntry(released, { ...released.entries[0], replaced: target.replaced });
 }
 
 /** Not simply the one that was live last: a second rollback must not return to what the first one left. */
