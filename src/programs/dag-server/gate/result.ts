@@ -9,20 +9,30 @@ export const dagIdsOf = (dags: DagsByFile): string[] => [...new Set(Object.value
 
 /** Applies the source's limits to what a check found, and cuts that to a size that fits a status. */
 export function resultOf(
-  { problems: found, dags, removedDags = [] }: CheckReport,
+  report: CheckReport,
   { maxRemovedDags = Infinity }: Partial<GateSettings> = {},
 ): CheckResult {
-  const named = removedDags.slice(0, maxNamedDags);
-  const list = `${named.join(', ')}${removedDags.length > named.length ? ', …' : ''}`;
-  const removal = `It removes ${removedDags.length} of the live DAGs (${list}), and gate.maxRemovedDags is ${maxRemovedDags}.`;
-  // A file that fails has no DAGs, which needs no second message.
-  const problems = found.length === 0 && removedDags.length > maxRemovedDags ? [{ message: removal }] : found;
+  const { dags, removedDags = [] } = report;
+  const problems = problemsOf(report, maxRemovedDags);
   return {
     problems: problems.slice(0, maxProblems).map(shortened),
     problemCount: problems.length,
     dagCount: dags && dagIdsOf(dags).length,
-    removedDags: named,
+    removedDags: removedDags.slice(0, maxNamedDags),
   };
+}
+
+function problemsOf(
+  { problems, dags, removedDags = [] }: CheckReport,
+  maxRemovedDags: number,
+): GateProblem[] {
+  // A file that fails has no DAGs, which needs no second message.
+  if (problems.length > 0) return problems;
+  if (!dags) return [{ message: 'The check ended before the files were imported, and gave no cause.' }];
+  if (removedDags.length <= maxRemovedDags) return [];
+  const list = `${removedDags.slice(0, maxNamedDags).join(', ')}${removedDags.length > maxNamedDags ? ', …' : ''}`;
+  const message = `It removes ${removedDags.length} of the live DAGs (${list}), and gate.maxRemovedDags is ${maxRemovedDags}.`;
+  return [{ message }];
 }
 
 /** Keeps the first line, which says what failed, and the end, which says why. */

@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import type { RevisionRequest } from '../../../api/airflow/gate.ts';
 import { unpackFolder } from '../../../dag-files/packed-folder.ts';
 import { isFault } from '../../../fault.ts';
+import { parseJson } from '../../../kube/json.ts';
 import type { Bundle } from '../bundle.ts';
 import type { Assignment } from '../protocol.ts';
 import { memoryListing } from '../sources/memory.ts';
@@ -33,7 +34,9 @@ export function gateRoutes(
       return c.json({});
     })
     .put('/gate/checks/:id/report', gate, ready, async (c) => {
-      await checks.report(c.req.param('id'), checkReport.parse(await c.req.json()));
+      const report = parseJson(await c.req.text(), checkReport);
+      if (!report) return c.json({ message: "The body must be a check's report, in JSON." }, 400);
+      await checks.report(c.req.param('id'), report);
       return c.json({});
     })
     .post('/bundles/:name/checks/:id/resume', control, ready, async (c) => {
