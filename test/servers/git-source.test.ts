@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { dagFolderLink } from '../../src/dag-files/listing-checks.ts';
 import { findProgram } from '../../src/local/programs.ts';
+import { dagServerPaths } from '../../src/programs/dag-server/protocol.ts';
 import { GitSource } from '../../src/programs/dag-server/sources/git/source.ts';
 import { nssWrapperFolder, startGitHost } from '../support/loopback-git.ts';
 import { startPostgres } from '../support/postgres.ts';
@@ -179,6 +180,35 @@ describe('more folders and submodules', () => {
       [dagFolderLink]: { link: 'team/dags' },
     });
   });
+
+  test('an included file travels without the rest of its folder', async () => {
+    const { name, commit } = await host.createRepository();
+    await commit({ 'dags/a.py': 'a', 'conf/[a].ini': 'wanted', 'conf/a.ini': 'other' });
+    const server = await serve({ repo: `${site.url}/${name}`, subPath: 'dags', include: ['conf/[a].ini'] });
+    await expectSynced(server, {
+      'dags/a.py': 'a',
+      'conf/[a].ini': 'wanted',
+      [dagFolderLink]: { link: 'dags' },
+    });
+  });
+
+  test.each([
+    ['beside', './requirements.txt', { 'dags/a.py': 'a', [dagFolderLink]: { link: 'dags' } }],
+    ['in', 'dags/requirements.txt', { 'a.py': 'a' }],
+  ])(
+    'a requirements file %s the DAG folder may be absent, and is read by its path in the repository',
+    async (_, requirementsPath, files) => {
+      const { name, commit } = await host.createRepository();
+      await commit({ 'dags/a.py': 'a', 'other.txt': 'x' });
+      const server = await serve({ repo: `${site.url}/${name}`, subPath: './dags/', requirementsPath });
+      const read = async () =>
+        server.json(dagServerPaths.file('dags', (await server.sync()).version, requirementsPath));
+      await expectSynced(server, files);
+      expect(await read()).toBeNull();
+      await commit({ [requirementsPath]: 'cowsay' });
+      expect(await read()).toBe(btoa('cowsay'));
+    },
+  );
 
   test('nested submodules arrive at their pinned commits, and those outside subPath are not asked for', async () => {
     const [outer, middle, inner] = await Promise.all([1, 2, 3].map(() => host.createRepository()));

@@ -46,7 +46,9 @@ export class GitSource implements Source {
     const subPath = parseSubPath(this.#settings.subPath);
     const included = (this.#settings.include ?? []).map((folder) => parseSubPath(folder, 'include'));
     const { requirementsPath } = this.#settings;
-    const extras = requirementsPath ? [...included, requirementsPath] : included;
+    const extras = requirementsPath
+      ? [...included, parseSubPath(requirementsPath, 'requirementsPath')]
+      : included;
     const clone = this.#cloneOf('', source.remote);
     const withRemote = <T>(work: (online: GitContext) => Promise<T>) =>
       this.#online(clone, source, signal, work).catch((error: unknown) => {
