@@ -10,12 +10,23 @@ export interface Retention {
   keptLive: number;
 }
 
-/** Drops the snapshots that neither the retention nor Airflow's tables keep, and returns how many. Call it in a write transaction. */
-export async function pruneSnapshots(db: Queryable, { graceSeconds, keptLive }: Retention): Promise<number> {
+/**
+ * Drops the snapshots that neither the retention nor Airflow's tables keep, and returns how many. Call it in a write
+ * transaction. `unsaved` has the histories, by bundle, that this transaction is about to store.
+ */
+export async function pruneSnapshots(
+  db: Queryable,
+  { graceSeconds, keptLive }: Retention,
+  unsaved: Record<string, History> = {},
+): Promise<number> {
   // Without Airflow's tables, as in the middle of a restore, nothing is known to be unused.
   if (!(await hasAirflowTables(db, ['dag_run', 'task_instance', 'dag_version', 'dag', 'dag_bundle'])))
     return 0;
-  const histories = await db.query<{ history: History }>('SELECT history::json FROM plenum.revisions');
+  const saved = await db.query<{ history: History }>(
+    'SELECT history::json FROM plenum.revisions WHERE bundle <> ALL($1)',
+    [Object.keys(unsaved)],
+  );
+  const histories = [...saved.map(({ history }) => history), ...Object.values(unsaved)];
   // Airflow never deletes a DAG's old versions, so they count only while a run uses them.
   const dropped = await db.query(
     `DELETE FROM plenum.snapshot AS s
@@ -28,7 +39,7 @@ export async function pruneSnapshots(db: Queryable, { graceSeconds, keptLive }: 
              OR NOT EXISTS (SELECT FROM dag_version WHERE dag_id = v.dag_id AND version_number > v.version_number)))
        AND NOT EXISTS (SELECT FROM dag_run WHERE bundle_version = s.version)
      RETURNING 1`,
-    [graceSeconds, histories.flatMap(({ history }) => keptVersions(history, keptLive))],
+    [graceSeconds, histories.flatMap((history) => keptVersions(history, keptLive))],
   );
   if (dropped.length > 0) await dropUnusedBlobs(db);
   return dropped.length;

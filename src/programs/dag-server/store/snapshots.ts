@@ -68,7 +68,7 @@ export class SnapshotStore {
       const before = (await readRevisions(db, bundle))?.history;
       const after = change(before);
       if (!after) return false;
-      if (needed) await this.#insert(db, bundle, needed, this.#limits.keptLive);
+      if (needed) await this.#insert(db, bundle, needed, after);
       if (!sameJson(before, after)) await writeRevisions(db, bundle, after);
       return true;
     });
@@ -76,7 +76,7 @@ export class SnapshotStore {
 
   /** Stores a snapshot that is no revision, for the grace period. It never takes the room of one that is kept. */
   add(bundle: string, local: LocalSnapshot): Promise<void> {
-    return this.#database.write((db) => this.#insert(db, bundle, local, 0));
+    return this.#database.write((db) => this.#insert(db, bundle, local));
   }
 
   async recordDags(bundle: string, version: string, dags: DagsByFile): Promise<void> {
@@ -105,8 +105,11 @@ export class SnapshotStore {
     return this.#database.write((db) => pruneSnapshots(db, this.#limits));
   }
 
-  /** To make room, up to `dispensable` of the snapshots that are kept for rollbacks go, the oldest first. */
-  async #insert(db: Queryable, bundle: string, local: LocalSnapshot, dispensable: number): Promise<void> {
+  /**
+   * A revision comes with its `history`. It may take the room of the candidate that it supersedes, and then of the
+   * snapshots that are kept for rollbacks, the oldest first.
+   */
+  async #insert(db: Queryable, bundle: string, local: LocalSnapshot, history?: History): Promise<void> {
     const { version, files, links } = local.snapshot;
     const present = await db.query(
       `UPDATE plenum.snapshot SET retired_at = CASE WHEN retired_at IS NOT NULL THEN clock_timestamp() END
@@ -121,12 +124,16 @@ export class SnapshotStore {
       (await missingBlobs(db, files)).reduce((sum, blob) => sum + blob.size, manifest.length) <=
       maxBytes - (await usedBytes(db));
     for (let given = 0; !(await fits()); given++) {
-      if (given > dispensable)
+      if (given > (history ? keptLive : 0))
         throw new Fault(
           syncReasons.StoreFull,
           `The new snapshot doesn't fit in the ${formatBytes(maxBytes)} that all snapshots may take; the others are recent, or named by Airflow's history. Remove large files from the source, raise database.storage.size, or keep less history.`,
         );
-      await pruneSnapshots(db, { graceSeconds, keptLive: keptLive - given });
+      await pruneSnapshots(
+        db,
+        { graceSeconds, keptLive: keptLive - given },
+        history && { [bundle]: history },
+      );
     }
     await insertBlobs(db, await missingBlobs(db, files), local.pathOf);
     await db.query(
