@@ -85,6 +85,14 @@ groups:
           summary: 'DAG files in the source {{ $labels.source }} of {{ $labels.namespace }}/{{ $labels.name }} that fail to import: {{ $value }}.'
           description: *ask-for-status
 
+      - alert: AirflowRevisionHeld
+        expr: max by (namespace, name, source) (plenum_airflow_dag_revision_held) == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: The newest revision of the source {{ $labels.source }} of {{ $labels.namespace }}/{{ $labels.name }} failed its check, and is not live.
+          description: *ask-for-status
+
       - alert: AirflowWarmPoolEmpty
         expr: |
           max by (namespace, name) (plenum_airflow_warm_pods_ready == 0 and plenum_airflow_warm_pods_wanted > 0)

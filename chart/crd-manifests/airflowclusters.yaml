@@ -71,6 +71,8 @@ spec:
                 - rule: "has(self.fernetKeySecretRef) ? has(oldSelf.fernetKeySecretRef) && self.fernetKeySecretRef == oldSelf.fernetKeySecretRef : !has(oldSelf.fernetKeySecretRef)"
                   message: fernetKeySecretRef can't be changed, added or removed once the resource exists
                   fieldPath: .fernetKeySecretRef
+                - rule: "!has(self.dependencies) || !has(self.dependencies.requirementsRef) || !has(self.dependencies.requirementsRef.dagSource) || (has(self.trustDagAuthors) && self.trustDagAuthors)"
+                  message: "packages run in every component, so requirementsRef.dagSource needs trustDagAuthors: true; or keep the file in a ConfigMap"
               properties:
                 dags:
                   type: object
@@ -2635,14 +2637,15 @@ spec:
                     requirementsRef:
                       description: A `requirements.txt`, installed together with `pip`.
                       type: object
-                      required:
-                        - configMap
+                      x-kubernetes-validations:
+                        - rule: has(self.configMap) != has(self.dagSource)
+                          message: set exactly one of configMap and dagSource
                       properties:
                         configMap:
+                          description: A ConfigMap with the file, and with those that it names after `-r` or `-c`.
                           type: object
                           required:
                             - name
-                          description: A ConfigMap with the file, and with those that it names after `-r` or `-c`.
                           properties:
                             name:
                               type: string
@@ -2655,6 +2658,25 @@ spec:
                               type: string
                               maxLength: 253
                               pattern: ^[-._a-zA-Z0-9]+$
+                        dagSource:
+                          description: A file beside the DAGs, which follows their revisions. It needs `trustDagAuthors`.
+                          type: object
+                          properties:
+                            name:
+                              default: dags
+                              description: "`dags`, or a source in `extraDags`."
+                              type: string
+                              maxLength: 63
+                            path:
+                              default: requirements.txt
+                              description: The file. In Git, from the repository’s root.
+                              type: string
+                              minLength: 1
+                              maxLength: 512
+                              pattern: ^[^\\\n\r\t]*$
+                              x-kubernetes-validations:
+                                - rule: "!self.matches('(^|/)[.][.](/|$)')"
+                                  message: subPath must not contain ..
                     deb:
                       description: Debian packages. They are installed first.
                       maxItems: 500

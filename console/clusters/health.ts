@@ -1,6 +1,7 @@
 import { accessReasons } from '../../src/airflow/access/reasons.ts';
 import { backupReasons } from '../../src/airflow/backups/reasons.ts';
 import { confinementReasons } from '../../src/airflow/confinement/reasons.ts';
+import { dagReasons } from '../../src/airflow/dags/reasons.ts';
 import { logReasons } from '../../src/airflow/logs/reasons.ts';
 import { phaseReasons, stepReasons } from '../../src/airflow/reasons.ts';
 import type { Reason } from '../../src/api/reason.ts';
@@ -33,12 +34,12 @@ const harmless = namesOf(
   backupReasons.BackupsScheduled,
   backupReasons.NoBackups,
   confinementReasons.DagAuthorsTrusted,
+  dagReasons.Checking,
+  dagReasons.RolledBack,
   logReasons.LogsNotKept,
   phaseReasons.Paused,
   stepReasons.Waiting,
-)
-  .add('Checking')
-  .add('RolledBack');
+);
 
 export function conditionTone(cluster: AirflowCluster, { status, reason }: Condition): Tone {
   if (status === 'True') return 'good';

@@ -17,6 +17,7 @@ ROLE_MODULES = {
     "task": "task.pod",
     "warm": "warm.pod",
     "reused": "reuse.pod",
+    "gate": "gate.pod",
     "migration": "jobs.migration",
     "trial": "trial.job",
     "admin": "jobs.admin",

@@ -53,6 +53,15 @@ def restore(*, for_one_task: bool = False) -> None:
     SourceFileLoader.get_data = get_data  # type: ignore[assignment, method-assign]
 
 
+def unpack() -> None:
+    """Writes the cache to disk, for another Python that is about to start."""
+    for name, packed in _load().items():
+        path = f"{sys.pycache_prefix}{name}"
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "wb") as file:
+            file.write(zlib.decompress(packed))
+
+
 def _download(part: str) -> memoryview:
     """Speaks HTTP on a raw socket, because compiling urllib takes longer than the download."""
     authority = os.environ["PLENUM_DAG_SERVER_URL"].removeprefix("http://")

@@ -17,12 +17,13 @@ for _handler in (HTTPHandler, HTTPErrorProcessor, HTTPDefaultErrorHandler):
     _opener.add_handler(_handler())
 
 
-def request(path: str, *, timeout: float, upload: bytes | None = None) -> HTTPResponse:
+def request(path: str, *, timeout: float, upload: bytes | None = None, server: str = "") -> HTTPResponse:
+    """`server` is another that takes the same token."""
     headers = {
         "Authorization": f"Bearer {os.environ['PLENUM_DAG_SERVER_TOKEN']}",
         "Content-Type": "application/octet-stream",
     }
-    url = os.environ["PLENUM_DAG_SERVER_URL"] + path
+    url = (server or os.environ["PLENUM_DAG_SERVER_URL"]) + path
     outgoing = Request(url, data=upload, headers=headers, method="GET" if upload is None else "PUT")
     response: HTTPResponse = _opener.open(outgoing, timeout=timeout)
     return response

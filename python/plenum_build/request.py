@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,9 +37,9 @@ class InstallRequest:
         if not self.requirements:
             return self.pip
         folder = scratch / "requirements"
-        folder.mkdir()
-        for file in self.folder.glob("requirements.*"):
-            shutil.copyfile(file, folder / file.name.removeprefix("requirements."))
+        for path, text in json.loads((self.folder / "requirements.json").read_bytes()):
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(text.encode())
         return [*self.pip, f"--requirement={folder / self.requirements}"]
 
     def file(self, name: str) -> Path | None:

@@ -90,6 +90,11 @@ const clusterMetrics: ClusterMetric[] = [
     ...perSource(({ live, status }) => live?.importErrorCount ?? status?.importErrors?.length),
   },
   {
+    name: 'plenum_airflow_dag_revision_held',
+    help: '1 while the gate holds the source’s newest revision, otherwise 0.',
+    ...perSource(({ status }) => status && Number(status.candidate?.verdict === 'Held')),
+  },
+  {
     name: 'plenum_airflow_warm_pods_wanted',
     help: 'How many warm pods there should be at least, over all queues.',
     samples: (cluster) => [

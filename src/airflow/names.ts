@@ -14,7 +14,7 @@ export const airflowComponents = {
 export type ComponentKey = keyof typeof airflowComponents;
 export const componentKeys = Object.keys(airflowComponents) as ComponentKey[];
 export type AirflowJob = 'migration' | 'admin' | 'cleanup';
-export type AirflowRole = (typeof airflowComponents)[ComponentKey] | AirflowJob | 'task' | 'worker';
+export type AirflowRole = (typeof airflowComponents)[ComponentKey] | AirflowJob | 'gate' | 'task' | 'worker';
 export type Component =
   AirflowRole | 'warm' | 'dag-server' | 'database' | 'broker' | 'backup' | 'restore' | 'config';
 export type ServedComponent = 'api-server' | 'scheduler' | 'dag-server' | 'database' | 'broker';
@@ -69,8 +69,9 @@ export function labelsOf(cluster: AirflowCluster, component: Component): Record<
   };
 }
 
-export function runsTasks(role: AirflowRole): boolean {
-  return role === 'task' || role === 'worker';
+/** Its pods get no database login and no fernet key. */
+export function isConfined(role: AirflowRole): boolean {
+  return role === 'task' || role === 'worker' || role === 'gate';
 }
 
 /** A bare pod that has a task, or waits for one. */

@@ -15,8 +15,10 @@ import { provideDatabase } from './database/step.ts';
 import { applyDeclarations } from './declarations/step.ts';
 import { dependencies } from './dependencies/step.ts';
 import type { ControllerContext, StepContext } from './engine/context.ts';
-import { StepRunner, type StepResult } from './engine/step-runner.ts';
+import { ended, StepRunner, type StepResult } from './engine/step-runner.ts';
 import { executorOf } from './executors/executor.ts';
+import { gate } from './gate/step.ts';
+import { publishGateTemplate } from './gate/template.ts';
 import { keys } from './keys/step.ts';
 import { drainIfNeeded } from './lifecycle/drain.ts';
 import { applyRetention } from './lifecycle/retention.ts';
@@ -37,7 +39,7 @@ import { migration } from './upgrade/migration-step.ts';
  */
 export function runSteps(
   controller: ControllerContext,
-  { builds, confinement, dagServers, declarations, logIn, unservedQueues }: FeatureServices,
+  { builds, confinement, dagServers, declarations, logIn, quotas, unservedQueues }: FeatureServices,
   cluster: AirflowCluster,
 ): Promise<StepResult[]> {
   const steps = new StepRunner(controller, cluster);
@@ -53,17 +55,20 @@ export function runSteps(
     url,
     logins: loginPart(cluster),
     executor: executorOf(cluster),
+    publishGateTemplate,
     drainIfNeeded: (step: StepContext) => drainIfNeeded(step, dagServers),
   };
 
   const release = steps.run('ImageResolved', resolveImage, {});
-  const built = steps.run('DependenciesReady', dependencies, { release, builds });
+  // Only a requirements file in a DAG source makes the packages wait for the DAG server.
+  const link = async () => (await server).value?.link;
+  const built = steps.run('DependenciesReady', dependencies, { release, builds, link });
   const image = steps.run('PluginsReady', plugins, { image: built });
   const tokens = steps.run('SecuritySecretsReady', keys, {});
   const admin = steps.run('AuthSecretsReady', adminSecret, { url });
   const database = steps.run('DatabaseReady', provideDatabase, { applyRetention, ...forRecovery });
   const logs = steps.run('LogStorageReady', taskLogs, {});
-  const server = steps.run('DAGStorageReady', dagServer, { tokens, database });
+  const server = steps.run('DAGStorageReady', dagServer, { tokens, database, dagServers });
   const schema = steps.run('MigrationReady', migration, {
     release,
     image,
@@ -81,9 +86,15 @@ export function runSteps(
     ...forComponents,
   });
   void steps.run('InitialUserReady', adminLogin, { image, admin, schema, serving, logIn });
-  void steps.run('DeclarationsApplied', applyDeclarations, { tokens, serving, declarations });
+  const declared = steps.run('DeclarationsApplied', applyDeclarations, { tokens, serving, declarations });
   void steps.run('PublicAccessReady', publicAccess, {});
-  void steps.run('DAGsSynced', dagSync, { tokens, server, dagServers });
+  const checks = steps.run('DAGGateReady', gate, {
+    server,
+    quotas,
+    packages: ended(built),
+    declared: ended(declared),
+  });
+  void steps.run('DAGsSynced', dagSync, { server, dagServers, gate: ended(checks) });
   void steps.run('QueuesServed', celeryQueues, { tokens, server, unservedQueues });
   void steps.run('BackedUp', backups, { database });
   void steps.run('HistoryCleaned', cleanup, { image, schema, logs });

@@ -1,4 +1,7 @@
 import type { PlatformSettings } from '../api/platform.ts';
+import type { Informer } from '../kube/informer.ts';
+import type { ResourceQuota } from '../kube/objects.ts';
+import { resourceQuotas } from '../kube/resources.ts';
 import type { Runtime } from '../kube/runtime.ts';
 import { Confinement } from './confinement/controller.ts';
 import { httpDagServerClient, type DagServerClient } from './dags/client.ts';
@@ -27,6 +30,7 @@ export interface FeatureServices {
   dagServers: DagServerWatches;
   declarations: Declarations;
   logIn: LogIn;
+  quotas: Informer<ResourceQuota>;
   unservedQueues: DagServerClient['unservedQueues'];
 }
 
@@ -42,6 +46,7 @@ export function startServices(
     dagServers: new DagServerWatches(runtime, podClients, wake),
     declarations: new Declarations(runtime.clock, podClients.declare),
     logIn: podClients.logIn,
+    quotas: runtime.informer(resourceQuotas),
     unservedQueues: podClients.unservedQueues,
   };
 }

@@ -1,7 +1,10 @@
 import type { AirflowCluster, AirflowClusterStatus } from '../api/airflow/cluster.ts';
 import { dagSourcesOf, mainSource } from '../api/airflow/dags.ts';
+import { summarizeFindings } from '../api/airflow/gate.ts';
 import { conditionsFrom, findCondition, type ConditionInput } from '../kube/conditions.ts';
 import type { EventInput } from '../kube/events.ts';
+import { sameJson } from '../kube/json.ts';
+import { dagReasons } from './dags/reasons.ts';
 import { done, type StepOutcome } from './engine/outcome.ts';
 import type { StepResult } from './engine/step-runner.ts';
 import { clusterReasons, phaseReasons } from './reasons.ts';
@@ -86,9 +89,16 @@ export function eventsFor(
       message,
     }));
 
-  const earlier = new Map(dagSourcesOf(before).map(({ name, status }) => [name, status?.revision]));
+  const earlier = new Map(dagSourcesOf(before).map(({ name, status }) => [name, status]));
   for (const { name, status } of dagSourcesOf({ spec: before.spec, status: after })) {
-    if (!status?.revision || status.revision === earlier.get(name)) continue;
+    // While one source is held, the condition's reason can't tell of another.
+    const isNewlyHeld =
+      status?.candidate?.verdict === 'Held' && !sameJson(status.candidate, earlier.get(name)?.candidate);
+    if (isNewlyHeld && !events.some(({ reason }) => reason === dagReasons.RevisionHeld.name)) {
+      const message = `Revision ${status.candidate?.revision} of ${name} is held. ${summarizeFindings(status.candidate ?? {})}`;
+      events.push({ type: 'Warning', reason: dagReasons.RevisionHeld.name, message });
+    }
+    if (!status?.revision || status.revision === earlier.get(name)?.revision) continue;
     const message = `The DAGs${name === mainSource ? '' : ` of ${name}`} are at revision ${status.revision}.`;
     events.push({ type: 'Normal', reason: clusterReasons.NewRevision.name, message });
   }

@@ -17,8 +17,8 @@ export function breaksOf(now: Surface, released: Surface): string[] {
     if (!now[name]) return `${name} is gone`;
     // A rule that holds whenever a new field is absent refuses nothing that was valid.
     const isForNewField = (rule: string) => {
-      const field = /^!has\(self\.(\w+)\) \|\| /.exec(rule)?.[1];
-      return field !== undefined && !released[`${name}.${field}`];
+      const fields = [...rule.matchAll(/!has\(self\.([\w.]+)\) \|\| /gy)];
+      return fields.some(([, field]) => !released[`${name}.${field}`]);
     };
     const after: any = {
       ...now[name],

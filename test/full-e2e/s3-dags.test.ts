@@ -93,11 +93,14 @@ test('a run on a changed helper module keeps its code through later edits, pruni
   expect(await run.end()).toBe('success');
   await push('third');
 
-  // The server prunes as it starts. Only the empty snapshot from before the first push is unused.
+  // The server prunes as it starts. Only a snapshot that was never live is unused.
+  await writeFile(join(folder, 'lib/helpers.py'), 'EDITION = (\n');
+  await expect(lake.plenum('dags', 'push', 'lake', folder)).rejects.toThrow('SyntaxError');
+  await push('third');
   await lake.sql("update plenum.snapshot set retired_at = retired_at - interval '1 day'");
-  expect(await lake.sql('select count(*) from plenum.snapshot')).toBe('4');
+  expect(await lake.sql('select count(*) from plenum.snapshot')).toBe('5');
   await kubernetes.client.delete(pods, (await lake.pods('dag-server'))[0]!.metadata);
-  await soon(async () => expect(await lake.sql('select count(*) from plenum.snapshot')).toBe('3'));
+  await soon(async () => expect(await lake.sql('select count(*) from plenum.snapshot')).toBe('4'));
 
   await lake.api('POST', `${run.path}/clear`, { dry_run: false });
   await soon(async () => expect(await run.task('look')).toMatchObject({ state: 'success', try_number: 2 }));

@@ -43,6 +43,8 @@ test('a DAG that would not import on the new version stops the upgrade before an
     'with_variable.py': dag('with_variable', 'assert Variable.get("region") == "eu"'),
     'broken_anyway.py': dag('broken_anyway', 'import missing'),
   });
+  expect(await team.reaches('DAGsSynced', 'RevisionHeld')).toContain('broken_anyway.py');
+  await team.plenum('dags', 'promote', 'team');
   await soon(() => Promise.all(['old_style', 'with_variable'].map((id) => team.api('GET', `/dags/${id}`))));
   const schedulers = await team.pods('scheduler');
 
@@ -55,9 +57,10 @@ test('a DAG that would not import on the new version stops the upgrade before an
   ]);
   expect((await team.get()).status!.upgrade).toBeUndefined();
 
-  await team.edit({ version: '3.1.8' });
+  // The gate goes on with the version that serves.
   await team.repository.commit({}, { remove: ['old_style.py'] });
   await soon(async () => expect((await team.api('GET', '/dags/old_style')).is_stale).toBe(true));
+  await team.edit({ version: '3.1.8' });
   await team.kubectl('delete', 'jobs', '--selector=app.kubernetes.io/component=migration');
 });
 

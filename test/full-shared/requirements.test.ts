@@ -67,3 +67,28 @@ test('a file as PowerShell saves it is installed, with its extras, markers, hash
     'hello from 1.0\n',
   );
 });
+
+test('a file in the DAG source brings a commit’s package before its code, and a bad one is held', async () => {
+  await cluster.repository.commit({ 'requirements.txt': '# none yet\n' });
+  await cluster.plenum('dags', 'sync', 'shared');
+  const dependencies = { requirementsRef: { dagSource: {} }, repositories: { pip: server.repositories.pip } };
+  await cluster.respecify({ trustDagAuthors: true, dependencies });
+  await cluster.reaches('DependenciesReady', 'NoDependencies');
+  await cluster.reaches('Ready', 'Ready');
+
+  const dag =
+    'from airflow.sdk import DAG\nfrom plenum_greeting import TEXT\ndag = DAG("greeted", description=TEXT)\n';
+  await cluster.repository.commit({ 'requirements.txt': 'plenum-absent\n', 'greeted.py': dag });
+  await expect(cluster.plenum('dags', 'sync', 'shared')).rejects.toThrow(
+    /requirements\.txt[^]*plenum-absent/,
+  );
+  expect((await cluster.get()).status?.phase).toBe('Ready');
+
+  await cluster.repository.commit({
+    'requirements.txt': '-r pins/all.txt\n',
+    'pins/all.txt': 'plenum-greeting==2.0\n',
+  });
+  await cluster.plenum('dags', 'sync', 'shared');
+  expect((await cluster.api('GET', '/dags/greeted')).description).toBe('hello from 2.0');
+  expect((await cluster.get()).status?.dags?.importErrors).toEqual([]);
+});

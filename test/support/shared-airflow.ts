@@ -1,3 +1,4 @@
+import { expect } from 'vitest';
 import { airflowClusters } from '../../src/api/airflow/cluster.ts';
 import { tolerate } from '../../src/kube/errors.ts';
 import { namespaces, pods } from '../../src/kube/resources.ts';
@@ -21,7 +22,7 @@ export async function sharedAirflow(
   const { client } = kubernetes;
   const cluster = airflow(kubernetes, sharedNamespace, 'shared');
   const repository = await gitServer(kubernetes).createRepository('shared');
-  await repository.commit(dags);
+  const revision = await repository.commit(dags);
   await client
     .create(namespaces, { metadata: { name: sharedNamespace, labels: { ...restricted, ...temporary } } })
     .catch(tolerate(409));
@@ -38,6 +39,12 @@ export async function sharedAirflow(
     });
 
   await respecify(spec);
-  if (wait) await cluster.reaches('Ready', 'Ready');
+  if (wait) {
+    await soon(async () => {
+      const synced = await cluster.condition('DAGsSynced');
+      expect((await cluster.get()).status?.dags?.revision, synced?.message).toBe(revision);
+    });
+    await cluster.reaches('Ready', 'Ready');
+  }
   return { ...cluster, repository, respecify };
 }

@@ -1,8 +1,11 @@
+import type { GateCalls } from '../../src/airflow/dags/client.ts';
+import type { RevisionRequest } from '../../src/api/airflow/gate.ts';
 import type { Declare } from '../../src/airflow/declarations/client.ts';
 import type { PodClients } from '../../src/airflow/services.ts';
 import type {
   DagServerStatus,
   DatabaseStatus,
+  GateStatus,
   RunningTask,
   UnservedQueue,
 } from '../../src/programs/dag-server/protocol.ts';
@@ -25,6 +28,12 @@ export class SimulatedPrograms {
   /** The queues that hold tasks, served or not. An error if the DAG server can't say. */
   queued: UnservedQueue[] | Error = [];
   queueRequests = 0;
+  /** What the operator has told the DAG server's gate, as the call's name and its arguments. */
+  gateCalls: unknown[][] = [];
+  revisionRequests: RevisionRequest[] = [];
+  /** The snapshots' files, by `VERSION/PATH`. */
+  files: Record<string, string> = {};
+  #gate: GateStatus = { pending: [], folderResults: [] };
   #database: DatabaseStatus | undefined;
   #source: Source = {
     name: 'dags',
@@ -49,6 +58,35 @@ export class SimulatedPrograms {
   reportDatabase(database: DatabaseStatus): void {
     this.#database = database;
     this.reportSource({});
+  }
+
+  reportGate(change: Partial<GateStatus>, source: Partial<Source> = {}): void {
+    this.#gate = { ...this.#gate, ...change };
+    this.reportSource(source);
+  }
+
+  gate(): GateCalls {
+    const noted =
+      (name: string) =>
+      async (...given: unknown[]) =>
+        void this.gateCalls.push([name, ...given]);
+    return {
+      report: noted('report'),
+      resume: noted('resume'),
+      uploadFolder: noted('uploadFolder'),
+      assign: async (id, assignment) => {
+        this.gateCalls.push(['assign', id, assignment]);
+        const { pod } = assignment;
+        this.reportGate({
+          pending: this.#gate.pending.map((each) => (each.id === id ? { ...each, pod } : each)),
+        });
+      },
+      requestRevision: async (request) => void this.revisionRequests.push(request),
+      readFile: async (_source, version, path) => {
+        const text = this.files[`${version}/${path}`];
+        return text === undefined ? undefined : Buffer.from(text);
+      },
+    };
   }
 
   reportExtraSources(...sources: (Partial<Source> & { name: string })[]): void {
@@ -83,7 +121,12 @@ export class SimulatedPrograms {
 
   #status() {
     const sources = [this.#source, ...this.#extraSources];
-    return { etag: digest([sources, this.#database]), sources, database: this.#database };
+    return {
+      etag: digest([sources, this.#database, this.#gate]),
+      sources,
+      database: this.#database,
+      gate: this.#gate,
+    };
   }
 }
 
@@ -95,6 +138,7 @@ export function podClientsOf(insideAt: (address: string) => SimulatedPrograms): 
     dagStatus: ({ ip }, after, signal) => insideAt(ip).dagStatus(after, signal),
     runningTasks: async ({ ip }) => insideAt(ip).runningTasks,
     unservedQueues: async ({ ip }, served) => insideAt(ip).unservedQueues(served),
+    gateCalls: ({ ip }) => insideAt(ip).gate(),
     syncDags: async ({ ip }, request) => insideAt(ip).syncDags(request),
   };
 }

@@ -9,23 +9,13 @@ from airflow.utils.session import create_session
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.types import ASGIApp, Receive, Scope, Send
 
 from plenum_airflow.api_server import declarations, declared_users, fab_context
 
 log = logging.getLogger(__name__)
 
 
-def with_declarations_route(app: ASGIApp, port: int) -> ASGIApp:
-    async def routed(scope: Scope, receive: Receive, send: Send) -> None:
-        ours = scope["type"] == "http" and scope["server"][1] == port and scope["path"] == "/plenum/declared"
-        handler = await _handle(Request(scope, receive)) if ours else app
-        await handler(scope, receive, send)
-
-    return routed
-
-
-async def _handle(request: Request) -> Response:
+async def handle(request: Request) -> Response:
     secret = conf.get_mandatory_value("api_auth", "jwt_secret")
     token = hmac.new(secret.encode(), b"plenum declarations", "sha256").hexdigest()
     if not hmac.compare_digest(request.headers.get("authorization", "").encode(), f"Bearer {token}".encode()):

@@ -7,10 +7,12 @@ rule, blocking it here works with every ingress controller and every encoding of
 
 import os
 import socket
+from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 
 import uvicorn
-from starlette.responses import PlainTextResponse
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from plenum_airflow import logins
@@ -29,6 +31,15 @@ def without_public_execution(app: ASGIApp, root_path: str = "") -> ASGIApp:
         await app(scope, receive, send)
 
     return guarded
+
+
+def with_internal_routes(app: ASGIApp, routes: Mapping[str, Callable[[Request], Awaitable[Response]]]) -> ASGIApp:
+    async def routed(scope: Scope, receive: Receive, send: Send) -> None:
+        handle = scope["type"] == "http" and scope["server"][1] == INTERNAL_PORT and routes.get(scope["path"])
+        handler = await handle(Request(scope, receive)) if handle else app
+        await handler(scope, receive, send)
+
+    return routed
 
 
 def with_public_https(app: ASGIApp) -> ASGIApp:
@@ -71,11 +82,11 @@ def main() -> None:
     from airflow.api_fastapi.main import app
     from airflow.configuration import conf
 
-    from plenum_airflow.api_server import execution_api
-    from plenum_airflow.api_server.declarations_route import with_declarations_route
+    from plenum_airflow.api_server import declarations_route, execution_api, gate_route
 
     execution_api.prepare(app)
-    app.add_middleware(with_declarations_route, port=INTERNAL_PORT)
+    routes = {"/plenum/declared": declarations_route.handle, "/plenum/secrets": gate_route.handle}
+    app.add_middleware(with_internal_routes, routes=routes)
     config = uvicorn.Config(
         with_public_https(without_public_execution(app, app.root_path)),
         # All outside traffic comes through the ingress, whose address is unknown.

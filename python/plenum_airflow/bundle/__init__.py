@@ -60,10 +60,11 @@ class SnapshotBundle(BaseDagBundle):
     def _local_version(self) -> str | None:
         return self._snapshot.resolve().name if self._snapshot.exists() else None
 
-    def is_outdated(self) -> bool:
+    def is_outdated(self, *, is_parsed: bool = False) -> bool:
         """False while the DAG server can't say. The cluster's status tells why."""
+        local = self._local_version()
         try:
-            return snapshots.current_version(self.name, timeout=1) != self._local_version()
+            return snapshots.current_version(self.name, timeout=1, parsed=(is_parsed and local) or "") != local
         except (OSError, HTTPException):
             return False
 

@@ -27,8 +27,9 @@ def storage() -> Path:
     return Path(get_bundle_storage_root_path())
 
 
-def current_version(bundle: str, *, timeout: float = 5) -> str:
-    with dag_server.request(f"/bundles/{bundle}/current", timeout=timeout) as response:
+def current_version(bundle: str, *, timeout: float = 5, parsed: str = "") -> str:
+    """`parsed` tells the server which version the DAG processor has been through."""
+    with dag_server.request(f"/bundles/{bundle}/current{parsed and f'?parsed={parsed}'}", timeout=timeout) as response:
         return str(json.load(response)["version"])
 
 

@@ -1,14 +1,16 @@
 """Airflow's search for DAG files raises, and so stops every source, on a link or an .airflowignore that it dislikes."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from airflow.dag_processing.bundles.base import BaseDagBundle
 from airflow.dag_processing.manager import DagFileProcessorManager as Manager
 
 from plenum_airflow.dag_processor import import_errors
+
+T = TypeVar("T")
 
 _walk = os.walk
 
@@ -20,22 +22,11 @@ class _NotSearched(Exception):
 def install() -> None:
     find, refresh = Manager._find_files_in_bundle, Manager._refresh_dag_bundles
 
-    def find_once_each(self: Manager, bundle: BaseDagBundle) -> list[Path]:
-        try:
-            return find(self, bundle)
-        except RuntimeError:
-            # It has met a folder twice.
-            os.walk = _walk_once_each  # type: ignore[assignment]
-            try:
-                return find(self, bundle)
-            finally:
-                os.walk = _walk
-
     def find_or_record(self: Manager, bundle: BaseDagBundle) -> list[Path]:
         try:
-            return find_once_each(self, bundle)
+            return once_each(lambda: find(self, bundle))
         except Exception as error:
-            path, message = _blame(bundle.path, error)
+            path, message = blame(bundle.path, error)
             import_errors.record(bundle.name, path, f"{message} Until then, Airflow finds no new DAG file there.")
             raise _NotSearched from error
 
@@ -47,6 +38,18 @@ def install() -> None:
 
     Manager._find_files_in_bundle = find_or_record  # type: ignore[method-assign]
     Manager._refresh_dag_bundles = refresh_the_rest  # type: ignore[method-assign]
+
+
+def once_each(search: Callable[[], T]) -> T:
+    try:
+        return search()
+    except RuntimeError:
+        # It has met a folder twice.
+        os.walk = _walk_once_each  # type: ignore[assignment]
+        try:
+            return search()
+        finally:
+            os.walk = _walk
 
 
 def _walk_once_each(top: Path, **options: Any) -> Iterator[tuple[str, list[str], list[str]]]:
@@ -62,7 +65,7 @@ def _walk_once_each(top: Path, **options: Any) -> Iterator[tuple[str, list[str],
         yield root, folders, files
 
 
-def _blame(folder: Path, error: Exception) -> tuple[str, str]:
+def blame(folder: Path, error: Exception) -> tuple[str, str]:
     for file in folder.rglob(".airflowignore"):
         try:
             file.read_text()

@@ -13,7 +13,7 @@ from airflow.sdk import timezone
 from airflow.utils.session import create_session
 from sqlalchemy.exc import OperationalError
 
-from plenum_airflow import exits, memory
+from plenum_airflow import exits
 from plenum_airflow.dag_processor import memory_guard
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ def install() -> None:
     Manager._kill_timed_out_processors = _reporting_deaths(  # type: ignore[method-assign]
         Manager._kill_timed_out_processors, lambda _: "took longer than dag_processor.dag_file_processor_timeout"
     )
-    memory_guard.start(on_kill=lambda pid: _killed.update({pid: exits.out_of_memory(memory.limit_as_quantity())}))
+    memory_guard.start()
 
 
 def _survive_failed_writes() -> None:
@@ -105,7 +105,7 @@ def _survive_failed_requests() -> None:
 
 
 def _how_it_ended(parser: Parser) -> str:
-    return _killed.get(parser.pid) or exits.describe(parser._exit_code or 0)
+    return _killed.get(parser.pid) or memory_guard.verdict_on(parser.pid) or exits.describe(parser._exit_code or 0)
 
 
 def _reporting_deaths(step: Callable[[Manager], None], describe: Callable[[Parser], str]) -> Any:

@@ -26,6 +26,7 @@ IMPORTED = (
     "uvicorn",
     "plenum_airflow.executor",
     "plenum_airflow.reuse.parent",
+    "plenum_airflow.gate.check",
     "airflow.cli.cli_config",
     "airflow.cli.commands.dag_processor_command",
     "airflow.cli.commands.scheduler_command",

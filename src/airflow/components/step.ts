@@ -24,6 +24,7 @@ interface Needs {
   logins: PodPart;
   url: string | undefined;
   executor: Executor;
+  publishGateTemplate: (step: StepContext, inputs: PodInputs) => Promise<void>;
   drainIfNeeded: (step: StepContext) => Promise<DrainState | undefined>;
 }
 
@@ -45,6 +46,7 @@ export async function components(step: StepContext, needs: Needs): Promise<StepO
       componentKeys.map((key) => applyComponent(step, key, { ...needs, inputs, drain })),
     )),
   ];
+  await needs.publishGateTemplate(step, inputs);
 
   const unfinished = rollouts.flatMap((rollout) => rollout.unfinished ?? []);
   const outcome =

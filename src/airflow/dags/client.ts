@@ -1,15 +1,31 @@
+import type { RevisionRequest } from '../../api/airflow/gate.ts';
+import { Fault } from '../../fault.ts';
 import {
   dagServerPaths,
   dagServerPort,
   statusPollSeconds,
+  type Assignment,
+  type CheckReport,
   type DagServerStatus,
   type RunningTask,
   type UnservedQueues,
 } from '../../programs/dag-server/protocol.ts';
+import { dagReasons } from './reasons.ts';
 
 export interface DagServerAddress {
   ip: string;
   token: string;
+}
+
+/** Each call throws a `Fault` if the server doesn't answer. What it changes shows in the server's status. */
+export interface GateCalls {
+  assign(check: string, assignment: Assignment): Promise<void>;
+  /** In place of a pod that can't. */
+  report(check: string, report: CheckReport): Promise<void>;
+  resume(source: string, check: string): Promise<void>;
+  uploadFolder(source: string, check: string, packed: Buffer): Promise<void>;
+  requestRevision(request: RevisionRequest): Promise<void>;
+  readFile(source: string, version: string, path: string): Promise<Buffer | undefined>;
 }
 
 /** Each call throws if the server doesn't answer. */
@@ -28,6 +44,7 @@ export interface DagServerClient {
     served: string[],
     signal: AbortSignal,
   ) => Promise<UnservedQueues>;
+  gateCalls(server: DagServerAddress, signal: AbortSignal): GateCalls;
 }
 
 export const httpDagServerClient: DagServerClient = {
@@ -37,7 +54,30 @@ export const httpDagServerClient: DagServerClient = {
   runningTasks: (server, signal) => call(server, 'GET', dagServerPaths.runningTasks, 10, signal),
   unservedQueues: (server, served, signal) =>
     call(server, 'POST', dagServerPaths.unservedQueues, 3, signal, JSON.stringify(served)),
+  gateCalls,
 };
+
+function gateCalls(server: DagServerAddress, signal: AbortSignal): GateCalls {
+  const send = <T>(method: string, path: string, body?: object): Promise<T> =>
+    call<T>(server, method, path, 30, signal, body instanceof Buffer ? body : JSON.stringify(body)).catch(
+      (cause: unknown) => {
+        throw new Fault(dagReasons.DagServerUnreachable, 'The DAG server did not answer the operator.', {
+          cause,
+        });
+      },
+    );
+  return {
+    assign: (check, assignment) => send('PUT', dagServerPaths.assignment(check), assignment),
+    report: (check, report) => send('PUT', dagServerPaths.report(check), report),
+    resume: (source, check) => send('POST', dagServerPaths.resume(source, check)),
+    uploadFolder: (source, check, packed) => send('PUT', dagServerPaths.folder(source, check), packed),
+    requestRevision: (request) => send('POST', dagServerPaths.revisionRequests(request.source), request),
+    async readFile(source, version, path) {
+      const content = await send<string | null>('GET', dagServerPaths.file(source, version, path));
+      return content === null ? undefined : Buffer.from(content, 'base64');
+    },
+  };
+}
 
 async function call<T>(
   { ip, token }: DagServerAddress,
@@ -45,7 +85,7 @@ async function call<T>(
   path: string,
   seconds: number,
   signal: AbortSignal,
-  payload?: string,
+  payload?: string | Buffer,
 ): Promise<T> {
   // Not AbortSignal.any(), which on Node 20 keeps every derived signal for as long as its source lives.
   const request = new AbortController();

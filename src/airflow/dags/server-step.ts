@@ -1,6 +1,8 @@
 import { dagSourcesOf, mainSource, type DagSource } from '../../api/airflow/dags.ts';
+import { requirementsInSource } from '../../api/airflow/dependencies.ts';
+import { defaultGate } from '../../api/airflow/gate.ts';
 import { durationMs } from '../../api/fields.ts';
-import type { PolicyRule } from '../../kube/objects.ts';
+import { keyOf, type PolicyRule } from '../../kube/objects.ts';
 import { isServing } from '../../kube/pod-state.ts';
 import { parseQuantity } from '../../kube/quantity.ts';
 import { networkPolicies, services } from '../../kube/resources.ts';
@@ -20,20 +22,24 @@ import type { Database } from '../database/step.ts';
 import type { StepContext } from '../engine/context.ts';
 import { outcomeOfError } from '../engine/errors.ts';
 import { done, type StepOutcome } from '../engine/outcome.ts';
+import type { Tokens } from '../keys/step.ts';
 import { childMetadata, dagBucketPurpose } from '../names.ts';
 import { dagServerPod } from './pod.ts';
 import { dagReasons } from './reasons.ts';
+import { DagServerWatches, type DagServerLink } from './watches.ts';
 
 export interface DagServer {
   /** Of a ready pod that runs the latest spec, if there is one. */
   ip: string | undefined;
+  /** Once that pod has answered. */
+  link: DagServerLink | undefined;
   /** The extra sources that were left out of its settings, by name, and why. */
   skipped: Map<string, StepOutcome>;
 }
 
 export async function dagServer(
   step: StepContext,
-  { database }: { database: Database },
+  { database, tokens, dagServers }: { database: Database; tokens: Tokens; dagServers: DagServerWatches },
 ): Promise<StepOutcome<DagServer>> {
   const { cluster, controller } = step;
   const { sources, skipped } = await prepareSources(step);
@@ -63,7 +69,10 @@ export async function dagServer(
     unfinishedRollout(deployment, pods, 'the DAG server') ??
     done(dagReasons.DagServerReady, 'The DAG server is up.');
   const requeueAfterMs = [...skipped.values()][0]?.requeueAfterMs ?? outcome.requeueAfterMs;
-  return { ...outcome, requeueAfterMs, value: { ip: current?.status?.podIP, skipped } };
+  const [key, ip] = [keyOf(cluster.metadata), current?.status?.podIP];
+  if (!ip) dagServers.forget(key);
+  const link = ip ? await dagServers.link(key, { ip, token: tokens.dagControl }) : undefined;
+  return { ...outcome, requeueAfterMs, value: { ip, link, skipped } };
 }
 
 /** An extra source whose bucket can't be created is left out, so that the others still sync. */
@@ -72,11 +81,13 @@ async function prepareSources(step: StepContext) {
   const skipped: DagServer['skipped'] = new Map();
   for (const source of dagSourcesOf(step.cluster)) {
     const { name, spec } = source;
+    const { timeout, ...gate } = spec.gate ?? defaultGate;
     try {
       sources.push({
         name,
         intervalSeconds: durationMs(spec.interval) / 1000,
         maxBytes: Math.floor(parseQuantity(spec.maxSize)),
+        gate: { ...gate, timeoutSeconds: durationMs(timeout) / 1000 },
         ...(await originOf(step, source)),
       });
     } catch (error) {
@@ -92,7 +103,9 @@ async function originOf(
   step: StepContext,
   { name, spec: { git, s3, configMap } }: DagSource,
 ): Promise<SourceOrigin> {
-  if (git) return { git };
+  const requirements = requirementsInSource(step.cluster.spec.dependencies);
+  if (git)
+    return { git: { ...git, requirementsPath: requirements?.name === name ? requirements.path : undefined } };
   if (configMap) return { configMap };
   if (s3) return { s3: await provideBucket(step, dagBucketPurpose(name), s3) };
   throw new Error(`The source ${name} names no origin, which its schema forbids.`);

@@ -11,6 +11,7 @@ function follow(status) {
   const network = { open: false };
   const source = { name: 'dags', revision: 'first', lastSuccessAt: 'now', count: 1, importErrors: [] };
   const podClients = {
+    gateCalls: () => ({}),
     async dagStatus() {
       await setImmediate();
       if (!network.open) throw new Error('fetch failed');
@@ -26,11 +27,10 @@ function follow(status) {
   const dagServers = new DagServerWatches(runtime, podClients, wake);
   const controller = { settings: { namespace: 'plenum-system' } };
   const cluster = { metadata: { namespace: 'team', name: 'demo' }, spec: { dags: {} }, status };
-  const step = () =>
-    dagSync(
-      { cluster, controller },
-      { tokens: { dagControl: 'token' }, server: { ip: '10.1.0.1', skipped: new Map() }, dagServers },
-    );
+  const step = async () => {
+    const link = await dagServers.link('team/demo', { ip: '10.1.0.1', token: 'token' });
+    return dagSync({ cluster, controller }, { server: { link, skipped: new Map() }, gate: {}, dagServers });
+  };
 
   /** The outcome of the reconcile that the change causes. */
   return async (open: boolean) => {

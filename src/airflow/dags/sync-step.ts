@@ -5,8 +5,10 @@ import { keyOf } from '../../kube/objects.ts';
 import { dagServerPort, toFault, wasTried, type SourceStatus } from '../../programs/dag-server/protocol.ts';
 import type { StepContext } from '../engine/context.ts';
 import { done, nonBlocking, outcomeOfFault, waiting, type StepOutcome } from '../engine/outcome.ts';
-import type { Tokens } from '../keys/step.ts';
+import type { StepResult } from '../engine/step-runner.ts';
+import type { Delays } from '../gate/step.ts';
 import { dagReasons } from './reasons.ts';
+import { relayRevisionRequest, revisionOutcome } from './revisions.ts';
 import type { DagServer } from './server-step.ts';
 import { DagServerWatches } from './watches.ts';
 
@@ -16,8 +18,8 @@ const syncing = {
 };
 
 interface Needs {
-  tokens: Tokens;
   server: DagServer;
+  gate: StepResult<Delays>;
   dagServers: DagServerWatches;
 }
 
@@ -34,18 +36,14 @@ interface SourceState {
  */
 export async function dagSync(
   { cluster, controller }: StepContext,
-  { tokens, server, dagServers }: Needs,
+  { server, gate, dagServers }: Needs,
 ): Promise<StepOutcome> {
   const key = keyOf(cluster.metadata);
   const sources = dagSourcesOf(cluster);
   const request = cluster.metadata.annotations?.[annotations.syncRequest];
-  if (!server.ip) dagServers.forget(key);
-  const statuses = server.ip
-    ? await dagServers.latest(key, {
-        server: { ip: server.ip, token: tokens.dagControl },
-        syncRequest: sources.some(({ status }) => status?.syncRequest !== request) ? request : undefined,
-      })
-    : undefined;
+  if (request && sources.some(({ status }) => status?.syncRequest !== request))
+    dagServers.requestSync(key, request);
+  const statuses = server.link?.status.sources;
 
   if (dagServers.isUnreachable(key)) {
     const message = `The operator can't reach the DAG server. Look for a NetworkPolicy or firewall that keeps the namespace ${controller.settings.namespace} from its port ${dagServerPort}.`;
@@ -59,14 +57,21 @@ export async function dagSync(
   const stateOf = (source: DagSource): SourceState => {
     const skipped = server.skipped.get(source.name);
     const reported = statuses?.find(({ name }) => name === source.name);
-    return skipped ? skippedSource(source, skipped, request) : servedSource(source, reported);
+    return skipped
+      ? skippedSource(source, skipped, request)
+      : servedSource(source, reported, gate.value?.get(source.name));
   };
   const [main, extras] = [stateOf(sources[0]), sources.slice(1).map(stateOf)];
   const extraDags = extras.length > 0 ? extras.map(({ name, status }) => ({ name, ...status })) : undefined;
   const databaseOutage = statuses?.some(({ problem }) => problem?.reason === 'DatabaseUnavailable')
     ? (cluster.status?.failures?.databaseOutage ?? { since: timestamp(controller.clock.now()) })
     : undefined;
-  return { ...combine(main, extras), status: { dags: main.status, extraDags, failures: { databaseOutage } } };
+  const isRelayed = await relayRevisionRequest(cluster, server.link);
+  return {
+    ...combine(main, extras),
+    status: { dags: main.status, extraDags, failures: { databaseOutage } },
+    requeueAfterMs: isRelayed ? undefined : 2000,
+  };
 }
 
 function skippedSource(
@@ -78,26 +83,42 @@ function skippedSource(
   return { name, status: { ...status, problem: { reason: reason.name, message }, syncRequest }, outcome };
 }
 
-function servedSource({ name, status: before }: DagSource, reported: SourceStatus | undefined): SourceState {
+function servedSource(
+  { name, status: before }: DagSource,
+  reported: SourceStatus | undefined,
+  delay: StepOutcome | undefined,
+): SourceState {
   // A new server shows what it had stored until it has tried the source, which may have changed.
   if (!reported || !wasTried(reported)) return { name, status: before, outcome: syncing };
-  const { revision, syncedAt, count, importErrors, problem } = reported;
+  const { revision, syncedAt, count, importErrors, problem, parsed, history, candidate, rolledBackFrom } =
+    reported;
   const status = {
     revision,
     syncedAt,
+    parsed,
+    candidate: candidate && {
+      revision: candidate.revision,
+      verdict: candidate.verdict,
+      problems: candidate.problems,
+      problemCount: candidate.problemCount,
+    },
+    rolledBackFrom,
+    history,
+    revisionRequest: reported.revisionRequest ?? before?.revisionRequest,
     count,
     importErrors,
     problem: problem && { reason: problem.reason, message: problem.message },
     syncRequest: reported.syncRequest ?? before?.syncRequest,
   };
-  return { name, status, outcome: outcomeOf(reported) };
+  return { name, status, outcome: outcomeOf(reported, delay) };
 }
 
-function outcomeOf({ revision, problem }: SourceStatus): StepOutcome {
+function outcomeOf(source: SourceStatus, delay: StepOutcome | undefined): StepOutcome {
+  const { revision, problem } = source;
   if (!revision) return problem ? outcomeOfFault(toFault(problem)) : syncing;
   if (problem)
     return nonBlocking(toFault(problem).reason, `${problem.message} Revision ${revision} keeps running.`);
-  return done(dagReasons.Synced, `The DAGs are at revision ${revision}.`);
+  return revisionOutcome(source, delay);
 }
 
 /** An extra source can turn the condition false, but never holds the cluster back. */

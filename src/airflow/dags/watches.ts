@@ -1,13 +1,17 @@
 import { backoffMs } from '../../kube/clock.ts';
 import { messageOf } from '../../kube/errors.ts';
 import type { Runtime } from '../../kube/runtime.ts';
-import type { DatabaseStatus, RunningTask, SourceStatus } from '../../programs/dag-server/protocol.ts';
-import type { DagServerAddress, DagServerClient } from './client.ts';
+import type {
+  DagServerStatus,
+  DatabaseStatus,
+  RunningTask,
+  SourceStatus,
+} from '../../programs/dag-server/protocol.ts';
+import type { DagServerAddress, DagServerClient, GateCalls } from './client.ts';
 
-interface Subscription {
-  server: DagServerAddress;
-  /** A request that some source has yet to answer. */
-  syncRequest: string | undefined;
+/** A DAG server that has answered. */
+export interface DagServerLink extends GateCalls {
+  status: DagServerStatus;
 }
 
 interface Watch {
@@ -16,10 +20,11 @@ interface Watch {
   /** The last sync request that was sent to the server. */
   sentRequest?: string;
   /** From the last answer with a new etag. */
-  lastChange?: SourceStatus[];
+  lastChange?: DagServerStatus;
   /** From the latest answer, changed or not, of this server or the one that it replaced. */
   lastAnswer?: SourceStatus[] | undefined;
-  database?: DatabaseStatus | undefined;
+  /** What `readFile` gave. A snapshot never changes. */
+  files: Map<string, Buffer | undefined>;
   unreachable?: boolean;
 }
 
@@ -27,6 +32,7 @@ interface Watch {
 const firstAnswerMs = 3000;
 /** At least ten seconds of attempts, which outlasts a restart. */
 const failuresUntilUnreachable = 10;
+const rememberedFiles = 64;
 
 /** Follows each cluster's DAG server by long polling, so that reconciles read its state as they read any cache. */
 export class DagServerWatches {
@@ -44,26 +50,40 @@ export class DagServerWatches {
     });
   }
 
-  async latest(key: string, { server, syncRequest }: Subscription): Promise<SourceStatus[] | undefined> {
+  async link(key: string, server: DagServerAddress): Promise<DagServerLink | undefined> {
     const old = this.#watches.get(key);
     const sameServer = old?.server.ip === server.ip && old.server.token === server.token;
-    const watch = sameServer ? old : await this.#subscribe(key, server);
-    if (syncRequest && syncRequest !== watch.sentRequest) void this.#requestSync(key, watch, syncRequest);
-    return watch.lastChange;
+    const { lastChange, files, stop } = sameServer ? old : await this.#subscribe(key, server);
+    if (!lastChange) return undefined;
+    const calls = this.#client.gateCalls(server, stop.signal);
+    const readFile: GateCalls['readFile'] = async (...file) => {
+      const id = file.join('/');
+      if (files.has(id)) return files.get(id);
+      const content = await calls.readFile(...file);
+      if (files.size >= rememberedFiles) files.clear();
+      files.set(id, content);
+      return content;
+    };
+    return { ...calls, readFile, status: lastChange };
   }
 
-  /** Whether the server has stopped answering, so that `latest` may be out of date. */
+  requestSync(key: string, request: string): void {
+    const watch = this.#watches.get(key);
+    if (watch && request !== watch.sentRequest) void this.#requestSync(key, watch, request);
+  }
+
+  /** Whether the server has stopped answering, so that its link's status may be out of date. */
   isUnreachable(key: string): boolean {
     return this.#watches.get(key)?.unreachable ?? false;
   }
 
-  /** Unlike `latest`, this also reflects syncs that found no change. */
+  /** Unlike a link's status, this also reflects syncs that found no change. */
   lastAnswer(key: string, source: string): SourceStatus | undefined {
     return this.#watches.get(key)?.lastAnswer?.find(({ name }) => name === source);
   }
 
   database(key: string): DatabaseStatus | undefined {
-    return this.#watches.get(key)?.database;
+    return this.#watches.get(key)?.lastChange?.database;
   }
 
   /** According to Airflow's database. Undefined if the server can't say. */
@@ -81,7 +101,12 @@ export class DagServerWatches {
     const old = this.#watches.get(key);
     old?.stop.abort();
     this.#runtime.signal.throwIfAborted();
-    const watch: Watch = { server, stop: new AbortController(), lastAnswer: old?.lastAnswer };
+    const watch: Watch = {
+      server,
+      stop: new AbortController(),
+      lastAnswer: old?.lastAnswer,
+      files: new Map(),
+    };
     this.#watches.set(key, watch);
     const answered = new AbortController();
     void this.#follow(key, watch, () => answered.abort());
@@ -117,8 +142,7 @@ export class DagServerWatches {
         watch.lastAnswer = status.sources;
         if (status.etag === etag) continue;
         etag = status.etag;
-        watch.lastChange = status.sources;
-        watch.database = status.database;
+        watch.lastChange = status;
         watch.unreachable = false;
         this.#wake(key);
         onAnswer();

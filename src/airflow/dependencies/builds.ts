@@ -33,7 +33,7 @@ export function startBuilds(
   };
   // It has its own work queue, so that copies of Secrets are deleted even while their cluster is paused or stalled.
   const cleanupQueue = runtime.queue('build', (key) =>
-    isGone(key) ? builds.keepOnly(key, undefined) : builds.deleteFinishedSecrets(key),
+    isGone(key) ? builds.keepOnly(key, []) : builds.deleteFinishedSecrets(key),
   );
   clusters.onChange(({ object }) => {
     const key = keyOf(object.metadata);
@@ -116,8 +116,8 @@ export class Builds {
   }
 
   /** Deletes all of a cluster's other builds, ended or not. */
-  async keepOnly(cluster: string, kept: Task | undefined): Promise<void> {
-    const others = (task: string): boolean => task !== kept?.metadata.name;
+  async keepOnly(cluster: string, kept: (Task | undefined)[]): Promise<void> {
+    const others = (task: string): boolean => !kept.some((each) => each?.metadata.name === task);
     await Promise.all([
       this.#remove(this.#tasks, cluster, others),
       this.#remove(this.#secrets, cluster, others),

@@ -67,7 +67,7 @@ export async function installRequest(
     if (content) files[name] = content;
   }
   const fingerprint = digest([files, salts]);
-  for (const [key, text] of requirements?.files ?? []) files[`requirements.${key}`] = text;
+  if (requirements) files['requirements.json'] = JSON.stringify([...requirements.files]);
   return { files, fingerprint };
 }
 

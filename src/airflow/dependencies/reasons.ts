@@ -10,6 +10,10 @@ export const dependencyReasons = defineReasons({
     meaning: "The message has the installer's own reason",
     remedy: 'See `plenum logs NAME dependencies`',
   },
+  RequirementsNotFound: {
+    meaning: 'The DAG source lacks the requirements file, or one that it names',
+    remedy: 'Add it, or correct `requirementsRef`',
+  },
   MixedArchitectures: {
     meaning: "The cluster's pods are placed on nodes of different architectures",
     remedy: 'Place them all on one',

@@ -1,12 +1,17 @@
-import type { BuiltImage, Dependencies, DependenciesStatus } from '../../api/airflow/dependencies.ts';
-import type { RegistrySettings } from '../../api/platform.ts';
+import {
+  requirementsInSource,
+  type BuiltImage,
+  type DependenciesStatus,
+} from '../../api/airflow/dependencies.ts';
+import type { GateProblem } from '../../api/airflow/gate.ts';
 import { isFinished } from '../../api/tasks/fields.ts';
 import type { Task } from '../../api/tasks/task.ts';
 import { digest } from '../../kube/digest.ts';
 import { keyOf } from '../../kube/objects.ts';
+import type { DagServerLink } from '../dags/watches.ts';
 import type { StepContext } from '../engine/context.ts';
 import { outcomeOrThrow } from '../engine/errors.ts';
-import { done, Halt, missing, waiting, type StepOutcome } from '../engine/outcome.ts';
+import { done, waiting, type StepOutcome } from '../engine/outcome.ts';
 import { childName } from '../names.ts';
 import type { AirflowImage } from '../pod/base.ts';
 import type { Release } from '../upgrade/release.ts';
@@ -16,71 +21,103 @@ import { architectureLabel, buildNodes } from './nodes.ts';
 import { progressOf, resultOf, retryAt } from './progress.ts';
 import { dependencyReasons } from './reasons.ts';
 import { applyPullSecret, publishRequest, repositoryOf } from './registry-access.ts';
-import { readRequirements, type Requirements } from './requirements.ts';
+import type { Requirements } from './requirements.ts';
+import { requirementsOf, type Reading } from './requirements-ref.ts';
 
-/** Its value is the image that Airflow's pods run. Whatever happens to a build, that stays the last good one. */
-export async function dependencies(
-  step: StepContext,
-  { release, builds }: { release: Release; builds: Builds | undefined },
-): Promise<StepOutcome<AirflowImage>> {
-  const { cluster, controller } = step;
-  const base = release.image;
-  const plain = { reference: base, base };
-  // Failures are caught here so that the step still gives an image. Otherwise every step that needs one would block.
-  const outcome = await buildIfNeeded(step, builds, base).catch(outcomeOrThrow);
-  const image = (outcome.status ?? cluster.status)?.dependencies?.image;
-  if (image) return { ...outcome, value: runnable(step, image) };
-  // A new cluster waits for its first build, so that its pods start once.
-  const runsPlain =
-    outcome.is === 'done' || cluster.status?.completed?.migration || !controller.settings.registry;
-  return runsPlain ? { ...outcome, value: plain } : outcome;
+/** The image that Airflow's pods run, and what the gate must know of builds. */
+export interface Packages extends AirflowImage {
+  isBuilding?: boolean;
+  /** For a revision that is not live, and brings its own requirements file. It has neither field while that is built. */
+  candidate?: { source: string; image?: AirflowImage; failure?: GateProblem } | undefined;
 }
 
-async function buildIfNeeded(
+const isUnderWay = new Set<string>(['Building', 'BuildWaiting', 'DagServerUnreachable']);
+
+interface Needs {
+  release: Release;
+  builds: Builds | undefined;
+  link: () => Promise<DagServerLink | undefined>;
+}
+
+/** Whatever happens to a build, Airflow's image stays the last good one. */
+export async function dependencies(step: StepContext, needs: Needs): Promise<StepOutcome<Packages>> {
+  const { cluster, controller } = step;
+  // Failures are caught here so that the step still gives an image. Otherwise every step that needs one would block.
+  const { candidate, ...outcome }: Built = await buildAll(step, needs).catch(outcomeOrThrow);
+  const image = (outcome.status ?? cluster.status)?.dependencies?.image;
+  const isBuilding = outcome.reason === dependencyReasons.Building;
+  const value = { ...runnable(step, image, needs.release.image), isBuilding, candidate };
+  // A new cluster waits for its first build, so that its pods start once. But a commit can mend one only through the gate.
+  const awaitsCommit = outcome.is === 'stalled' && requirementsInSource(cluster.spec.dependencies);
+  const runsPlain =
+    outcome.is === 'done' ||
+    cluster.status?.completed?.migration ||
+    !controller.settings.registry ||
+    awaitsCommit;
+  return image || runsPlain ? { ...outcome, value } : outcome;
+}
+
+type Built = StepOutcome & Pick<Packages, 'candidate'>;
+
+async function buildAll(step: StepContext, needs: Needs): Promise<Built> {
+  const { cluster } = step;
+  const base = needs.release.image;
+  const files = await requirementsOf(step, needs.link);
+  const buildWith = (read: Reading): Promise<Build> =>
+    read()
+      .then((requirements) => buildImage(step, needs.builds, base, requirements))
+      .catch((error: unknown) => ({ outcome: outcomeOrThrow(error) }));
+  const live = await buildWith(files.live);
+  const next = files.candidate && { ...files.candidate, ...(await buildWith(files.candidate.read)) };
+  if (live.outcome.status) await needs.builds?.keepOnly(keyOf(cluster.metadata), [live.task, next?.task]);
+  if (!next) return live.outcome;
+
+  const { source, file, task, outcome } = next;
+  const candidate = {
+    source,
+    ...(outcome.is === 'done' && { image: runnable(step, outcome.status?.dependencies?.image, base) }),
+    ...(outcome.is !== 'done' &&
+      !isUnderWay.has(outcome.reason.name) && { failure: { file, message: outcome.message } }),
+  };
+  // The newest build's log is the one that people look for.
+  const shown = {
+    ...(live.outcome.status ?? cluster.status)?.dependencies,
+    ...(task && { build: pointerTo(task) }),
+  };
+  return {
+    ...live.outcome,
+    candidate,
+    ...(task && { status: { dependencies: shown } }),
+    requeueAfterMs: Math.min(
+      ...[live.outcome, outcome].map(({ requeueAfterMs = Infinity }) => requeueAfterMs),
+    ),
+  };
+}
+
+interface Build {
+  outcome: StepOutcome;
+  task?: Task | undefined;
+}
+
+async function buildImage(
   step: StepContext,
   builds: Builds | undefined,
   base: string,
-): Promise<StepOutcome> {
+  requirements: Requirements | undefined,
+): Promise<Build> {
   const { cluster, controller } = step;
   const { registry } = controller.settings;
   const wanted = cluster.spec.dependencies ?? {};
-  const requirements = await requirementsOf(step, wanted);
   if (!wanted.pip?.length && !wanted.deb?.length && !requirements) {
-    await builds?.keepOnly(keyOf(cluster.metadata), undefined);
     const outcome = done(dependencyReasons.NoDependencies, 'No extra packages are listed.');
-    return { ...outcome, status: { dependencies: undefined } };
+    return { outcome: { ...outcome, status: { dependencies: undefined } } };
   }
-  if (builds && registry) return build(step, { builds, registry, wanted, requirements, base });
-  return waiting(
-    dependencyReasons.NoRegistry,
-    'Extra packages can’t be built, because the platform has no registry. Ask the platform admin to set registry.repository in the chart’s values.',
-  );
-}
+  if (!builds || !registry) {
+    const message =
+      'Extra packages can’t be built, because the platform has no registry. Ask the platform admin to set registry.repository in the chart’s values.';
+    return { outcome: waiting(dependencyReasons.NoRegistry, message) };
+  }
 
-async function requirementsOf(
-  step: StepContext,
-  { requirementsRef }: Dependencies,
-): Promise<Requirements | undefined> {
-  if (!requirementsRef) return undefined;
-  const { name, key } = requirementsRef.configMap;
-  const configMap = await step.configMap(name);
-  if (!configMap) throw new Halt(missing('ConfigMap', name));
-  return readRequirements(configMap, key);
-}
-
-interface BuildNeeds {
-  builds: Builds;
-  registry: RegistrySettings;
-  wanted: Dependencies;
-  requirements: Requirements | undefined;
-  base: string;
-}
-
-async function build(
-  step: StepContext,
-  { builds, registry, wanted, requirements, base }: BuildNeeds,
-): Promise<StepOutcome> {
-  const { cluster, controller } = step;
   const now = controller.clock.now();
   await applyPullSecret(step, registry);
   const install = await installRequest(wanted, (name) => step.secret(name), requirements);
@@ -107,14 +144,19 @@ async function build(
       };
     else outcome = progressOf(cluster, task, now);
   }
-  await builds.keepOnly(keyOf(cluster.metadata), task);
-  return { ...outcome, status: { dependencies: { image, build: task && pointerTo(task) } } };
+  return {
+    task,
+    outcome: { ...outcome, status: { dependencies: { image, build: task && pointerTo(task) } } },
+  };
 }
 
 function runnable(
   { cluster, controller }: StepContext,
-  { reference, base, architecture }: BuiltImage,
+  built: BuiltImage | undefined,
+  plain: string,
 ): AirflowImage {
+  if (!built) return { reference: plain, base: plain };
+  const { reference, base, architecture } = built;
   const needsLogin = Boolean(controller.settings.registry?.pullSecretName);
   const spec = {
     nodeSelector: { [architectureLabel]: architecture },

@@ -24,6 +24,12 @@ type Step<Given, Value> = (
   needs: NoInfer<Needs<Given>>,
 ) => StepOutcome<Value> | Promise<StepOutcome<Value>>;
 
+/** For a step that comes after another whatever becomes of that one. It receives the other's whole result. */
+export async function ended<Value>(running: Running<Value>): Running<StepResult<Value>> {
+  const result = await running;
+  return { ...result, value: result };
+}
+
 /** Runs steps concurrently, each as soon as those that it needs have given their values. */
 export class StepRunner {
   readonly #controller: ControllerContext;

@@ -63,7 +63,7 @@ export async function haltAirflow(
 ): Promise<boolean> {
   const { cluster, controller } = step;
   const { children, client } = controller;
-  const spared = ['database', 'restore', 'broker', 'warm', ...(dagServerToo ? [] : ['dag-server'])];
+  const spared = ['database', 'restore', 'broker', 'warm', 'gate', ...(dagServerToo ? [] : ['dag-server'])];
   await Promise.all([
     scaleDown(step, [...Object.values(airflowComponents), ...(dagServerToo ? ['dag-server' as const] : [])]),
     ...[...alive(step, 'task'), ...alive(step, 'worker')].map((pod) => shortenGracePeriod(controller, pod)),

@@ -1,4 +1,5 @@
 import type { DeletionStatus } from '../../api/airflow/lifecycle.ts';
+import { componentOf } from '../../api/labels.ts';
 import { timestamp } from '../../kube/clock.ts';
 import { findCondition } from '../../kube/conditions.ts';
 import { keyOf, type KubeObject } from '../../kube/objects.ts';
@@ -61,11 +62,11 @@ function expiryOf({ cluster: { metadata, spec }, controller }: StepContext): str
 async function stopAll(step: StepContext): Promise<void> {
   const { cluster, controller } = step;
   await controller.children.prune(cluster, () => true);
-  const tasks = controller.pods
+  const bare = controller.pods
     .indexed(keyOf(cluster.metadata))
-    .filter((pod) => isForTask(pod) && !pod.metadata.deletionTimestamp);
+    .filter((pod) => (isForTask(pod) || componentOf(pod) === 'gate') && !pod.metadata.deletionTimestamp);
   await Promise.all([
-    ...tasks.map(({ metadata }) => controller.client.delete(pods, metadata)),
+    ...bare.map(({ metadata }) => controller.client.delete(pods, metadata)),
     // They would wait for tasks that have no API server left to report to.
     ...step.pods('worker').map((pod) => shortenGracePeriod(controller, pod)),
   ]);

@@ -7,7 +7,7 @@ import type { Container, EnvVar, PodTemplate } from '../../kube/objects.ts';
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
 import type { StepContext } from '../engine/context.ts';
 import { Halt, stalled } from '../engine/outcome.ts';
-import { labelsOf, runsTasks, type AirflowRole } from '../names.ts';
+import { isConfined, labelsOf, type AirflowRole } from '../names.ts';
 import { stepReasons } from '../reasons.ts';
 import { restrictedPod, type AirflowImage, type PodPart } from './base.ts';
 import { databaseAccess } from './database-access.ts';
@@ -73,7 +73,7 @@ export function airflowPod(
     image.part,
     image.plugins,
     logShipper(cluster, settings),
-    runsTasks(role) ? undefined : databaseAccess(cluster),
+    isConfined(role) ? undefined : databaseAccess(cluster),
   ];
   const common = mergePodTemplate(
     base,

@@ -91,15 +91,12 @@ export function ownedEnv(cluster: AirflowCluster, role: AirflowRole, image: stri
 /** Each role gets only the keys that it uses. A task gets only the token to download its DAGs. */
 function secretEnv(cluster: AirflowCluster, role: AirflowRole): EnvVar[] {
   const keys = childName(cluster, 'keys');
-  const dagToken = fromSecret(
-    'PLENUM_DAG_SERVER_TOKEN',
-    keys,
-    role === 'migration' ? 'dag-control-token' : 'dag-read-token',
-  );
+  const dagRights = role === 'migration' ? 'control' : role === 'gate' ? 'gate' : 'read';
   const signsTasks = role === 'scheduler' || role === 'api-server';
   const sharesLogs = role === 'triggerer' || role === 'worker' || role === 'api-server';
   return [
-    dagToken,
+    fromSecret('PLENUM_DAG_SERVER_TOKEN', keys, `dag-${dagRights}-token`),
+    ...(role === 'api-server' ? [fromSecret('PLENUM_GATE_TOKEN', keys, 'dag-gate-token')] : []),
     ...(signsTasks ? [fromSecret('AIRFLOW__API_AUTH__JWT_SECRET', keys, 'jwt-secret')] : []),
     ...(sharesLogs ? [fromSecret('AIRFLOW__API__SECRET_KEY', keys, 'api-secret-key')] : []),
   ];

@@ -9,7 +9,7 @@ import { airflowEnv, components, serviceAccountAnnotations } from './components.
 import { dags, dagsStatus, extraDags, extraDagsStatus } from './dags.ts';
 import { database } from './database.ts';
 import { connections, pools, users, variables } from './declared.ts';
-import { dependencies, dependenciesStatus } from './dependencies.ts';
+import { dependencies, dependenciesStatus, requirementsRules } from './dependencies.ts';
 import { executor } from './executor.ts';
 import { deletionStatus, drainStatus } from './lifecycle.ts';
 import { failuresStatus } from './failures.ts';
@@ -163,7 +163,7 @@ export const airflowClusters = defineKind({
     { name: 'URL', type: 'string', jsonPath: '.status.apiServerURL' },
     { name: 'Revision', type: 'string', jsonPath: '.status.dags.revision', priority: 1 },
   ],
-  spec: spec.meta(validated(immutable('fernetKeySecretRef'))),
+  spec: spec.meta(validated(immutable('fernetKeySecretRef'), requirementsRules)),
   status,
   name: { maxLength: 253 },
   rules: [

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { keyRef, nameRef } from '../fields.ts';
 import { validated } from '../rules.ts';
+import { mainSource } from './dags.ts';
+import { subPath } from './storage.ts';
 
 // These patterns keep a value from being read as an option, a URL or a second line by pip and APT.
 
@@ -80,11 +82,29 @@ const debRepository = z
   })
   .meta(noCredentialsInTheClear);
 
-const requirementsRef = z.strictObject({
-  configMap: nameRef
-    .extend({ key: keyRef.shape.key.default('requirements.txt').describe('The key that holds the file.') })
-    .describe('A ConfigMap with the file, and with those that it names after `-r` or `-c`.'),
-});
+const requirementsRef = z
+  .strictObject({
+    configMap: nameRef
+      .extend({ key: keyRef.shape.key.default('requirements.txt').describe('The key that holds the file.') })
+      .optional()
+      .describe('A ConfigMap with the file, and with those that it names after `-r` or `-c`.'),
+    dagSource: z
+      .strictObject({
+        name: z.string().max(63).default(mainSource).describe('`dags`, or a source in `extraDags`.'),
+        path: subPath
+          .min(1)
+          .default('requirements.txt')
+          .describe('The file. In Git, from the repository’s root.'),
+      })
+      .optional()
+      .describe('A file beside the DAGs, which follows their revisions. It needs `trustDagAuthors`.'),
+  })
+  .meta(
+    validated({
+      rule: 'has(self.configMap) != has(self.dagSource)',
+      message: 'set exactly one of configMap and dagSource',
+    }),
+  );
 
 export const dependencies = z.strictObject({
   pip: z.array(pipPackage).max(500).optional().describe('Python packages.'),
@@ -133,6 +153,30 @@ export const dependenciesStatus = z.strictObject({
     .optional()
     .describe('The latest build, while its Task is kept.'),
 });
+
+/** Of a cluster's spec. */
+export const requirementsRules = [
+  {
+    rule: '!has(self.dependencies) || !has(self.dependencies.requirementsRef) || !has(self.dependencies.requirementsRef.dagSource) || (has(self.trustDagAuthors) && self.trustDagAuthors)',
+    message:
+      'packages run in every component, so requirementsRef.dagSource needs trustDagAuthors: true; or keep the file in a ConfigMap',
+  },
+];
+
+export function requirementsInSource(
+  wanted: Dependencies | undefined,
+): { name: string; path: string } | undefined {
+  const file = wanted?.requirementsRef?.dagSource;
+  return (
+    file && {
+      name: file.name,
+      path: file.path
+        .split('/')
+        .filter((part) => part && part !== '.')
+        .join('/'),
+    }
+  );
+}
 
 export type Dependencies = z.output<typeof dependencies>;
 export type PipIndex = z.output<typeof pipIndex>;

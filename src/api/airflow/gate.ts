@@ -40,6 +40,16 @@ export const findings = z.strictObject({
 
 export type Findings = z.output<typeof findings>;
 
+/** The first problem in a line. The cause of a traceback or of a test's output is at its end. */
+export function summarizeFindings({ problems: [first] = [], problemCount = 0 }: Findings): string {
+  const [head = '', ...rest] = first?.message.trim().split('\n') ?? [];
+  const end = first?.file
+    ? rest.findLast((line) => /^[\w.]+(Error|Exception|Timeout)\b/.test(line))
+    : undefined;
+  const cause = first?.file ? `${first.file}: ${end ?? rest.at(-1) ?? head}` : `${head} ${rest.at(-1) ?? ''}`;
+  return `${cause.trim().slice(0, 500)}${problemCount > 1 ? ` (${problemCount} problems in all)` : ''}`;
+}
+
 export const checkResult = z.strictObject({
   ...findings.shape,
   dagCount: z.int().optional().describe('How many DAGs the files have.'),

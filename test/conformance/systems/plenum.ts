@@ -62,6 +62,11 @@ export async function asSystem(
     namespace,
     repository,
     api: common.unlimited(api),
-    requestSync: () => cluster.plenum('dags', 'sync', name),
+    // Some cases are about what a bad file does once it is live.
+    requestSync: () =>
+      cluster.plenum('dags', 'sync', name).catch(async (error: unknown) => {
+        if ((await cluster.get()).status?.dags?.candidate?.verdict !== 'Held') throw error;
+        return cluster.plenum('dags', 'promote', name);
+      }),
   };
 }

@@ -1,8 +1,8 @@
 import pytest
 from sqlalchemy import create_engine, text
 
-from plenum_airflow.trial.dag_imports import error_of
-from plenum_airflow.trial.read_only_secrets import ReadOnlySecrets
+from plenum_airflow.dag_processor.dry_run import import_files
+from plenum_airflow.read_only_secrets import read_secrets
 
 OLD_SCHEMA = [
     "CREATE TABLE variable AS SELECT 'region' AS key, 'north' AS val, 0 AS is_encrypted",
@@ -17,6 +17,8 @@ OLD_SCHEMA = [
     [
         ("assert Variable.get('region') == 'north' and Variable.get('other', 1) == 1", ""),
         ("assert Connection.get('db').password == 'word'; Variable.set('region', 'south')", ""),
+        ("Variable.set('new', 'value'); assert Variable.get('new') == 'value'", ""),
+        ("from airflow.sdk import Asset; b = DAG('b', schedule=[Asset('продажи')])", "can't store the asset"),
         ("from airflow.removed import Operator", "No module named 'airflow.removed'"),
         ("import os; os.kill(os.getpid(), 9)", "was killed by SIGKILL"),
     ],
@@ -25,7 +27,7 @@ def test_a_file_is_imported_as_the_dag_processor_would(tmp_path, source, error):
     with create_engine("sqlite://").connect() as database:
         for statement in OLD_SCHEMA:
             database.execute(text(statement))
-        secrets = ReadOnlySecrets(database)
+        secrets = read_secrets(database)
     (tmp_path / "a.py").write_text(f"from airflow.sdk import DAG, Connection, Variable\n{source}\ndag = DAG('a')")
-    found = error_of(tmp_path, "a.py", secrets)
+    found = import_files(tmp_path, ["a.py"], secrets)["a.py"].error
     assert error in found if error else found == ""

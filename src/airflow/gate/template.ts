@@ -1,0 +1,60 @@
+import type { PodTemplate } from '../../kube/objects.ts';
+import { configMaps } from '../../kube/resources.ts';
+import { mergePodTemplate } from '../../kube/strategic-merge.ts';
+import { finishPod } from '../children/revision.ts';
+import type { StepContext } from '../engine/context.ts';
+import { childMetadata, childName } from '../names.ts';
+import { airflowPod, type PodInputs } from '../pod/airflow-pod.ts';
+import { literal, podIdentityEnv, type AirflowImage } from '../pod/base.ts';
+
+/**
+ * Published together with the components, so that checks go on with what Airflow runs even while an upgrade is held
+ * up. The commit that mends the DAGs for the new version has to pass.
+ */
+export async function publishGateTemplate(step: StepContext, inputs: PodInputs): Promise<void> {
+  const data = { 'pod.json': JSON.stringify(await finishPod(step, gatePod(inputs))) };
+  await step.apply(configMaps, { metadata: childMetadata(step.cluster, 'gate', 'config'), data });
+}
+
+export function publishedTemplate(step: StepContext): PodTemplate | undefined {
+  const text = step.child(configMaps, childName(step.cluster, 'gate'))?.data?.['pod.json'];
+  return text ? (JSON.parse(text) as PodTemplate) : undefined;
+}
+
+export function withImage(template: PodTemplate, { reference, part }: AirflowImage): PodTemplate {
+  return mergePodTemplate(template, {
+    spec: { ...part?.spec, containers: [{ name: 'base', image: reference }] },
+  });
+}
+
+/** A file must meet here what it will meet in the DAG processor, but for the database and the fernet key. */
+function gatePod(inputs: PodInputs): PodTemplate {
+  const { cluster, settings } = inputs;
+  const pod = airflowPod(inputs, {
+    role: 'gate',
+    defaultResources: { ...settings.resources.dagProcessor, requests: settings.resources.task?.requests },
+    workload: cluster.spec.components.dagProcessor,
+    parts: [
+      {
+        container: { env: podIdentityEnv },
+        spec: {
+          serviceAccountName: childName(cluster, 'dag-processor'),
+          automountServiceAccountToken: false,
+        },
+      },
+    ],
+  });
+  const secretNames = pod.spec.containers[0]?.env?.flatMap(({ name, valueFrom }) =>
+    valueFrom?.secretKeyRef ? name : [],
+  );
+  // The user's probes watch a DAG processor.
+  const noProbes = { startupProbe: null, readinessProbe: null, livenessProbe: null };
+  const base = {
+    name: 'base',
+    ...noProbes,
+    env: [literal('PLENUM_SECRET_VARIABLES', secretNames?.join(',') ?? '')],
+  };
+  return mergePodTemplate(pod, {
+    spec: { containers: [base], restartPolicy: 'Never', terminationGracePeriodSeconds: 2 },
+  });
+}
