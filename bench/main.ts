@@ -10,6 +10,7 @@ import { onLocalCluster, type BenchContext, type Benchmark } from './benchmark.t
 import { render, type Figure, type Report } from './figures.ts';
 import { dependencies } from './dependencies.ts';
 import { failover } from './failover.ts';
+import { gate } from './gate.ts';
 import { queue } from './queue/index.ts';
 import { scale } from './scale/index.ts';
 import { soak } from './scale/soak.ts';
@@ -19,6 +20,7 @@ const standalone: Record<string, Benchmark<BenchContext>> = {
   queue: onLocalCluster(queue),
   dependencies: onLocalCluster(dependencies),
   failover: onLocalCluster(failover),
+  gate: onLocalCluster(gate),
   scale,
   soak,
 };

@@ -169,7 +169,7 @@ test('a quota that refuses the pod is named, and the cluster stays Ready', async
     phase: 'Ready',
     message: expect.stringContaining('exceeded quota: full'),
   });
-  await client.delete(kube.resourceQuotas, metadata);
+  await client.patch(kube.resourceQuotas, metadata, { status: { used: { pods: '0' } } }, 'status');
   await eventually(() => {
     clock.advance(21_000);
     expect(callsOf(cluster, 'assign')).not.toEqual([]);

@@ -190,6 +190,15 @@ test('import errors are counted beyond those that status lists', async () => {
   expect((await cluster.get()).status.dags.importErrors).toHaveLength(1);
 });
 
+test('a held revision has an alert', async () => {
+  const cluster = await platform.readyCluster();
+  const { shows, alerts } = watched(cluster);
+  await shows('dag_revision_held', 0);
+  cluster.inside.reportSource({ candidate: { revision: 'second', verdict: 'Held' } });
+  await shows('dag_revision_held', 1);
+  await alerts('AirflowRevisionHeld');
+});
+
 test('only warm pods that could take a task count as ready', async () => {
   const { client } = platform.plane;
   const cluster = await platform.readyCluster({ executor: { kubernetes: { warmPods: 3 } } });
@@ -298,6 +307,7 @@ const situations: [series: Record<string, number | string>, alert?: string, minu
   [{ ...inPhase('Ready'), ...synced(3700, 3600) }],
   [{ ...inPhase('Paused'), ...synced(9000, 60), ...warm(0, 0) }],
   [{ [of('dag_import_errors')]: 2 }, 'AirflowDagImportErrors', 15],
+  [{ [of('dag_revision_held')]: 1 }, 'AirflowRevisionHeld', 5],
   [{ ...inPhase('Ready'), ...warm(0, 2) }, 'AirflowWarmPoolEmpty', 15],
   [{ ...inPhase('Ready'), ...warm(0, 0) }],
 ];
