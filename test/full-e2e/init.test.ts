@@ -12,6 +12,9 @@ test('the project that init writes is deployed, checked and run as it is', async
   const dags = join(folder, 'dags');
   await cluster.plenum('init', folder);
   await cluster.kubectl('apply', '-k', folder);
+  // Before the first push, as in a first pull request.
+  const broken = await folderOf({ 'a.py': 'from airflow.sdk import DAG, absent\n' });
+  await expect(cluster.plenum('dags', 'check', 'shop', broken)).rejects.toThrow('ImportError');
   await cluster.plenum('dags', 'push', 'shop', dags);
   await cluster.reaches('Ready', 'Ready');
   await cluster.reaches('DependenciesReady', 'NoDependencies');

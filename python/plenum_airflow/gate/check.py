@@ -43,12 +43,12 @@ class Check:
         self._deadline = time.monotonic() + order["timeoutSeconds"]
         self._candidate, self._live = _Revision(candidate), _Revision(live)
         self._changed = affected.changed_paths(live, candidate)
-        baseline = order.get("live")
-        self._broken = set(baseline["broken"] if baseline else self._live.dag_files)
+        baseline = order.get("live", {"version": "", "dags": {}, "broken": []})
+        self._broken = set(baseline["broken"])
         # Grows by the live files that Airflow has not told of, as they are tried.
         self._good = {
             file: ids
-            for file, ids in (baseline["dags"] if baseline else {}).items()
+            for file, ids in baseline["dags"].items()
             if file in self._live.dag_files and file not in self._broken
         }
 

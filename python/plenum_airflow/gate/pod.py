@@ -5,6 +5,7 @@ import json
 import os
 from http.client import HTTPException
 from pathlib import Path
+from tempfile import mkdtemp
 from time import sleep
 from typing import Any
 
@@ -37,7 +38,9 @@ def main() -> None:
     api_server = os.environ["AIRFLOW__CORE__EXECUTION_API_SERVER_URL"].removesuffix("/execution/")
     secrets = _call("Airflow's API server", "/plenum/secrets", server=api_server)
     masks.add(secrets)
-    candidate, live = (_download(order["bundle"], each["version"]) for each in (order, order.get("live", order)))
+    candidate = _download(order["bundle"], order["version"])
+    # A folder can be checked before its source has any revision. All of its files are then new.
+    live = _download(order["bundle"], order["live"]["version"]) if "live" in order else Path(mkdtemp())
     findings = check.Check(order, candidate, live, secrets).run()
     for problem in findings["problems"]:
         print(f"{problem.get('file', 'The revision')} fails:\n{problem['message']}", flush=True)
