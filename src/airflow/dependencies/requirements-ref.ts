@@ -14,7 +14,7 @@ interface RequirementsFiles {
   /** What Airflow is to have. */
   live: Reading;
   /** What the gate is to check a new revision with. */
-  candidate?: { source: string; file: string; read: Reading } | undefined;
+  candidate?: { source: string; file: string; hasPassed: boolean; read: Reading } | undefined;
 }
 
 /** Finds the file that `requirementsRef` names. */
@@ -47,10 +47,11 @@ function inSource(
     throw new Halt({ ...waiting(stepReasons.Waiting, message), expected: true });
   }
   const { version, candidate } = source;
+  const hasPassed = candidate?.verdict === 'Passed';
   const at = (snapshot: string) => () => requirementsInSnapshot(link, file, snapshot);
   return {
     // Packages reach the components only from a revision that has passed, and before its code does.
-    live: at(candidate?.verdict === 'Passed' ? candidate.version : version),
-    candidate: candidate && { source: file.name, file: file.path, read: at(candidate.version) },
+    live: at(hasPassed ? candidate.version : version),
+    candidate: candidate && { source: file.name, file: file.path, hasPassed, read: at(candidate.version) },
   };
 }

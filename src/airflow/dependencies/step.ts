@@ -7,6 +7,7 @@ import type { GateProblem } from '../../api/airflow/gate.ts';
 import { isFinished } from '../../api/tasks/fields.ts';
 import type { Task } from '../../api/tasks/task.ts';
 import { digest } from '../../kube/digest.ts';
+import { sameJson } from '../../kube/json.ts';
 import { keyOf } from '../../kube/objects.ts';
 import type { DagServerLink } from '../dags/watches.ts';
 import type { StepContext } from '../engine/context.ts';
@@ -70,7 +71,9 @@ async function buildAll(step: StepContext, needs: Needs): Promise<Built> {
   const live = await buildWith(files.live);
   const next = files.candidate && { ...files.candidate, ...(await buildWith(files.candidate.read)) };
   if (live.outcome.status) await needs.builds?.keepOnly(keyOf(cluster.metadata), [live.task, next?.task]);
-  if (!next) return live.outcome;
+  // If the revision leaves the packages as they are, their failure is not its fault.
+  const gist = ({ outcome }: Build) => [outcome.message, outcome.status];
+  if (!next || (!next.hasPassed && sameJson(gist(next), gist(live)))) return live.outcome;
 
   const { source, file, task, outcome } = next;
   const candidate = {

@@ -123,7 +123,8 @@ class Round {
         await this.#link.resume(name, candidate.checkId);
       return undefined;
     }
-    if (delay || bench.newPackages) return delay ?? deferred('It waits until Airflow has its packages.');
+    const failure = this.#ownPackages(name)?.failure;
+    if (delay || failure) return delay ?? unavailable(failure?.message ?? '');
     await this.#link.resume(name, candidate.checkId);
     return undefined;
   }
@@ -155,7 +156,7 @@ class Round {
     if (!this.#template) return undefined;
     const own = this.#ownPackages(source);
     const newPackages =
-      own?.image !== undefined && own.image.reference !== this.#template.spec.containers[0]?.image;
+      own?.image !== undefined && own.image.reference !== this.#needs.packages.value?.reference;
     const template = own?.image && newPackages ? withImage(this.#template, own.image) : this.#template;
     const { variables, connections, dags, extraDags } = this.#step.cluster.spec;
     const gates = [dags, ...(extraDags ?? [])].map((each) => each.gate);
