@@ -197,6 +197,7 @@ test('a held revision has an alert', async () => {
   cluster.inside.reportSource({ candidate: { revision: 'second', verdict: 'Held' } });
   await shows('dag_revision_held', 1);
   await alerts('AirflowRevisionHeld');
+  expect(findCondition(await cluster.get(), 'Ready')?.status).toBe('True');
 });
 
 test('only warm pods that could take a task count as ready', async () => {
