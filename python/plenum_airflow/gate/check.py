@@ -43,7 +43,7 @@ class Check:
         self._deadline = time.monotonic() + order["timeoutSeconds"]
         self._candidate, self._live = _Revision(candidate), _Revision(live)
         self._changed = affected.changed_paths(live, candidate)
-        baseline = order.get("live", {"version": "", "dags": {}, "broken": []})
+        baseline = order.get("live") or {"version": "", "dags": {}, "broken": []}
         self._broken = set(baseline["broken"])
         # Grows by the live files that Airflow has not told of, as they are tried.
         self._good = {
