@@ -176,6 +176,20 @@ test('a quota that refuses the pod is named, and the cluster stays Ready', async
   });
 });
 
+test('a stuck rollout is named as what keeps a check from running', async () => {
+  const cluster = await platform.readyCluster();
+  const conditions = [{ type: 'ReplicaFailure', status: 'True', message: 'exceeded quota' }];
+  const rollout = (status) =>
+    client.patch(kube.deployments, cluster.childRef('triggerer'), { status }, 'status');
+  await rollout({ updatedReplicas: 0, conditions });
+  commit(cluster, 'one');
+  expect((await cluster.shows('DAGsSynced', 'CheckUnavailable')).message).toMatch(
+    /triggerer.*exceeded quota/,
+  );
+  await rollout({ updatedReplicas: 1, conditions: null });
+  expect((await lastCall(cluster, 'assign'))[0]).toBe('one');
+});
+
 test('a folder reaches the DAG server only as it was asked for, and a request for a rollback only until it is answered', async () => {
   const cluster = await platform.readyCluster();
   async function ask(id: string, stored: string) {

@@ -123,6 +123,41 @@ test('a requirements file builds when its packages change, and its loss keeps th
   expect(await succeed(cluster)).not.toBe(image);
 });
 
+const candidate = (verdict: string) => ({ revision: 'next', version: 'next', checkId: 'next', verdict });
+const pending = [{ id: 'next', source: 'dags', isFolder: false }];
+const gateCalls = (cluster) => cluster.inside.gateCalls.map(([name]) => name);
+
+async function withRequirementsInSource() {
+  const cluster = await platform.draft();
+  cluster.inside.files = { 'first/requirements.txt': '', 'next/requirements.txt': 'pandas\n' };
+  cluster.inside.reportSource({ version: 'first' });
+  await cluster.apply({ dependencies: { requirementsRef: { dagSource: {} } }, trustDagAuthors: true });
+  await cluster.reaches('Ready');
+  return cluster;
+}
+
+test('a revision is not checked while its requirements are unread, as after the DAG server’s restart', async () => {
+  const cluster = await withRequirementsInSource();
+  cluster.inside.reportGate({ pending }, { candidate: candidate('Checking'), lastSuccessAt: undefined });
+  expect((await cluster.shows('DAGGateReady', 'CheckUnavailable')).message).toContain('extra packages');
+  expect(gateCalls(cluster)).toEqual([]);
+});
+
+test('a revision that has passed waits until the components have its packages', async () => {
+  const cluster = await withRequirementsInSource();
+  await cluster.patch({ plugins: { configMapRef: { name: 'plugins' } } });
+  await cluster.shows('PluginsReady', 'ConfigMapNotFound');
+  cluster.inside.reportSource({ candidate: candidate('Passed') });
+  const result = { digest: `sha256:${'a'.repeat(64)}`, architecture: 'amd64' };
+  await end(await runningBuild(cluster), { state: 'Succeeded', report: { result } });
+  expect((await cluster.shows('DAGsSynced', 'CheckUnavailable')).message).toContain('given its packages');
+  expect([gateCalls(cluster), await imagesOf(cluster)]).toEqual([[], [stock]]);
+
+  await cluster.setConfigMap('plugins', { 'one.py': '' });
+  await eventually(() => expect(gateCalls(cluster)).toContain('resume'));
+  expect(await imagesOf(cluster)).toEqual([expect.stringContaining(result.digest)]);
+});
+
 test('install scripts are given the repositories’ login and nothing else, in a pod that `baseline` admits', async () => {
   const cluster = await platform.draft();
   await cluster.apply(privately('pandas'));

@@ -28,7 +28,7 @@ import { requirementsOf, type Reading } from './requirements-ref.ts';
 /** The image that Airflow's pods run, and what the gate must know of builds. */
 export interface Packages extends AirflowImage {
   isBuilding?: boolean;
-  /** For a revision that is not live, and brings its own requirements file. It has neither field while that is built. */
+  /** For a revision that is not live, and brings its own requirements file. It has neither field until that is read and built. */
   candidate?: { source: string; image?: AirflowImage; failure?: GateProblem } | undefined;
 }
 
@@ -43,13 +43,17 @@ interface Needs {
 /** Whatever happens to a build, Airflow's image stays the last good one. */
 export async function dependencies(step: StepContext, needs: Needs): Promise<StepOutcome<Packages>> {
   const { cluster, controller } = step;
+  const file = requirementsInSource(cluster.spec.dependencies);
   // Failures are caught here so that the step still gives an image. Otherwise every step that needs one would block.
-  const { candidate, ...outcome }: Built = await buildAll(step, needs).catch(outcomeOrThrow);
+  const { candidate, ...outcome }: Built = await buildAll(step, needs).catch((error: unknown) => ({
+    ...outcomeOrThrow(error),
+    candidate: file && { source: file.name },
+  }));
   const image = (outcome.status ?? cluster.status)?.dependencies?.image;
-  const isBuilding = outcome.reason === dependencyReasons.Building;
+  const isBuilding = isUnderWay.has(outcome.reason.name);
   const value = { ...runnable(step, image, needs.release.image), isBuilding, candidate };
   // A new cluster waits for its first build, so that its pods start once. But a commit can mend one only through the gate.
-  const awaitsCommit = outcome.is === 'stalled' && requirementsInSource(cluster.spec.dependencies);
+  const awaitsCommit = outcome.is === 'stalled' && file;
   const runsPlain =
     outcome.is === 'done' ||
     cluster.status?.completed?.migration ||

@@ -1,3 +1,4 @@
+import { requirementsInSource } from '../../api/airflow/dependencies.ts';
 import { digest } from '../../kube/digest.ts';
 import type { Informer } from '../../kube/informer.ts';
 import type { PodTemplate, ResourceQuota } from '../../kube/objects.ts';
@@ -11,11 +12,11 @@ import { done, nonBlocking, type StepOutcome } from '../engine/outcome.ts';
 import type { StepResult } from '../engine/step-runner.ts';
 import { stepReasons } from '../reasons.ts';
 import { advance, type Progress } from './check.ts';
-import { deferred, unavailable, unsettledAirflow } from './delays.ts';
+import { deferred, packagesBlocked, unavailable, unsettledAirflow } from './delays.ts';
 import { relayFolderChecks } from './folders.ts';
 import { GatePods, type Bench } from './pods.ts';
 import { gateReasons } from './reasons.ts';
-import { publishedTemplate, withImage } from './template.ts';
+import { publishedImage, publishedTemplate, withImage } from './template.ts';
 
 /** Why a source's candidate makes no progress, by the source's name. */
 export type Delays = Map<string, StepOutcome>;
@@ -123,8 +124,9 @@ class Round {
         await this.#link.resume(name, candidate.checkId);
       return undefined;
     }
-    const failure = this.#ownPackages(name)?.failure;
-    if (delay || failure) return delay ?? unavailable(failure?.message ?? '');
+    const own = this.#ownPackages(name);
+    if (delay || own?.failure) return delay ?? unavailable(own?.failure?.message ?? '');
+    if (own?.image && own.image.reference !== publishedImage(this.#step)) return packagesBlocked;
     await this.#link.resume(name, candidate.checkId);
     return undefined;
   }
@@ -147,17 +149,20 @@ class Round {
 
   /** Without this wait, a commit that comes together with its package would be held, and fail the deploy that brought both. */
   #building(source: string | undefined): StepOutcome | undefined {
+    const packages = this.#needs.packages.value;
+    const bringsOwn = source && requirementsInSource(this.#step.cluster.spec.dependencies)?.name === source;
+    if (bringsOwn && !packages) return packagesBlocked;
     const own = this.#ownPackages(source);
-    const isBuilding = own ? !own.image && !own.failure : this.#needs.packages.value?.isBuilding;
+    const isBuilding = own ? !own.image && !own.failure : packages?.isBuilding;
     return isBuilding ? deferred('It waits until the extra packages are built.') : undefined;
   }
 
   #benchFor(source: string | undefined): Bench | undefined {
     if (!this.#template) return undefined;
     const own = this.#ownPackages(source);
-    const newPackages =
-      own?.image !== undefined && own.image.reference !== this.#needs.packages.value?.reference;
-    const template = own?.image && newPackages ? withImage(this.#template, own.image) : this.#template;
+    const newPackages = own?.image !== undefined && own.image.reference !== publishedImage(this.#step);
+    const template =
+      own?.image && newPackages ? withImage(this.#step, this.#template, own.image) : this.#template;
     const { variables, connections, dags, extraDags } = this.#step.cluster.spec;
     const gates = [dags, ...(extraDags ?? [])].map((each) => each.gate);
     const declared = [variables, connections, this.#needs.declared.is === 'done'];

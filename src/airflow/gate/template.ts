@@ -1,6 +1,7 @@
 import type { PodTemplate } from '../../kube/objects.ts';
 import { configMaps } from '../../kube/resources.ts';
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
+import { mirrored } from '../../platform/network.ts';
 import { finishPod } from '../children/revision.ts';
 import type { StepContext } from '../engine/context.ts';
 import { childMetadata, childName } from '../names.ts';
@@ -12,7 +13,8 @@ import { literal, podIdentityEnv, type AirflowImage } from '../pod/base.ts';
  * up. The commit that mends the DAGs for the new version has to pass.
  */
 export async function publishGateTemplate(step: StepContext, inputs: PodInputs): Promise<void> {
-  const data = { 'pod.json': JSON.stringify(await finishPod(step, gatePod(inputs))) };
+  const template = await finishPod(step, gatePod(inputs));
+  const data = { 'pod.json': JSON.stringify(template), image: inputs.image.reference };
   await step.apply(configMaps, { metadata: childMetadata(step.cluster, 'gate', 'config'), data });
 }
 
@@ -21,10 +23,18 @@ export function publishedTemplate(step: StepContext): PodTemplate | undefined {
   return text ? (JSON.parse(text) as PodTemplate) : undefined;
 }
 
-export function withImage(template: PodTemplate, { reference, part }: AirflowImage): PodTemplate {
-  return mergePodTemplate(template, {
-    spec: { ...part?.spec, containers: [{ name: 'base', image: reference }] },
-  });
+/** The image that the components were last given, by its name before any mirror. */
+export function publishedImage(step: StepContext): string | undefined {
+  return step.child(configMaps, childName(step.cluster, 'gate'))?.data?.image;
+}
+
+export function withImage(
+  step: StepContext,
+  template: PodTemplate,
+  { reference, part }: AirflowImage,
+): PodTemplate {
+  const image = mirrored(reference, step.controller.settings.network);
+  return mergePodTemplate(template, { spec: { ...part?.spec, containers: [{ name: 'base', image }] } });
 }
 
 /** A file must meet here what it will meet in the DAG processor, but for the database and the fernet key. */
