@@ -258,7 +258,6 @@ describe('the history', () => {
       storeMaxBytes: 100_000,
     });
     await check(large(), failing);
-    await database.query(dayPasses);
     const mended = await push(large());
     expect(mended.problem).toBeUndefined();
 

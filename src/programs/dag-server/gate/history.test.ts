@@ -162,6 +162,12 @@ describe('promote and rollback', () => {
     expect(live(check(history))).toBe('a');
   });
 
+  test('a commit with two snapshots, as after a change of include, can still be named', () => {
+    const widened = push(deployed('a'), 'wider', { revision: 'commit-a' });
+    const promoted = promote(check(widened, { problemCount: 1 }), 'commit-a');
+    expect([live(promoted), live(rollBack(promoted, 'commit-a'))]).toEqual(['wider', 'a']);
+  });
+
   test('a request that is repeated is carried out once', () => {
     const request = { id: 'once', action: 'rollback', source: 'dags', newest: 3 } as const;
     const history = carryOut(deployed('a', 'b', 'c'), request, now);

@@ -65,6 +65,12 @@ export function keptVersions({ entries, lived }: History, liveCount: number): st
   return entries.filter(({ number }) => numbers.includes(number)).map(({ version }) => version);
 }
 
+/** The versions that were held or superseded, and so never reached Airflow. */
+export function rejectedVersions({ entries }: History): string[] {
+  const lived = new Set(entries.filter(({ liveAt }) => liveAt).map(({ version }) => version));
+  return entries.map(({ version }) => version).filter((version) => !lived.has(version));
+}
+
 export function arrive(history: History | undefined, arrival: Arrival, gated: boolean, now: string): History {
   const { version, revision, origin } = arrival;
   const entry: Entry = { number: 1, version, revision, aliases: [], arrivedAt: now, verdict: 'Checking' };
@@ -148,14 +154,14 @@ export function carryOut(history: History, request: RevisionRequest, now: string
 
 function promote(history: History, wanted: string | undefined, now: string): History {
   const [newest] = history.entries;
-  if (wanted && findEntry(history, wanted).version !== newest.version)
+  if (wanted && !matches(history, wanted).includes(newest))
     throw new Refusal(`Only what the source holds now can be promoted, which is ${newest.revision}.`);
   if (newest === liveEntry(history)) throw new Refusal(`Nothing is held: ${newest.revision} is live.`);
   return release(history, newest.liveAt ? newest.verdict : 'Promoted', now);
 }
 
 function rollBack(history: History, wanted: string | undefined, now: string): History {
-  const target = wanted ? findEntry(history, wanted) : previousEntry(history);
+  const target = wanted ? findEntry(history, wanted, liveEntry(history)) : previousEntry(history);
   if (!target) throw new Refusal(`No revision from before ${liveEntry(history).revision} is kept.`);
   if (!target.liveAt)
     throw new Refusal(`${target.revision} was never live, so there is no going back to it.`);
@@ -175,16 +181,27 @@ export function previousEntry(history: History): Entry | undefined {
   return history.entries.find(({ number }) => number === replaced);
 }
 
+/**
+ * One commit can have several entries, as after a change of `include`. This prefers the newest that was live, and one
+ * with other files than the one that a rollback is `leaving`.
+ */
+export function findEntry(history: History, wanted: string, leaving?: Entry): Entry {
+  const found = matches(history, wanted);
+  const lived = found.filter(({ liveAt }) => liveAt);
+  return lived.find(({ version }) => version !== leaving?.version) ?? lived[0] ?? found[0];
+}
+
 /** By the beginning of a commit or digest. */
-export function findEntry({ entries }: History, wanted: string): Entry {
-  const found = entries.filter(({ revision, aliases, version }) =>
-    [revision, version, ...aliases].some((name) => name.startsWith(wanted.toLowerCase())),
-  );
-  const entry = found.find(({ liveAt }) => liveAt) ?? found[0];
-  if (!entry) throw new Refusal(`The history has no revision ${quote(wanted)}.`);
-  if (found.some(({ version }) => version !== entry.version))
+function matches({ entries }: History, wanted: string): [Entry, ...Entry[]] {
+  const namesOf = ({ revision, aliases, version }: Entry) =>
+    [revision, version, ...aliases].filter((name) => name.startsWith(wanted.toLowerCase()));
+  const [first, ...others] = entries.filter((entry) => namesOf(entry).length > 0);
+  if (!first) throw new Refusal(`The history has no revision ${quote(wanted)}.`);
+  const isSame = (other: Entry) =>
+    other.version === first.version || namesOf(other).some((name) => namesOf(first).includes(name));
+  if (!others.every(isSame))
     throw new Refusal(`Several revisions begin with ${quote(wanted)}. Give more of it.`);
-  return entry;
+  return [first, ...others];
 }
 
 /** Makes the newest entry live. */

@@ -1,4 +1,4 @@
-import { keptVersions, type History } from '../gate/history.ts';
+import { keptVersions, rejectedVersions, type History } from '../gate/history.ts';
 import { hasAirflowTables } from './airflow-tables.ts';
 import { dropUnusedBlobs } from './blobs.ts';
 import type { Queryable } from './database.ts';
@@ -12,7 +12,8 @@ export interface Retention {
 
 /**
  * Drops the snapshots that neither the retention nor Airflow's tables keep, and returns how many. Call it in a write
- * transaction. `unsaved` has the histories, by bundle, that this transaction is about to store.
+ * transaction. `unsaved` has the histories, by bundle, that this transaction is about to store and needs room for:
+ * their rejected revisions get no grace.
  */
 export async function pruneSnapshots(
   db: Queryable,
@@ -30,7 +31,8 @@ export async function pruneSnapshots(
   // Airflow never deletes a DAG's old versions, so they count only while a run uses them.
   const dropped = await db.query(
     `DELETE FROM plenum.snapshot AS s
-     WHERE retired_at <= clock_timestamp() - make_interval(secs => $1) AND version <> ALL($2)
+     WHERE retired_at <= clock_timestamp() - make_interval(secs => CASE WHEN version = ANY($3) THEN 0 ELSE $1 END)
+       AND version <> ALL($2)
        AND NOT EXISTS (SELECT FROM dag_bundle WHERE version = s.version AND active IS NOT FALSE)
        AND NOT EXISTS (SELECT FROM dag WHERE bundle_version = s.version)
        AND NOT EXISTS (
@@ -39,7 +41,11 @@ export async function pruneSnapshots(
              OR NOT EXISTS (SELECT FROM dag_version WHERE dag_id = v.dag_id AND version_number > v.version_number)))
        AND NOT EXISTS (SELECT FROM dag_run WHERE bundle_version = s.version)
      RETURNING 1`,
-    [graceSeconds, histories.flatMap((history) => keptVersions(history, keptLive))],
+    [
+      graceSeconds,
+      histories.flatMap((history) => keptVersions(history, keptLive)),
+      Object.values(unsaved).flatMap(rejectedVersions),
+    ],
   );
   if (dropped.length > 0) await dropUnusedBlobs(db);
   return dropped.length;
