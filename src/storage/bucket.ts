@@ -14,6 +14,9 @@ export const accessProbeKey = '.plenum-access-check';
 /** In a bucket of DAGs that was lost and made again. Alone there, it keeps the loss from passing for an empty source. */
 export const lossMarkerKey = '.plenum-bucket-was-lost';
 
+/** Is in a bucket of DAGs, and not empty, while a push changes several files. The DAG server then leaves them unread. */
+export const pushMarkerKey = '.plenum-push-unfinished';
+
 export interface StoredObject {
   /** Relative to the location's subPath. A folder marker ends in `/`, and is empty for subPath itself. */
   key: string;

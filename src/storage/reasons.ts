@@ -38,6 +38,11 @@ export const storageReasons = defineFaultReasons({
     meaning: "The platform's store lost the bucket, and Plenum has made it again, empty",
     remedy: 'Push the DAGs again',
   },
+  PushUnfinished: {
+    meaning: '`plenum dags push` is changing the files, or was interrupted',
+    remedy: 'If no push is running, push again',
+    transient: true,
+  },
   WrongRegion: {
     meaning: 'The bucket is in another region',
     remedy: "Set `region` to the bucket's own",

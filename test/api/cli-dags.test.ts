@@ -1,10 +1,11 @@
 import { rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { annotations } from '../../src/api/labels.ts';
 import { secretData } from '../../src/kube/objects.ts';
 import { configMaps, secrets } from '../../src/kube/resources.ts';
-import { connectS3, withBucket } from '../../src/storage/bucket.ts';
+import { connectS3, pushMarkerKey, withBucket } from '../../src/storage/bucket.ts';
 import { eventually } from '../support/eventually.ts';
 import { startSeaweedFs } from '../support/seaweedfs.ts';
 import {
@@ -130,6 +131,15 @@ describe('dags', () => {
       removed: ['lib', 'é &/gone.py'],
     });
     await expect(push({ 'big.py': '#'.repeat(2000) })).rejects.toThrow('more than maxSize');
+
+    // A key that is too long for the store ends the push halfway.
+    const marker = () =>
+      withBucket(access, undefined, (bucket) => bucket.get(`team/${pushMarkerKey}`).then(text));
+    await expect(push({ ...next, 'a.py': '2', [`${'long/'.repeat(300)}d.py`]: '' })).rejects.toThrow(
+      'shared',
+    );
+    expect(await marker()).toContain('not finished');
+    await push(next);
     const keys: string[] = [];
     await withBucket(access, undefined, async (bucket) => {
       for await (const { key } of bucket.list()) if (!key.endsWith('/')) keys.push(key);

@@ -7,7 +7,7 @@ import { Readable } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
 import { rootCertificates } from 'node:tls';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { Bucket, connectS3 } from '../../src/storage/bucket.ts';
+import { Bucket, connectS3, pushMarkerKey } from '../../src/storage/bucket.ts';
 import { PlatformStore } from '../../src/storage/platform-store.ts';
 import { eventually } from '../support/eventually.ts';
 import { startGitHost } from '../support/loopback-git.ts';
@@ -272,6 +272,20 @@ describe('an S3 source', () => {
     expect(proxy.requests.filter((path) => path.endsWith('.py'))).toEqual([
       `/${origin.s3.bucket}/dags/0/0.py`,
     ]);
+  });
+
+  test('half a push is not read', async () => {
+    const { write, serve } = await newSource();
+    await write({ 'old.py': 'a' });
+    const server = await serve();
+    await server.sync();
+    await write({ [pushMarkerKey]: 'unfinished', 'old.py': null });
+    expect((await server.sync()).problem?.reason).toBe('PushUnfinished');
+    expect(await server.files()).toEqual({ 'old.py': 'a' });
+
+    await write({ [pushMarkerKey]: '', 'new.py': 'a' });
+    expect((await server.sync()).problem).toBeUndefined();
+    expect(await server.files()).toEqual({ 'new.py': 'a' });
   });
 
   test('folder markers, and objects beside the prefix, are left out', async () => {

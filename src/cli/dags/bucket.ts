@@ -4,7 +4,15 @@ import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { dagSourcesOf, type DagSource } from '../../api/airflow/dags.ts';
 import type { Storage } from '../../api/airflow/storage.ts';
 import type { FolderFile } from '../../dag-files/folder.ts';
-import { accessProbeKey, lossMarkerKey, withBucket, type Bucket } from '../../storage/bucket.ts';
+import { isFault } from '../../fault.ts';
+import { connectionReasons } from '../../net/reasons.ts';
+import {
+  accessProbeKey,
+  lossMarkerKey,
+  pushMarkerKey,
+  withBucket,
+  type Bucket,
+} from '../../storage/bucket.ts';
 import { inParallel } from '../../storage/in-parallel.ts';
 import { keyPrefix, type BucketAccess } from '../../storage/location.ts';
 import { forwardService } from '../airflow/forward.ts';
@@ -28,7 +36,8 @@ export async function pushToBucket(
   const access = await dagBucketOf(session, cluster, source);
   const others = foreignPrefixes(access, cluster);
   const isForeign = (key: string) =>
-    [accessProbeKey, lossMarkerKey].includes(key) || others.some((prefix) => key.startsWith(prefix));
+    [accessProbeKey, lossMarkerKey, pushMarkerKey].includes(key) ||
+    others.some((prefix) => key.startsWith(prefix));
 
   let tunnelFault: unknown;
   const reachable = await fromOutside(session, access, (error) => (tunnelFault = error));
@@ -52,21 +61,38 @@ async function mirror(
   const isMarker = (key: string) => key === '' || key.endsWith('/');
   const removed = [...etags.keys()].filter((key) => !wanted.has(key) && !isMarker(key) && !isForeign(key));
   await beforeRemoving(removed);
+  const changed = await changedFiles(files, etags);
+
+  // Half a push may import well, and would then pass the gate.
+  const isMarked = changed.length + removed.length > 1 || etags.has(pushMarkerKey);
+  if (isMarked) await bucket.put(pushMarkerKey, Buffer.from('plenum dags push has not finished.\n'));
   // Delete first, because in some stores a file blocks a folder of the same name.
   await inParallel(removed, parallelRequests, (key) => bucket.delete(key));
-
-  const written: string[] = [];
-  let seen = 0;
-  await inParallel(files, parallelRequests, async ({ path, absolutePath }) => {
-    const content = await readFile(absolutePath);
-    // An ETag that is no MD5, as in an encrypted bucket, only costs an upload.
-    if (etags.get(path) !== createHash('md5').update(content).digest('hex')) {
-      await bucket.put(path, content);
-      written.push(path);
-    }
-    if (++seen % 100 === 0) progress.detail(`${seen} of ${files.length} files`);
+  let sent = 0;
+  await inParallel(changed, parallelRequests, async ({ path, absolutePath }) => {
+    await bucket.put(path, await readFile(absolutePath));
+    if (++sent % 100 === 0) progress.detail(`${sent} of ${changed.length} files`);
   });
-  return { written: written.toSorted(), removed };
+  if (isMarked) await unmark(bucket);
+  return { written: changed.map(({ path }) => path).toSorted(), removed };
+}
+
+/** An ETag that is no MD5, as in an encrypted bucket, only costs an upload. */
+async function changedFiles(files: FolderFile[], etags: Map<string, string>): Promise<FolderFile[]> {
+  const changed: FolderFile[] = [];
+  await inParallel(files, parallelRequests, async (file) => {
+    const md5 = createHash('md5').update(await readFile(file.absolutePath));
+    if (etags.get(file.path) !== md5.digest('hex')) changed.push(file);
+  });
+  return changed;
+}
+
+/** A key that may not delete empties the marker instead. */
+function unmark(bucket: Bucket): Promise<void> {
+  return bucket.delete(pushMarkerKey).catch((error: unknown) => {
+    if (!isFault(error, connectionReasons.AccessDenied)) throw error;
+    return bucket.put(pushMarkerKey, Buffer.alloc(0));
+  });
 }
 
 /** The prefixes of task logs and other sources inside the DAG folder, which a push must not delete. */

@@ -1,6 +1,12 @@
 import { foldersOf, maxFiles } from '../../../dag-files/listing-checks.ts';
 import { Fault } from '../../../fault.ts';
-import { accessProbeKey, lossMarkerKey, withBucket, type Bucket } from '../../../storage/bucket.ts';
+import {
+  accessProbeKey,
+  lossMarkerKey,
+  pushMarkerKey,
+  withBucket,
+  type Bucket,
+} from '../../../storage/bucket.ts';
 import { inParallel } from '../../../storage/in-parallel.ts';
 import { resolveLocation, type BucketLocation } from '../../../storage/location.ts';
 import { storageReasons } from '../../../storage/reasons.ts';
@@ -25,7 +31,11 @@ export function s3Source(location: BucketLocation, references: ReferenceReader):
 async function listFiles(bucket: Bucket): Promise<SourceFile[]> {
   const files: SourceFile[] = [];
   for await (const { key, size, etag, modifiedAt } of bucket.list()) {
-    if (key === '' || key.endsWith('/') || key === accessProbeKey) continue;
+    if (key === pushMarkerKey && size > 0) {
+      const message = `A push has not finished. If it was interrupted, push again, or delete the object ${key}.`;
+      throw new Fault(storageReasons.PushUnfinished, message);
+    }
+    if (key === '' || key.endsWith('/') || [accessProbeKey, pushMarkerKey].includes(key)) continue;
     const fingerprint = `${etag} ${size} ${modifiedAt?.getTime()} ${key}`;
     if (files.push({ path: key, size, executable: false, fingerprint }) > maxFiles) return files;
   }
