@@ -117,6 +117,11 @@ describe('sync', () => {
       'A rollback keeps revision good',
       'plenum dags promote demo --source finance',
     );
+    const history = [{ number: 3, revision: 'bad', arrivedAt: '2030-01-02T03:04:05Z', verdict: 'Held' }];
+    await expectFailure(
+      syncWith(held, { revision: 'old', rolledBackFrom: 'bad', history }, '--source', 'finance'),
+      'has not passed the gate',
+    );
     expect(await syncWith(held, { revision: 'fine' }, '--source', 'finance')).toMatchObject({ code: 0 });
   });
 
@@ -268,6 +273,21 @@ describe('check', () => {
 
     const partial = join(await folderOf({ 'team/dags/a.py': '' }), 'team/dags');
     await expectFailure(plenum('dags', 'check', 'demo', partial), 'includes bin/run.sh, but there is no');
+  });
+
+  it('lays out a Git source from its root, if its requirements are outside the DAG folder', async () => {
+    await createCluster({
+      dags: { git: { repo, subPath: 'dags' } },
+      dependencies: { requirementsRef: { dagSource: {} } },
+      trustDagAuthors: true,
+    });
+    const root = await folderOf({ 'dags/a.py': '', 'requirements.txt': '', 'README.md': '' });
+    const checking = plenum('dags', 'check', 'demo', join(root, 'dags'));
+    const { id, files, links } = await received();
+    expect(files.map(({ path }) => path)).toEqual(['dags/a.py', 'requirements.txt']);
+    expect(links).toEqual([{ path: dagFolderLink, target: 'dags' }]);
+    await report({ folderChecks: [{ id, dagCount: 0 }] });
+    expect(await checking).toMatchObject({ code: 0 });
   });
 
   it('cleans up when it is interrupted or times out', async () => {

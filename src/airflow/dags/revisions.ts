@@ -10,11 +10,12 @@ import type { DagServerLink } from './watches.ts';
 
 /** Whether what a source holds is live. `delay` is why its check makes no progress. */
 export function revisionOutcome(
-  { revision, candidate, rolledBackFrom }: SourceStatus,
+  { revision, candidate, rolledBackFrom, history: [newest] = [] }: SourceStatus,
   delay: StepOutcome | undefined,
 ): StepOutcome {
   if (rolledBackFrom) {
-    const message = `Rolled back to revision ${revision}, until the source changes. It holds ${rolledBackFrom}.`;
+    const unproven = newest && !newest.liveAt ? ', which has not passed the gate' : '';
+    const message = `Rolled back to revision ${revision}, until the source changes. It holds ${rolledBackFrom}${unproven}.`;
     return { ...nonBlocking(dagReasons.RolledBack, message), expected: true };
   }
   if (!candidate) return done(dagReasons.Synced, `The DAGs are at revision ${revision}.`);

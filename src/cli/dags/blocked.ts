@@ -18,13 +18,17 @@ export function syncFailureOf(cluster: AirflowCluster, source: DagSource): Failu
 
 /** The hold or rollback that keeps what the source holds from being served, if any. */
 export function blockOf(cluster: AirflowCluster, source: DagSource): Failure | undefined {
-  const { candidate, rolledBackFrom } = source.status ?? {};
+  const { candidate, rolledBackFrom, history: [newest] = [] } = source.status ?? {};
   const promote = `\`${commandForSource(cluster, source, 'dags promote')}\``;
   const then = (remedy: string) => [keepsRunning(cluster, source), remedy].filter(Boolean).join(' ');
   if (rolledBackFrom)
     return new Failure(
       `A rollback keeps revision ${shortRevision(rolledBackFrom)} from being served.`,
-      then(`Change the source, or end the rollback with ${promote}.`),
+      then(
+        newest && !newest.liveAt
+          ? `That revision has not passed the gate. Change the source, or override the gate with ${promote}.`
+          : `Change the source, or end the rollback with ${promote}.`,
+      ),
     );
   if (candidate?.verdict !== 'Held') return undefined;
   return new Failure(

@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { mainSource } from '../../api/airflow/dags.ts';
+import { requirementsInSource } from '../../api/airflow/dependencies.ts';
 import {
   folderCheckKey,
   folderCheckPart,
@@ -40,7 +41,9 @@ export async function check(session: Session, name: string, folder: string, opti
   requireUnpaused(cluster);
 
   session.progress.step(`Checking ${folder} on ${name}`);
-  const packed = await packFolder(await localSnapshot(folder, source.spec));
+  const requirements = requirementsInSource(cluster.spec.dependencies);
+  const ownFile = requirements?.name === source.name ? requirements.path : undefined;
+  const packed = await packFolder(await localSnapshot(folder, source.spec, ownFile));
   if (packed.length > maxFolderCheckParts * partBytes)
     throw new Failure(
       `${folder} is ${formatBytes(packed.length)} when compressed, and a check takes at most ${formatBytes(maxFolderCheckParts * partBytes)}.`,

@@ -1,4 +1,5 @@
 // Lays out a local DAG folder as the DAG server would lay out the source's snapshot.
+import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Dags } from '../../api/airflow/dags.ts';
@@ -12,8 +13,13 @@ import { keyPrefix } from '../../storage/location.ts';
 import { Failure } from '../failure.ts';
 import { filesToPush } from './files.ts';
 
-export async function localSnapshot(folder: string, spec: Dags): Promise<LoadedFolder> {
-  const { files, links } = await layOut(folder, spec.git);
+/** `requirements` is the path of the source's requirements file, if it has one. */
+export async function localSnapshot(
+  folder: string,
+  spec: Dags,
+  requirements?: string,
+): Promise<LoadedFolder> {
+  const { files, links } = await layOut(folder, spec.git, requirements);
   requireSmall(folder, files);
   checkListing({ files, links }, parseQuantity(spec.maxSize));
   const loaded: LoadedFile[] = [];
@@ -27,14 +33,18 @@ export async function localSnapshot(folder: string, spec: Dags): Promise<LoadedF
 async function layOut(
   folder: string,
   git: Dags['git'],
+  requirements: string | undefined,
 ): Promise<{ files: FolderFile[]; links: SourceLink[] }> {
   const dagFiles = await filesToPush(folder);
   const subPath = normalized(git?.subPath);
   const isOutside = (path: string) => !`${path}/`.startsWith(keyPrefix(subPath));
   const included = (git?.include ?? []).map(normalized).filter(isOutside);
-  if (included.length === 0) return { files: dagFiles, links: [] };
+  const outsideFile = requirements && isOutside(requirements) ? requirements : undefined;
+  if (included.length === 0 && !outsideFile) return { files: dagFiles, links: [] };
 
   const root = resolve(folder, ...subPath.split('/').map(() => '..'));
+  // A check uses the live packages, so it can do without this file.
+  if (outsideFile && existsSync(join(root, outsideFile))) included.push(outsideFile);
   const listed = (await Promise.all(included.map((path) => listIncluded(root, path)))).flat();
   // An included folder may hold the DAG folder, or another included one.
   const others = new Map(listed.filter(({ path }) => isOutside(path)).map((file) => [file.path, file]));
