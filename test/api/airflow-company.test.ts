@@ -58,6 +58,9 @@ test('a user’s password is read as it was meant, and is never empty or shown',
   expect((await cluster.shows('DeclarationsApplied', 'SecretKeyNotFound')).message).toContain('is empty');
   expect(told.at(-1).users).toEqual({ analyst: { role: 'Viewer', password: null } });
 
+  await cluster.setSecret('passwords', { a: Buffer.from('\uFEFFhunter2', 'utf16le').toString() });
+  expect((await cluster.shows('DeclarationsApplied', 'InvalidSecret')).message).toContain('not UTF-8');
+
   cluster.inside.rejections = [{ kind: 'user', name: 'analyst', reason: 'RoleNotFound' }];
   await cluster.setSecret('passwords', { a: '\uFEFF hunter2é \r\n' });
   await cluster.shows('DeclarationsApplied', 'RoleNotFound');

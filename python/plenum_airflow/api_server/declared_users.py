@@ -11,7 +11,7 @@ from sqlalchemy import select, update
 from werkzeug.security import check_password_hash
 
 from plenum_airflow.api_server.declarations import Rejection
-from plenum_airflow.logins.accounts import DECLARED_DOMAIN, forget_cached
+from plenum_airflow.logins.accounts import DECLARED_DOMAIN, forget_cached, set_password
 
 Accounts = FabAirflowSecurityManagerOverride
 
@@ -55,8 +55,7 @@ def _reconcile(name: str, declared: DeclaredUser, user: User | None, accounts: A
         user.roles, user.groups, user.active = roles, [], True
         accounts.session.commit()
         forget_cached(user)
-    # A reset also ends the account's sessions.
-    if password and not _matches(user.password or "", password) and not accounts.reset_password(user.id, password):
+    if password and not _matches(user.password or "", password) and not set_password(accounts, user, password):
         raise RuntimeError("Airflow refused to save a password.")
 
 

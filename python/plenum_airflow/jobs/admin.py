@@ -6,7 +6,7 @@ from airflow.providers.fab.auth_manager.cli_commands.utils import get_applicatio
 from airflow.providers_manager import ProvidersManager
 
 from plenum_airflow.database import wait_for_database
-from plenum_airflow.logins.accounts import is_declared, is_local, retire
+from plenum_airflow.logins.accounts import is_declared, is_local, retire, set_password
 
 
 def ensure_admin() -> None:
@@ -27,7 +27,7 @@ def ensure_admin() -> None:
             if role not in user.roles:
                 user.roles.append(role)
             # This saves the changes above too, and ends the user's sessions.
-            saved = users.reset_password(user.id, password)
+            saved = set_password(users, user, password)
         else:
             saved = users.add_user(username, "Airflow", "Admin", f"{username}@plenum.invalid", role, password)
     if not saved:

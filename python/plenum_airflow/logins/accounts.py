@@ -9,6 +9,8 @@ import hashlib
 import logging
 import time
 import uuid
+from types import SimpleNamespace
+from typing import cast
 
 from airflow.configuration import conf
 from airflow.providers.fab.auth_manager.fab_auth_manager import FabAuthManager
@@ -46,6 +48,13 @@ def is_declared(user: User) -> bool:
 def forget_cached(user: User) -> None:
     """Otherwise this server would use the old roles until its cache expires."""
     getattr(FabAuthManager, "cache", {}).pop(user.id, None)
+
+
+def set_password(accounts: FabAirflowSecurityManagerOverride, user: User, password: str) -> bool:
+    """Also ends the user's sessions. The FAB of Airflow 3.1 misses them, since they hold the id as text."""
+    saved = accounts.reset_password(user.id, password)
+    accounts.reset_user_sessions(cast(User, SimpleNamespace(id=str(user.id), username=user.username)))
+    return saved
 
 
 def retire(user: User) -> None:

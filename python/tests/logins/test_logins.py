@@ -30,7 +30,6 @@ def app(openldap, tmp_path_factory):
         "AIRFLOW__CORE__AUTH_MANAGER": "airflow.providers.fab.auth_manager.fab_auth_manager.FabAuthManager",
         "AIRFLOW__API_AUTH__JWT_SECRET": "x" * 64,
         "AIRFLOW__FAB__CONFIG_FILE": str(own_config),
-        "AIRFLOW__FAB__SESSION_BACKEND": "securecookie",
         "PLENUM_LOGIN": json.dumps({"ldap": {"url": openldap.ldap, **slapd.SPEC}}),
         "PLENUM_LOGIN_ID": f"{slapd.BIND_DN}\n",
         "PLENUM_LOGIN_SECRET": f"{slapd.BIND_PASSWORD}\r\n",
@@ -196,6 +195,19 @@ def test_a_declared_account_follows_the_spec_and_undoes_edits(app, users):
     stored = account("declared").password
     declare(users, declared=("Op", "second"))
     assert account("declared").password == stored
+
+
+def test_a_new_password_ends_the_accounts_sessions_and_no_others(app, users):
+    declare(users, leaked=("Op", "leaked-password"), other=("Op", "other-password"))
+    with app.app_context():
+        leaked = signed_in(app, "leaked")
+    with app.app_context():
+        other = signed_in(app, "other")
+    declare(users, leaked=("Op", "new"), other=("Op", "other-password"))
+    with app.app_context():
+        assert not gives_token(leaked.get("/login/"))
+    with app.app_context():
+        assert gives_token(other.get("/login/"))
 
 
 def test_a_missing_secret_keeps_the_password_and_makes_no_account(app, users):

@@ -62,7 +62,12 @@ async function readPassword(step: StepContext, ref: KeyRef, purpose: string): Pr
   if (found.value === null) return found;
   // An editor leaves a byte order mark or a line break, which nobody can type into a login form.
   const value = found.value.replaceAll(/^\uFEFF|[\r\n]+$/g, '');
+  const key = `The key "${ref.key}" of the Secret "${ref.name}", for ${purpose},`;
+  if (value.includes('\0') || value.includes('\uFFFD')) {
+    const message = `${key} is not UTF-8 text. Save the password as UTF-8.`;
+    return { value: null, absent: waiting(referenceReasons.InvalidSecret, message) };
+  }
   if (value) return { value };
-  const message = `The key "${ref.key}" of the Secret "${ref.name}", for ${purpose}, is empty. Put a password in it.`;
+  const message = `${key} is empty. Put a password in it.`;
   return { value: null, absent: waiting(referenceReasons.SecretKeyNotFound, message) };
 }
