@@ -55,6 +55,12 @@ def identity_from_claims(settings: LoginSettings, claims: Claims) -> Identity:
     if not username:
         raise ValueError(f"The provider sent no claim {names[0]!r}, only {sorted(claims)}. Check oidc.scopes.")
     groups = claim(claims, spec["groupsClaim"]) or []
+    # Entra ID does this beyond 200 groups. Taking it for none would give the account defaultRole.
+    if not groups and spec["groupsClaim"] in claims.get("_claim_names", {}):
+        raise ValueError(
+            f"The provider sent a link in place of the groups of {username!r}, as it does when there are too many."
+            " Have it send only the groups assigned to this application, or use roles with oidc.groupsClaim."
+        )
     return Identity(
         source=spec["issuer"].rstrip("/"),
         subject=str(claims["sub"]),

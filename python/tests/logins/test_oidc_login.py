@@ -47,6 +47,13 @@ def test_a_chosen_claim_must_be_there():
         identity_from_claims(settings(usernameClaim="upn"), {"sub": "1", "email": "engineer@example.com"})
 
 
+def test_groups_that_were_left_out_are_not_taken_for_none():
+    claims = {"sub": "1", "_claim_names": {"groups": "src1"}, "roles": ["data"]}
+    with pytest.raises(ValueError, match="too many"):
+        identity_from_claims(settings(defaultRole="Viewer"), claims)
+    assert identity_from_claims(settings(groupsClaim="roles"), claims).roles == {"Op"}
+
+
 def read(id_token, profile):
     client = SimpleNamespace(server_metadata={"userinfo_endpoint": "/me"}, userinfo=lambda token: profile)
     login = SimpleNamespace(login_settings=settings(), oauth_remotes={"oidc": client})
