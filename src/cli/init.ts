@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { messageOf } from '../kube/errors.ts';
@@ -28,7 +29,7 @@ export async function init({ output, progress, flags }: Session, folder = '.'): 
   for (const path of paths) {
     const template = await readFile(packagePath(`examples/project/${path}`), 'utf8');
     // Every .yaml under examples/ is an object that Kubernetes accepts, which a kustomization is not.
-    const target = path === 'kustomization.yml' ? 'kustomization.yaml' : path;
+    const target = path === 'kustomization.yml' ? kustomizationIn(folder) : path;
     const isNew = await writeIfAbsent(join(folder, target), template.replaceAll(placeholder, name));
     (isNew ? written : kept).push(target);
   }
@@ -42,6 +43,14 @@ export async function init({ output, progress, flags }: Session, folder = '.'): 
           `Wrote a project for the cluster ${name}:\n${indent(written.join('\n'))}`,
           `Deploy and run it:\n${indent(plain(nextCommands(folder, name, flags.namespace).join('\n')))}`,
         ].join('\n\n'),
+  );
+}
+
+/** Kustomize knows three names for it, and refuses a folder that has two. */
+function kustomizationIn(folder: string): string {
+  return (
+    ['kustomization.yml', 'Kustomization'].find((name) => existsSync(join(folder, name))) ??
+    'kustomization.yaml'
   );
 }
 

@@ -28,9 +28,9 @@ it('writes a project that validates, applies and pushes as it is', async () => {
 });
 
 it('overwrites nothing', async () => {
-  const folder = await folderOf({ 'requirements.txt': 'polars\n' });
+  const folder = await folderOf({ 'requirements.txt': 'polars\n', 'kustomization.yml': '' });
   const first = await json('init', folder);
-  expect(first.kept).toEqual(['requirements.txt']);
+  expect(first.kept).toEqual(['requirements.txt', 'kustomization.yml']);
   expect(first.written).toContain('cluster.yaml');
   expect(await json('init', folder)).toMatchObject({ written: [] });
   expect(await readFile(join(folder, 'requirements.txt'), 'utf8')).toBe('polars\n');
