@@ -354,7 +354,7 @@ describe('a serving cluster', () => {
         .filter((key) => key !== 'username')
         .map((key) => secretValue(secret, key)),
     );
-    expect(values).toHaveLength(10);
+    expect(values).toHaveLength(11);
     for (const value of values) expect(told).not.toContain(JSON.stringify(value).slice(1, -1));
   });
 });
