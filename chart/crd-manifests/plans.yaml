@@ -213,7 +213,6 @@ spec:
                       delete:
                         description: Deletes its resources, and waits until they are gone.
                         type: object
-                        properties: {}
                       multi:
                         description: Runs other tasks.
                         type: object

@@ -20,7 +20,7 @@
 {{- with .Values.network.imagePullSecretName }}
 {{- $all = append $all (dict "name" .) | uniq }}
 {{- end }}
-{{- toJson $all }}
+{{- with $all }}imagePullSecrets: {{ toJson . }}{{ end }}
 {{- end }}
 
 {{/* The operator needs them for object stores alone. */}}

@@ -24,9 +24,13 @@ serviceAccountName: plenum
 securityContext:
   runAsNonRoot: true
   seccompProfile: { type: RuntimeDefault }
-imagePullSecrets: {{ include "plenum.imagePullSecrets" . }}
-nodeSelector: {{ toJson .Values.operator.nodeSelector }}
-tolerations: {{ toJson .Values.operator.tolerations }}
+{{ include "plenum.imagePullSecrets" . }}
+{{- with .Values.operator.nodeSelector }}
+nodeSelector: {{ toJson . }}
+{{- end }}
+{{- with .Values.operator.tolerations }}
+tolerations: {{ toJson . }}
+{{- end }}
 {{- end }}
 
 {{- define "plenum.operatorContainer" -}}

@@ -71,7 +71,7 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
-      imagePullSecrets: {{ include "plenum.imagePullSecrets" . }}
+      {{ include "plenum.imagePullSecrets" . }}
       securityContext:
         runAsNonRoot: true
         {{- if not (include "plenum.assignedUserIds" .) }}
@@ -161,7 +161,9 @@ spec:
           emptyDir: {}
   volumeClaimTemplates:
     # No chart labels here: a claim template can't change, and they do with each release.
-    - metadata:
+    - apiVersion: v1
+      kind: PersistentVolumeClaim
+      metadata:
         name: data
       spec:
         accessModes: [ReadWriteOnce]

@@ -76,7 +76,8 @@ function restrict({ properties, additionalProperties, items, ...schema }: Schema
   if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
   if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
   delete schema.propertyNames;
-  if (properties) {
+  // The API server drops empty ones, and a GitOps tool would see that as drift.
+  if (properties && Object.keys(properties).length > 0) {
     schema.properties = Object.fromEntries(
       Object.entries(properties).map(([name, field]) => [name, restrict(field)]),
     );

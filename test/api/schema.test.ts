@@ -10,10 +10,19 @@ import { namespaces } from '../../src/kube/resources.ts';
 import { packagePath } from '../../src/package-root.ts';
 import { checkManifests } from '../../src/validation/manifests.ts';
 import { startControlPlane, type ControlPlane } from '../support/control-plane.ts';
+import { output } from '../support/kubernetes.ts';
 
 let plane: ControlPlane;
 beforeAll(async () => void (plane = await startControlPlane()));
 afterAll(() => plane?.stop());
+
+it('stores all that the chart applies, so that a GitOps tool sees no drift', async () => {
+  const manifest = await output(plane.helm(['get', 'manifest', 'plenum', '-n', 'plenum-system']));
+  const applied = parseAllDocuments(manifest).flatMap((document) => document.toJS() ?? []);
+  const { items } = JSON.parse(await output(plane.kubectl(['get', '-f', '-', '-o', 'json'], manifest)));
+  expect(items).toHaveLength(applied.length);
+  for (const [index, object] of applied.entries()) expect.soft(items[index]).toMatchObject(object);
+});
 
 const repo = 'https://git.example.com/dags.git';
 const cluster = (spec: object, metadata: object = {}): any => ({
