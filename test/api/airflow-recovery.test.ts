@@ -177,7 +177,8 @@ describe('a deletion', { concurrent: true }, () => {
     const cluster = await stage.served({ variables: { region: 'eu' } });
     const nightly = await stage.nightly(cluster);
     const namespace = { name: cluster.namespace };
-    await client.delete(kube.namespaces, namespace);
+    // For up to 30 s after the install, admission doesn't know the kind that deletionProtection reads.
+    await eventually(() => client.delete(kube.namespaces, namespace));
     await cluster.remove();
     for (const kind of [kube.secrets, kube.configMaps, kube.volumeClaims, kube.jobs, kube.pods])
       for (const { metadata } of await cluster.list(kind)) {

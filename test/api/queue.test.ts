@@ -213,7 +213,8 @@ describe.concurrent('a task', () => {
     await queue.until('a', { state: 'Pending' });
     // No namespace controller runs here, so the test finishes the deletion.
     const metadata = { name: namespace };
-    await plane.client.delete(namespaces, metadata);
+    // For up to 30 s after the install, admission doesn't know the kind that deletionProtection reads.
+    await eventually(() => plane.client.delete(namespaces, metadata));
     const body = await plane.client.get(namespaces, metadata);
     const path = `${pathOf(namespaces, metadata)}/finalize`;
     await plane.client.request({ method: 'PUT', path, body: { ...body, spec: { finalizers: [] } } });
