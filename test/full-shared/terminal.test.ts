@@ -61,6 +61,33 @@ test('a mapped task’s instances are told apart, and what is not there is named
   expect((await team.plenum('runs', 'mappde')).stderr).toMatch(/no DAG "mappde"[^]*mapped/);
 });
 
+test('a followed log waits for its task to be mapped', async () => {
+  const run = await start('mapped_later');
+  const task = ['--dag', 'mapped_later', '--task', 'each', '--map-index', '0'];
+  expect((await team.plenum('logs', ...task)).stderr).toContain('has not started');
+  const following = team.plenum('logs', ...task, '-f', '-o', 'json');
+  await soon(async () => expect(await run.task('words')).toMatchObject({ state: 'running' }));
+  await run.open();
+  expect((await following).stdout).toContain('the word is one\u2028line');
+});
+
+test('a sensor that waits for its next poke has a log', async () => {
+  await team.cluster.api('POST', '/pools', { name: 'sensors', slots: 1 });
+  const run = await start('rescheduled');
+  await soon(async () => expect((await run.task('poke')).start_date).not.toBeNull());
+  await team.cluster.api('PATCH', '/pools/sensors', { pool: 'sensors', slots: 0, include_deferred: false });
+  await soon(async () => expect(await run.task('poke')).toMatchObject({ state: 'scheduled' }));
+  expect((await team.plenum('logs', '--dag', 'rescheduled', '--task', 'poke')).stdout).toContain('not yet');
+  await team.cluster.api('PATCH', `/dags/rescheduled/dagRuns/${run.id}`, { state: 'failed' });
+});
+
+test('numbers in --conf arrive as they were written', async () => {
+  await team.plenum('run', 'configured', '--wait', '--conf', '{"id": 1234567890123456789, "r": 1.0}');
+  const { stdout } = await team.plenum('logs', '--dag', 'configured', '--task', 'show');
+  expect(stdout).toContain("'id': 1234567890123456789");
+  expect(stdout).toContain("'r': 1.0");
+});
+
 test('a pool that is missing, and then full, is named', async () => {
   const run = await start('pooled');
   await expectHold('pooled', run.id, 'the pool "narrow" does not exist');

@@ -3,7 +3,7 @@
 import logging
 import time
 
-from airflow.sdk import DAG, Variable, task
+from airflow.sdk import DAG, PokeReturnValue, Variable, task
 
 EDITION = "broken"
 
@@ -53,6 +53,32 @@ with DAG("mapped", is_paused_upon_creation=False):
         print(f"the word is {word}")
 
     each.expand(word=["alpha", "beta"])
+
+with DAG("mapped_later", is_paused_upon_creation=False):
+
+    @task
+    def words(run_id=None):
+        wait_for(f"open-{run_id}")
+        return ["one\u2028line", "two"]
+
+    each.expand(word=words())
+
+with DAG("configured", is_paused_upon_creation=False):
+
+    @task
+    def show(dag_run=None):
+        print(dag_run.conf)
+
+    show()
+
+with DAG("rescheduled", is_paused_upon_creation=False):
+
+    @task.sensor(mode="reschedule", poke_interval=1, pool="sensors")
+    def poke():
+        print("not yet")
+        return PokeReturnValue(is_done=False)
+
+    poke()
 
 with DAG("pooled", is_paused_upon_creation=False):
     gated.override(pool="narrow")()

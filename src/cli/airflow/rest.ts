@@ -1,5 +1,4 @@
 import { Agent, type IncomingMessage } from 'node:http';
-import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { hasStatus, messageOf } from '../../kube/errors.ts';
@@ -80,7 +79,15 @@ export class AirflowApi {
     const input = await this.#authorized({ method: 'GET', path, accept: 'application/x-ndjson' });
     if (input.statusCode !== 200) throw this.refusal(await this.#read(input));
     try {
-      for await (const line of createInterface({ input })) if (line) yield JSON.parse(line) as T;
+      // Not readline, which from Node 24 also splits at U+2028 and U+2029. JSON may hold those as they are.
+      let rest = '';
+      for await (const piece of input.setEncoding('utf8') as AsyncIterable<string>) {
+        const lines = piece.split('\n');
+        lines[0] = rest + lines[0];
+        rest = lines.pop() ?? '';
+        for (const line of lines) if (line) yield JSON.parse(line) as T;
+      }
+      if (rest) yield JSON.parse(rest) as T;
     } catch (error) {
       throw this.#broken(error);
     }

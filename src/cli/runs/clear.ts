@@ -6,7 +6,7 @@ import { abridged, plain } from '../terminal.ts';
 import { awaitSuccess } from './follow.ts';
 import { Holds } from './holds.ts';
 import { getRun, tasksOf } from './lookup.ts';
-import { nameOf, runPath, type DagRun } from './model.ts';
+import { hasEnded, nameOf, runPath, type DagRun } from './model.ts';
 
 interface Options {
   run?: string;
@@ -27,6 +27,13 @@ export async function clear(session: Session, name: string, dagId: string, optio
     throw new Failure(
       `The run ${run.dag_run_id} of ${dagId} has no failed task.`,
       `\`${commandFor(airflow.cluster, 'runs', dagId, '--state', 'failed')}\` lists the runs that failed. Choose one with --run.`,
+    );
+  }
+
+  if (options.latestCode && !hasEnded(run) && airflow.cluster.status?.version?.startsWith('3.1.')) {
+    throw new Failure(
+      `Airflow 3.1 can't change the code of a run that is still going, so nothing was cleared.`,
+      `Wait until the run ${run.dag_run_id} has ended, or leave out --latest-code.`,
     );
   }
 

@@ -65,10 +65,10 @@ function someOf(choices: readonly string[]): (text: string, earlier?: string[]) 
   };
 }
 
-function jsonObject(text: string): object {
+/** Stays text, since JavaScript would round a long number. */
+function jsonObject(text: string): string {
   try {
-    const value: unknown = JSON.parse(text);
-    if (isRecord(value)) return value;
+    if (isRecord(JSON.parse(text))) return text;
   } catch {
     // Refused below, like any other wrong shape.
   }

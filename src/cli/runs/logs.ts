@@ -7,7 +7,15 @@ import { waitFor } from '../wait.ts';
 import { Holds } from './holds.ts';
 import { formatEntry, type LogEntry } from './log-format.ts';
 import { auditEntry, getRun, tasksOf } from './lookup.ts';
-import { hasEnded, instancePath, nameOf, runPath, type DagRun, type TaskInstance } from './model.ts';
+import {
+  hasEnded,
+  instancePath,
+  nameOf,
+  runPath,
+  type DagRun,
+  type RunRef,
+  type TaskInstance,
+} from './model.ts';
 import { lastOf, TaskLog, whyNotKept } from './task-log.ts';
 
 export interface TaskLogOptions {
@@ -37,8 +45,7 @@ export async function taskLogs(session: Session, name: string, options: TaskLogO
   const airflow = await airflowOf(session, name);
   const { cluster } = airflow;
   const run = await getRun(airflow, options.dag, options.run);
-  const found = await getTask(airflow, run, options);
-  const task = await chooseTry(session, airflow, found, options);
+  const task = await chooseTry(session, airflow, run, options);
   progress.note(`${nameOf(task)}, try ${task.try_number}, in the run ${run.dag_run_id}`);
 
   const log = new TaskLog(airflow, task);
@@ -64,17 +71,18 @@ export async function taskLogs(session: Session, name: string, options: TaskLogO
   );
 }
 
+/** A mapped task has one instance until it is expanded, which then stands for the one that is wanted. */
 async function getTask(
   airflow: AirflowApi,
-  run: DagRun,
+  run: RunRef,
   { task: id, mapIndex }: TaskLogOptions,
 ): Promise<TaskInstance> {
-  const all = await tasksOf(airflow, run);
-  const named = all.filter(({ task_id }) => task_id === id);
+  const named = await tasksOf(airflow, run, id);
   const chosen = named.filter(({ map_index }) => mapIndex === undefined || map_index === mapIndex);
   if (chosen[0] && chosen.length === 1) return chosen[0];
+  if (named[0]?.map_index === -1 && named[0].state === null && named[0].try_number === 0) return named[0];
   if (named.length === 0) {
-    const ids = [...new Set(all.map(({ task_id }) => task_id))].toSorted();
+    const ids = [...new Set((await tasksOf(airflow, run)).map(({ task_id }) => task_id))].toSorted();
     throw new Failure(
       `The run ${run.dag_run_id} of ${run.dag_id} has no task "${id}".`,
       `It has: ${abridged(ids, 20).join(', ')}.`,
@@ -90,16 +98,18 @@ async function getTask(
 function chooseTry(
   session: Session,
   airflow: AirflowApi,
-  task: TaskInstance,
-  { try: asked, follow }: TaskLogOptions,
+  ref: RunRef,
+  options: TaskLogOptions,
 ): Promise<TaskInstance> {
+  const { try: asked, follow } = options;
   let announced: string | undefined;
   return untilDone(async () => {
-    const now = await airflow.call<TaskInstance>('GET', instancePath(task));
+    const now = await getTask(airflow, ref, options);
     // A try gets its number when it is scheduled, and a cleared task has that of its last one.
     const isDue = now.state === null || now.state === 'up_for_retry';
     const wanted = asked ?? now.try_number + (follow && isDue ? 1 : 0);
-    const isWaiting = wanted > now.try_number || (wanted === now.try_number && hasNotStarted(now));
+    const isWaiting =
+      wanted > now.try_number || (wanted === now.try_number && (await hasNotStarted(airflow, now)));
     if (wanted > 0 && !isWaiting) return { ...now, try_number: wanted };
     if (hasEnded(now)) {
       throw new Failure(
@@ -118,9 +128,14 @@ function chooseTry(
   });
 }
 
-/** A task that comes back from being deferred is scheduled again too, but has started. */
-function hasNotStarted({ state, start_date, end_date }: TaskInstance): boolean {
-  return (state === 'scheduled' || state === 'queued') && (start_date === null || end_date !== null);
+/** A task that was deferred or rescheduled is scheduled again within its try. A new try has the start of the one before. */
+async function hasNotStarted(airflow: AirflowApi, task: TaskInstance): Promise<boolean> {
+  const { state, start_date, try_number } = task;
+  if (state !== 'scheduled' && state !== 'queued') return false;
+  if (start_date === null) return true;
+  if (try_number < 2) return false;
+  const before = await airflow.find<TaskInstance>(`${instancePath(task)}/tries/${try_number - 1}`);
+  return before?.start_date === start_date;
 }
 
 /** An earlier try is over, whatever state Airflow has kept of it. */

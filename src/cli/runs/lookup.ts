@@ -1,7 +1,7 @@
 import { commandFor } from '../airflow/cluster.ts';
 import type { AirflowApi } from '../airflow/rest.ts';
 import { Failure } from '../failure.ts';
-import { dagPath, runPath, type Dag, type DagRun, type RunRef, type TaskInstance } from './model.ts';
+import { dagPath, nameOf, runPath, type Dag, type DagRun, type RunRef, type TaskInstance } from './model.ts';
 
 export async function getDag(airflow: AirflowApi, dagId: string): Promise<Dag> {
   const dag = await airflow.find<Dag>(dagPath(dagId));
@@ -46,8 +46,16 @@ export function newestRuns(
   return airflow.list(`${dagPath(dagId ?? '~')}/dagRuns`, 'dag_runs', { ...filters, order_by: '-id' }, limit);
 }
 
-export function tasksOf(airflow: AirflowApi, run: RunRef): Promise<TaskInstance[]> {
-  return airflow.list(`${runPath(run)}/taskInstances`, 'task_instances', { order_by: 'id' });
+/** Of all its tasks, or of one. */
+export async function tasksOf(airflow: AirflowApi, run: RunRef, task_id?: string): Promise<TaskInstance[]> {
+  const path = `${runPath(run)}/taskInstances`;
+  const byName = new Map<string, TaskInstance>();
+  // A retry gives an instance a new id. Between two pages, that repeats it and hides another.
+  for (let reads = 1; ; reads++) {
+    const read = await airflow.list<TaskInstance>(path, 'task_instances', { task_id, order_by: 'id' });
+    for (const task of read) byName.set(nameOf(task), task);
+    if (byName.size >= read.length || reads === 5) return [...byName.values()];
+  }
 }
 
 /** What the last entry of that kind in a try's audit log says. The scheduler writes there what a task can't log. */

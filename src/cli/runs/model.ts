@@ -13,7 +13,14 @@ export interface Dag {
 }
 
 export const runStates = ['queued', 'running', 'success', 'failed'] as const;
-export const runTypes = ['scheduled', 'manual', 'backfill', 'asset_triggered'] as const;
+export const runTypes = [
+  'scheduled',
+  'manual',
+  'backfill',
+  'asset_triggered',
+  'operator_triggered',
+  'asset_materialization',
+] as const;
 
 export interface RunRef {
   dag_id: string;

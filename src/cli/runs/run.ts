@@ -6,7 +6,7 @@ import { triggerRun } from './trigger.ts';
 interface Options {
   wait?: boolean;
   unpause?: boolean;
-  conf?: object;
+  conf?: string;
   runId?: string;
   timeout?: number;
 }

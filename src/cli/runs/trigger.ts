@@ -10,7 +10,8 @@ import { dagPath, type Dag, type DagRun } from './model.ts';
 import { hasSchedule, runsDue } from './schedule.ts';
 
 export interface Trigger {
-  conf?: object | undefined;
+  /** A JSON object. */
+  conf?: string | undefined;
   runId?: string | undefined;
   /** Unpause it even if that starts its schedule. */
   unpause?: boolean | undefined;
@@ -26,7 +27,7 @@ export async function triggerRun(
   session: Session,
   airflow: AirflowApi,
   dagId: string,
-  { conf, runId, unpause, seconds }: Trigger,
+  { conf = '{}', runId, unpause, seconds }: Trigger,
 ): Promise<DagRun> {
   session.progress.step(`Looking for the DAG ${dagId}`);
   const dag = await awaitParsed(session, airflow, dagId, seconds);
@@ -39,8 +40,8 @@ export async function triggerRun(
     );
   }
 
-  const body = { logical_date: null, dag_run_id: runId, conf };
-  const answer = await airflow.send('POST', `${dagPath(dagId)}/dagRuns`, JSON.stringify(body));
+  const body = `{"logical_date":null,"dag_run_id":${JSON.stringify(runId ?? null)},"conf":${conf}}`;
+  const answer = await airflow.send('POST', `${dagPath(dagId)}/dagRuns`, body);
   if (answer.status === 409 && runId) {
     throw new Failure(`${dagId} already has a run "${runId}".`, 'Choose another --run-id, or leave it out.');
   }
