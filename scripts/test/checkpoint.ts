@@ -1,60 +1,68 @@
-// Lets `test:full` go on where it stopped.
-import { createHash } from 'node:crypto';
-import {
-  appendFileSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, join } from 'node:path';
+// Remembers which files have passed on a source, so that `test:full` can be run in parts.
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { hashValue } from '../../src/local/content-hash.ts';
 import { run } from '../../src/local/run.ts';
 import type { FileResult } from './results.ts';
-import { fileKey } from './selection.ts';
+import { fileKey, type TestFile } from './selection.ts';
 
-/** A file whose first line is the source's digest. Each result is appended as it arrives, so a kill loses none. */
+interface Entry {
+  result: FileResult;
+  /** Of the test file, as it was when the run began. */
+  digest: string | undefined;
+}
+
+export interface Source {
+  /** Of all that any test may depend on: every file but the test files, and the names of those. */
+  shared: string;
+  /** Of each test file, by its path. Nothing imports one, so its text matters to itself alone. */
+  tests: Map<string, string>;
+}
+
+/** Each result is appended as it arrives, so a kill loses none. */
 export class Checkpoint {
   readonly #file: string;
-  /** The files whose last result, on this same source, was a pass. */
-  readonly passed: FileResult[];
+  readonly #source: Source;
 
-  constructor(file: string, source: string, { fresh = false } = {}) {
-    this.#file = file;
-    // A kill may have cut the last line short. A whole file ends with an empty one.
-    const [recorded, ...lines] = existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
-    const results = recorded === source && !fresh ? lines.map((line) => JSON.parse(line) as FileResult) : [];
-    const latest = new Map(results.map((result) => [fileKey(result), result]));
-    this.passed = [...latest.values()].filter(({ failures }) => failures.length === 0);
+  /** Runs that differ in `variant` test different things, and don't count for each other. */
+  constructor(folder: string, source: Source, variant: unknown) {
+    this.#file = join(folder, hashValue([source.shared, variant]));
+    this.#source = source;
+    mkdirSync(folder, { recursive: true });
+  }
 
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, `${source}\n${this.passed.map(lineOf).join('')}`);
+  /** Those of the files whose last result is a pass, and that have not changed since. */
+  passed(files: TestFile[]): FileResult[] {
+    const lines = existsSync(this.#file) ? readFileSync(this.#file, 'utf8').split('\n').slice(0, -1) : [];
+    const entries = lines.map((line) => JSON.parse(line) as Entry);
+    const latest = new Map(entries.map((entry) => [fileKey(entry.result), entry]));
+    return files
+      .flatMap((file) => latest.get(fileKey(file)) ?? [])
+      .filter(({ result, digest }) => result.failures.length === 0 && digest === this.#digestOf(result))
+      .map(({ result }) => result);
   }
 
   record(result: FileResult): void {
-    appendFileSync(this.#file, lineOf(result));
+    const entry: Entry = { result, digest: this.#digestOf(result) };
+    appendFileSync(this.#file, `${JSON.stringify(entry)}\n`);
   }
 
-  remove(): void {
-    rmSync(this.#file, { force: true });
+  #digestOf({ path }: TestFile): string | undefined {
+    return this.#source.tests.get(path);
   }
 }
 
-/** Changes with the commit, and with any uncommitted change to a file that Git doesn't ignore. */
-export async function sourceDigest(checkout: string): Promise<string> {
-  const git = (...args: string[]) => run(['git', ...args], { cwd: checkout });
-  const hash = createHash('sha256')
-    .update(await git('rev-parse', 'HEAD'))
-    .update(await git('diff', 'HEAD', '--binary', '--no-ext-diff'));
-  const untracked = await git('ls-files', '-z', '--others', '--exclude-standard');
-  for (const path of untracked.split('\0').filter(Boolean)) {
-    hash.update(`\0${path}\0`);
-    if (lstatSync(join(checkout, path)).isFile()) hash.update(readFileSync(join(checkout, path)));
-  }
-  return hash.digest('hex');
-}
-
-function lineOf(result: FileResult): string {
-  return `${JSON.stringify(result)}\n`;
+/** Covers the files that Git doesn't ignore, both as they are and as committed, since some tests install the commit. */
+export async function describeSource(checkout: string): Promise<Source> {
+  const git = async (...args: string[]) =>
+    (await run(['git', ...args], { cwd: checkout })).split('\0').filter(Boolean);
+  const isTest = (path: string) => path.endsWith('.test.ts');
+  const listed = await git('ls-files', '-z', '--cached', '--others', '--exclude-standard');
+  const paths = listed.filter((path) => existsSync(join(checkout, path))).toSorted();
+  const digestOf = (path: string) => hashValue(readFileSync(join(checkout, path), 'base64'));
+  const committed = (await git('ls-tree', '-rz', 'HEAD')).filter((entry) => !isTest(entry));
+  return {
+    shared: hashValue([committed, paths.map((path) => (isTest(path) ? path : [path, digestOf(path)]))]),
+    tests: new Map(paths.filter(isTest).map((path) => [path, digestOf(path)])),
+  };
 }

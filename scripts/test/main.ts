@@ -2,11 +2,10 @@
 import { Command } from 'commander';
 import { join } from 'node:path';
 import { messageOf } from '../../src/kube/errors.ts';
-import { hashValue } from '../../src/local/content-hash.ts';
 import { findHome } from '../../src/local/home.ts';
 import { describe, down } from '../../src/local/index.ts';
 import { packagePath } from '../../src/package-root.ts';
-import { Checkpoint, sourceDigest } from './checkpoint.ts';
+import { Checkpoint, describeSource } from './checkpoint.ts';
 import { startCluster } from './cluster.ts';
 import { coverageSummary, removeCoverage } from './coverage.ts';
 import { planRun, type Job, type Plan } from './plan.ts';
@@ -17,15 +16,16 @@ import { suites } from './suites.ts';
 
 const command = new Command('npm test --')
   .argument('[names...]', 'suites, paths, short names of files, or SUITE/NAME')
-  .option('--full', 'include the slow suites, and go on where the same command stopped')
+  .option('--full', 'include the slow suites, and skip the files that have passed on this source')
   .option('--fresh', 'with --full, also run the files that have already passed')
   .option('--coverage', 'measure the coverage of the suites that run the source in process')
   .parse();
 const { full = false, fresh = false, coverage = false } = command.opts<Record<string, boolean>>();
 
 const selected = select(command.args);
-const checkpoint = full ? await openCheckpoint() : undefined;
-const plan = planRun(selected, checkpoint?.passed ?? [], { coverage });
+const checkpoint = await openCheckpoint();
+const resumes = full && checkpoint !== undefined;
+const plan = planRun(selected, resumes && !fresh ? checkpoint.passed(selected) : [], { coverage });
 if (plan.skipped.length > 0) announceSkipped(plan);
 else if (coverage) removeCoverage();
 
@@ -51,10 +51,8 @@ const run = {
 };
 if (coverage) console.log(`\n${coverageSummary()}`);
 console.log(`\n${summary(run)}`);
-if (hasPassed(run)) {
-  checkpoint?.remove();
-} else {
-  if (checkpoint) console.log('The same command goes on with the files that have not passed.');
+if (!hasPassed(run)) {
+  if (resumes) console.log('Without --fresh, the same command goes on with the files that have not passed.');
   process.exitCode = 1;
 }
 
@@ -68,20 +66,17 @@ function select(names: string[]): TestFile[] {
   }
 }
 
-/** Each selection has its own, so running one file doesn't discard the progress of a whole run. */
 async function openCheckpoint(): Promise<Checkpoint | undefined> {
-  const checkout = packagePath('');
-  const source = await sourceDigest(checkout).catch((error) => {
-    console.log(`This run can't be resumed, because Git can't describe the source: ${messageOf(error)}`);
+  const source = await describeSource(packagePath('')).catch((error) => {
+    console.log(`No result of this run is kept, because Git can't describe the source: ${messageOf(error)}`);
   });
-  if (!source) return undefined;
-  const name = hashValue([checkout, selected, coverage]);
-  return new Checkpoint(join(findHome().cache, 'test-runs', name), source, { fresh });
+  const settings = Object.entries(process.env).filter(([name]) => /^(PLENUM_|CASES$)/.test(name));
+  const variant = [coverage, settings.map((setting) => setting.join('=')).toSorted()];
+  return source ? new Checkpoint(join(findHome().cache, 'test-runs'), source, variant) : undefined;
 }
 
 function announceSkipped({ skipped }: Plan): void {
   console.log(`Skipping ${fileCount(skipped)} that already passed on this source. --fresh runs them again.`);
-  for (const { suite, path } of skipped) console.log(`  ${suite.padEnd(13)}  ${path}`);
 }
 
 async function runLane(jobs: Job[]): Promise<void> {

@@ -17,7 +17,7 @@ export const resultsDescriptor = 3;
 export interface Run {
   /** The results of this run. */
   results: FileResult[];
-  /** Files that passed in the run that this one resumes. */
+  /** Files that an earlier run passed on the same source. */
   passedEarlier: FileResult[];
   /** Selected files that have no result, as after an interruption. */
   notRun: TestFile[];

@@ -1,7 +1,6 @@
 // Vitest's usual reporter, which also sends the runner each file's result.
 import { writeSync } from 'node:fs';
-import type { TestCase, TestModule } from 'vitest/node';
-import { DefaultReporter } from 'vitest/reporters';
+import { DefaultReporter, type TestCase, type TestModule } from 'vitest/node';
 import { resultsDescriptor, type FileResult } from './results.ts';
 
 /** Below this, the runner's one line says enough about a file that passed. */
