@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { plenumNamespace } from '../../src/local/local-cluster.ts';
 import { k, pod, soon } from '../support/plain-pods.ts';
 
 test('the Airflow and PostgreSQL images work together under an arbitrary uid', async () => {
@@ -37,4 +38,10 @@ test('the Airflow and PostgreSQL images work together under an arbitrary uid', a
     /authentication failed/,
   );
   expect(await airflow('find /home/airflow /usr/python -name "*.pyc" ! -user default | wc -l')).toBe('0');
+});
+
+test('no part of the object store connects to its master twice, which can leave it spinning', async () => {
+  const log = await k('logs', '--namespace', plenumNamespace, 'plenum-object-store-0');
+  expect(log).toContain('+ client .s3@');
+  expect(log).not.toContain('redirected to leader');
 });
