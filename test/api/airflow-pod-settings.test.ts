@@ -183,6 +183,18 @@ test('what envFrom and volumes name is waited for, restarts those that read it, 
   expect(await cluster.templates()).toEqual(before);
 });
 
+test("the gate masks the Secrets in a pod template's envFrom too", async () => {
+  const envFrom = [{ secretRef: { name: 'vault' }, prefix: 'VAULT_' }];
+  const cluster = await started({
+    components: { dagProcessor: { podTemplate: { spec: { containers: [{ name: 'base', envFrom }] } } } },
+  });
+  await cluster.setSecret('vault', { ROLE: 'hunter2' });
+  await cluster.reaches('Ready');
+  const gate = JSON.parse((await cluster.child(kube.configMaps, 'gate')).data['pod.json']);
+  const { value } = gate.spec.containers[0].env.find(({ name }) => name === 'PLENUM_SECRET_VARIABLES');
+  expect(value.split(',')).toContain('VAULT_ROLE');
+});
+
 test("envFrom and volumes give tasks the team's Secrets, but no cluster's keys unless that is asked for", async () => {
   const dags = { git: { ...git, authSecretRef: { name: 'vault' } } };
   const mounting = (secretName) => ({

@@ -14,7 +14,7 @@ import { withSecretMasks } from '../pod/secret-masks.ts';
  * up. The commit that mends the DAGs for the new version has to pass.
  */
 export async function publishGateTemplate(step: StepContext, inputs: PodInputs): Promise<void> {
-  const template = await finishPod(step, gatePod(inputs));
+  const template = await finishPod(step, await gatePod(step, inputs));
   const data = { 'pod.json': JSON.stringify(template), image: inputs.image.reference };
   await step.apply(configMaps, { metadata: childMetadata(step.cluster, 'gate', 'config'), data });
 }
@@ -39,7 +39,7 @@ export function withImage(
 }
 
 /** A file must meet here what it will meet in the DAG processor, but for the database and the fernet key. */
-function gatePod(inputs: PodInputs): PodTemplate {
+async function gatePod(step: StepContext, inputs: PodInputs): Promise<PodTemplate> {
   const { cluster, settings } = inputs;
   const pod = airflowPod(inputs, {
     role: 'gate',
@@ -57,7 +57,7 @@ function gatePod(inputs: PodInputs): PodTemplate {
   });
   // The user's probes watch a DAG processor.
   const base = { name: 'base', startupProbe: null, readinessProbe: null, livenessProbe: null };
-  return mergePodTemplate(withSecretMasks(pod, inputs), {
+  return mergePodTemplate(await withSecretMasks(step, pod), {
     spec: { containers: [base], restartPolicy: 'Never', terminationGracePeriodSeconds: 2 },
   });
 }

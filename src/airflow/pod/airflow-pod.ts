@@ -10,6 +10,7 @@ import { unplacedPod, type AirflowImage, type PodPart } from './base.ts';
 import { userConfigEnv } from './config.ts';
 import { databaseAccess } from './database-access.ts';
 import {
+  envSourcesOf,
   importedVariables,
   overridingDefaults,
   ownedVariableGuard,
@@ -38,7 +39,8 @@ export interface PodInputs {
 
 export async function podInputs(step: StepContext, image: AirflowImage): Promise<PodInputs> {
   const { settings, pythonPackage } = step.controller;
-  return { cluster: step.cluster, settings, pythonPackage, image, sourceKeys: await readSourceKeys(step) };
+  const sourceKeys = await readSourceKeys(step, envSourcesOf(step.cluster));
+  return { cluster: step.cluster, settings, pythonPackage, image, sourceKeys };
 }
 
 export interface AirflowPodOptions {

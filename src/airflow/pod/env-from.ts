@@ -1,4 +1,5 @@
 // What the spec's `envFrom` brings. The kubelet reads the values, but which names they have matters here too.
+import type { AirflowCluster } from '../../api/airflow/cluster.ts';
 import { workloadsOf } from '../../api/airflow/executor.ts';
 import { remedyIfIneffective } from '../../api/airflow/ineffective-config.ts';
 import { isOwnedVariable, ownedVariablePattern } from '../../api/airflow/owned-config.ts';
@@ -23,18 +24,19 @@ export interface ImportedVariable {
 const titleOf = ({ secretRef, configMapRef }: EnvSource): string =>
   secretRef ? `Secret "${secretRef.name}"` : `ConfigMap "${configMapRef?.name}"`;
 
-export async function readSourceKeys(step: StepContext): Promise<SourceKeys> {
-  const { spec } = step.cluster;
-  const layers = [spec, ...componentKeys.map((key) => spec.components[key]), ...workloadsOf(step.cluster)];
-  const entries = layers
-    .flatMap(({ envFrom = [] }) => envFrom)
-    .map(async (source) => {
-      const { secretRef, configMapRef } = source;
-      const object = await (secretRef
-        ? step.secret(secretRef.name)
-        : step.configMap(configMapRef?.name ?? ''));
-      return [titleOf(source), Object.keys(object?.data ?? {}).toSorted()] as const;
-    });
+/** Every `envFrom` of the spec, but for those in pod templates. */
+export function envSourcesOf(cluster: AirflowCluster): EnvSource[] {
+  const { spec } = cluster;
+  const layers = [spec, ...componentKeys.map((key) => spec.components[key]), ...workloadsOf(cluster)];
+  return layers.flatMap(({ envFrom = [] }) => envFrom);
+}
+
+export async function readSourceKeys(step: StepContext, sources: EnvSource[]): Promise<SourceKeys> {
+  const entries = sources.map(async (source) => {
+    const { secretRef, configMapRef } = source;
+    const object = await (secretRef ? step.secret(secretRef.name) : step.configMap(configMapRef?.name ?? ''));
+    return [titleOf(source), Object.keys(object?.data ?? {}).toSorted()] as const;
+  });
   return new Map(await Promise.all(entries));
 }
 

@@ -1,17 +1,21 @@
+import type { EnvSource } from '../../api/airflow/pod-contents.ts';
 import type { PodTemplate } from '../../kube/objects.ts';
 import { mergePodTemplate } from '../../kube/strategic-merge.ts';
-import type { PodInputs } from './airflow-pod.ts';
+import type { StepContext } from '../engine/context.ts';
 import { literal } from './base.ts';
-import { importedVariables } from './env-from.ts';
+import { importedVariables, readSourceKeys } from './env-from.ts';
 
 /**
  * For a pod with the DAG processor's settings, whose errors go into the status. Tells
  * python/plenum_airflow/dag_processor/masks.py which of its variables and files come from Secrets.
  */
-export function withSecretMasks(pod: PodTemplate, { cluster: { spec }, sourceKeys }: PodInputs): PodTemplate {
-  const sources = [spec, spec.components.dagProcessor].flatMap(({ envFrom = [] }) => envFrom);
-  const imported = importedVariables(sources, sourceKeys).map(({ variable }) => variable);
-  const secretNames = [...(pod.spec.containers[0]?.env ?? []), ...imported].flatMap(({ name, valueFrom }) =>
+export async function withSecretMasks(step: StepContext, pod: PodTemplate): Promise<PodTemplate> {
+  const [base] = pod.spec.containers;
+  const sources = (base?.envFrom ?? []).filter(({ secretRef }) => secretRef?.name) as EnvSource[];
+  const imported = importedVariables(sources, await readSourceKeys(step, sources)).map(
+    ({ variable }) => variable,
+  );
+  const secretNames = [...(base?.env ?? []), ...imported].flatMap(({ name, valueFrom }) =>
     valueFrom?.secretKeyRef ? name : [],
   );
   const env = [

@@ -31,7 +31,7 @@ export async function trialPod(
     refinement: { ...cluster.spec.jobs, resources: undefined },
     parts: [{ container, spec: { serviceAccountName, restartPolicy: 'Never' } }],
   });
-  const { metadata, spec } = withSecretMasks(pod, inputs);
+  const { metadata, spec } = await withSecretMasks(step, pod);
   // A sidecar would keep the Job from ending, and a probe looks for a main loop.
   const containers = spec.containers
     .filter(({ name }) => name === 'base')
