@@ -72,7 +72,7 @@ describe('a new version', { concurrent: true }, () => {
     expect(JSON.parse(env.PLENUM_SECRET_MOUNTS)).toContain('/keys');
   });
 
-  test('is not tried while the settings of any pod are refused, but an upgrade that has begun goes on', async () => {
+  test('is not tried while the settings of any pod are refused or name what is missing, but an upgrade that has begun goes on', async () => {
     const cluster = await served();
     await cluster.setSecret('owned', { AIRFLOW__CORE__FERNET_KEY: 'key' });
     const importing = (name) => ({ envFrom: [{ secretRef: { name } }] });
@@ -83,6 +83,15 @@ describe('a new version', { concurrent: true }, () => {
       [{ components: { scheduler: importing('owned') } }, 'OwnedSetting'],
       [{ executor: { kubernetes: { queues: { big: importing('owned') } } } }, 'OwnedSetting'],
       [{ executor: { celery: { workerGroups: { big: importing('owned') } } } }, 'OwnedSetting'],
+      [{ components: { triggerer: importing('absent') } }, 'SecretNotFound'],
+      [
+        {
+          executor: {
+            celery: { workerGroups: { big: { envFrom: [{ configMapRef: { name: 'absent' } }] } } },
+          },
+        },
+        'ConfigMapNotFound',
+      ],
     ] as const) {
       await cluster.apply({ ...base, ...spec });
       await cluster.shows('Ready', reason);

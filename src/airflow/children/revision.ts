@@ -51,7 +51,8 @@ export async function stampPod(
   };
 }
 
-async function readInput(step: StepContext, input: Input): Promise<unknown> {
+/** Halts if the input is missing, unless it is optional. */
+export async function readInput(step: StepContext, input: Input): Promise<unknown> {
   const { kind, name, key, optional } = input;
   const object = await (kind === 'Secret' ? step.secret(name) : step.configMap(name));
   const data: Record<string, string> = {

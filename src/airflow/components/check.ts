@@ -1,3 +1,4 @@
+import { readInput } from '../children/revision.ts';
 import type { StepContext } from '../engine/context.ts';
 import { Halt, waiting } from '../engine/outcome.ts';
 import type { Executor } from '../executors/executor.ts';
@@ -5,6 +6,7 @@ import type { TaskLogs } from '../logs/step.ts';
 import { componentKeys } from '../names.ts';
 import { podInputs } from '../pod/airflow-pod.ts';
 import type { AirflowImage, PodPart } from '../pod/base.ts';
+import { inputsOf } from '../pod/inputs.ts';
 import { stepReasons } from '../reasons.ts';
 import { componentPod } from './pods.ts';
 
@@ -17,7 +19,10 @@ interface Needs {
   executor: Executor;
 }
 
-/** Halts if the components step would refuse the pods' settings. Airflow could then be stopped, but not started again. */
+/**
+ * Halts if the components step would refuse the pods' settings, or wait for something that they read. Airflow could
+ * then be stopped, but not started again.
+ */
 export async function checkPodSettings(
   step: StepContext,
   { image, confined, logs, logins, executor }: Needs,
@@ -25,6 +30,12 @@ export async function checkPodSettings(
   if (!confined) throw new Halt(waiting(stepReasons.Waiting, 'Waiting for DagAuthorsConfined.'));
   const base = step.cluster.status?.image ?? '';
   const inputs = { ...(await podInputs(step, image ?? { reference: base, base })), logs: logs?.pods };
-  for (const key of componentKeys) componentPod(inputs, key, { scheduler: executor.schedulerPart, logins });
-  executor.templates(inputs);
+  const pods = [
+    ...componentKeys.map((key) => componentPod(inputs, key, { scheduler: executor.schedulerPart, logins })),
+    ...executor.templates(inputs),
+  ];
+  // Only what the spec names must be there already. Plenum may have yet to make the rest.
+  const spec = JSON.stringify(step.cluster.spec);
+  const usersOwn = pods.flatMap((pod) => inputsOf(pod.spec)).filter(({ name }) => spec.includes(`"${name}"`));
+  for (const input of usersOwn) await readInput(step, input);
 }
