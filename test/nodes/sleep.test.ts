@@ -30,7 +30,8 @@ afterAll(() => kubernetes.client.delete(namespaces, { name: team.namespace }));
 test('all instances stop, and a call at the public address brings them back', async () => {
   await team.reaches('AvailabilityReady', 'HighlyAvailable');
   await asleep(team);
-  expect((await team.https('GET', '/api/v2/dags')).status).toBe(401);
+  const { status, body } = await team.https('GET', '/api/v2/dags');
+  expect(status, body).toBe(401);
   await team.trigger('manual', 'after-sleep');
   await awake(team);
   await soon(async () => expect(await runsOf(team, 'manual')).toMatchObject([{ state: 'success' }]));

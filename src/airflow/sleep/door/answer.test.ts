@@ -3,6 +3,7 @@ import { createServer, request, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
+import { freePorts } from '../../../../test/servers/daemon.ts';
 import { systemClock } from '../../../kube/clock.ts';
 import { answer } from './answer.ts';
 
@@ -20,10 +21,11 @@ async function door() {
     received.push(`${method} ${url} ${headers.authorization} ${(await text(incoming)).length}`);
     response.writeHead(201, { 'set-cookie': ['a=1', 'b=2'] }).end('made');
   });
-  const state = { knocks: 0, isAwake: false, mayForward: true, passedMs: 0, answered: 0 };
+  const closed = { host: '127.0.0.1', port: (await freePorts(1))[0] };
+  const state = { knocks: 0, isAwake: false, isReachable: true, mayForward: true, passedMs: 0, answered: 0 };
   const behind = {
     knock: () => state.knocks++,
-    upstream: () => (state.isAwake ? airflow : undefined),
+    upstream: () => (state.isAwake ? (state.isReachable ? airflow : closed) : undefined),
     mayForward: async () => state.mayForward,
   };
   const clock = { ...systemClock, monotonic: () => state.passedMs };
@@ -54,6 +56,16 @@ test('a call is held, and is passed on once and whole', async () => {
   ]);
   expect(response.headers.get('connection')).toBe('close');
   expect(received).toEqual(['POST /api/v2/x?a=%20 Bearer t 3000000']);
+});
+
+test('a call is still held while the API server is ready, but can not be reached', async () => {
+  const { state, received, call, knocked } = await door();
+  Object.assign(state, { isAwake: true, isReachable: false });
+  const held = call('/api/v2/x', { method: 'POST', headers: { authorization: 'Bearer t' }, body: '{}' });
+  await knocked();
+  state.isReachable = true;
+  expect((await held).status).toBe(201);
+  expect(received).toEqual(['POST /api/v2/x Bearer t 2']);
 });
 
 test('a call whose caller has given up has no effect', async () => {

@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { request as httpRequest, type IncomingMessage, type ServerResponse } from 'node:http';
+import { connect, type Socket } from 'node:net';
 import type { Clock } from '../../../kube/clock.ts';
 import { visitOf } from './visit.ts';
 import { waitingPage } from './waiting-page.ts';
@@ -20,7 +22,8 @@ export interface BehindDoor {
 /** Node ends a request whose body is not read within five minutes. */
 const holdMs = 4 * 60_000;
 const lookEveryMs = 100;
-/** For the Service to lead to the API server again. */
+const connectMs = 5000;
+/** For the network to lead to a new API server. */
 const rerouteMs = 1000;
 
 /** Answers in Airflow's place. A call is held until an API server serves, and is passed on at most once. */
@@ -44,39 +47,45 @@ export async function answer(
   const gone = new AbortController();
   response.once('close', () => gone.abort());
   const deadline = clock.monotonic() + holdMs;
-  while (!cluster.upstream() && !gone.signal.aborted && clock.monotonic() < deadline) {
-    await clock.sleep(lookEveryMs, gone.signal);
-    cluster.knock();
-  }
-  const mayForward = await cluster.mayForward();
-  const upstream = cluster.upstream();
   // A caller that has given up may try again, so its request must have no effect.
-  if (gone.signal.aborted) return;
-  if (!upstream)
-    return refuse(
-      response,
-      "Airflow has not woken yet, and the request had no effect. The cluster's status says why.",
-    );
-  if (mayForward) return forward(request, response, upstream, gone.signal);
-  await clock.sleep(rerouteMs, gone.signal);
-  // Relative, and with one slash, so that it names no other host.
-  response.writeHead(307, { location: `/${(request.url ?? '').replace(/^[/\\]+/, '')}` }).end();
+  while (!gone.signal.aborted && clock.monotonic() < deadline) {
+    if (cluster.upstream() && !(await cluster.mayForward())) {
+      await clock.sleep(rerouteMs, gone.signal);
+      // Relative, and with one slash, so that it names no other host.
+      return void response
+        .writeHead(307, { location: `/${(request.url ?? '').replace(/^[/\\]+/, '')}` })
+        .end();
+    }
+    const upstream = cluster.upstream();
+    const socket = upstream && (await connectTo(upstream, gone.signal));
+    if (socket) return forward(request, response, socket);
+    await clock.sleep(upstream ? rerouteMs : lookEveryMs, gone.signal);
+    if (!gone.signal.aborted) cluster.knock();
+  }
+  refuse(
+    response,
+    "Airflow has not woken yet, and the request had no effect. The cluster's status says why.",
+  );
 }
 
-function forward(
-  request: IncomingMessage,
-  response: ServerResponse,
-  upstream: Upstream,
-  signal: AbortSignal,
-): void {
+/** Undefined if it can't be reached. A new pod may be ready before the network's policies let anyone in. */
+async function connectTo(upstream: Upstream, signal: AbortSignal): Promise<Socket | undefined> {
+  const socket = connect({ ...upstream, signal });
+  try {
+    await once(socket, 'connect', { signal: AbortSignal.timeout(connectMs) });
+    return socket;
+  } catch {
+    return void socket.destroy();
+  }
+}
+
+function forward(request: IncomingMessage, response: ServerResponse, socket: Socket): void {
   const { expect, upgrade, connection, ...headers } = request.headers;
   const onward = httpRequest({
-    ...upstream,
+    createConnection: () => socket,
     method: request.method,
     path: request.url,
-    headers,
-    agent: false,
-    signal,
+    headers: { ...headers, connection: 'close' },
   });
   onward.on('response', (answered) => {
     response.writeHead(answered.statusCode ?? 502, answered.rawHeaders);
