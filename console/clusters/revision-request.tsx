@@ -36,7 +36,13 @@ interface DialogProps extends Props {
 export function RequestDialog({ cluster: { metadata }, source, picked, onClose }: DialogProps): VNode {
   const { action, entry, newest } = picked;
   async function ask(): Promise<void> {
-    const json: RevisionChoice = { action, source: source.name, revision: entry.revision, newest };
+    const json: RevisionChoice = {
+      action,
+      source: source.name,
+      revision: entry.revision,
+      entry: entry.number,
+      newest,
+    };
     const path = pathTo(metadata.namespace ?? '', 'clusters', metadata.name, 'revision');
     lastAsked.value = await requestJson<RevisionRequest>(path, { method: 'POST', json });
   }

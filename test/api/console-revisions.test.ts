@@ -110,7 +110,7 @@ test('a revision is checked, held with its errors as text, and promoted', async 
   await press('Promote the revision');
   await sees('Asked for a promotion', 'DAGs');
   const { id, ...request } = await asked();
-  expect(request).toEqual({ action: 'promote', source: 'dags', revision: commit(4), newest: 4 });
+  expect(request).toEqual({ action: 'promote', source: 'dags', revision: commit(4), entry: 4, newest: 4 });
 
   const history = [{ ...live(4), verdict: 'Promoted' }, wasLive(3)];
   await report({
@@ -135,7 +135,13 @@ test('a rollback names the history that was seen, shows its refusal, and is aske
   await press('Roll back the DAGs');
   await sees('Asked for a rollback');
   const first = await asked();
-  expect(first).toMatchObject({ action: 'rollback', source: 'team', revision: commit(1), newest: 2 });
+  expect(first).toMatchObject({
+    action: 'rollback',
+    source: 'team',
+    revision: commit(1),
+    entry: 1,
+    newest: 2,
+  });
   await report(extra({ ...moved, revisionRequest: { id: first.id, refusal: markup } }));
   await page.getByRole('group', { name: 'Source team' }).getByRole('alert').getByText(markup).waitFor();
 

@@ -120,6 +120,8 @@ export const revisionRequest = z.object({
   source: z.string(),
   /** Or its beginning. */
   revision: z.string().max(64).optional(),
+  /** For a rollback, the number in the history. It is exact where one commit has several snapshots. */
+  entry: z.int().optional(),
   /** The newest number in the history that the person saw. A request is refused once the source has moved on. */
   newest: z.int(),
 });

@@ -36,10 +36,10 @@ const deployed = (first: string, ...later: string[]) =>
 const held = (history: History, version: string) => check(push(history, version), { problemCount: 1 });
 
 let requests = 0;
-const ask = (action: 'promote' | 'rollback') => (history: History, revision?: string) =>
+const ask = (action: 'promote' | 'rollback') => (history: History, revision?: string, entry?: number) =>
   carryOut(
     history,
-    { id: `${++requests}`, action, source: 'dags', revision, newest: history.entries[0].number },
+    { id: `${++requests}`, action, source: 'dags', revision, entry, newest: history.entries[0].number },
     now,
   );
 const [promote, rollBack] = [ask('promote'), ask('rollback')];
@@ -166,6 +166,12 @@ describe('promote and rollback', () => {
     const widened = push(deployed('a'), 'wider', { revision: 'commit-a' });
     const promoted = promote(check(widened, { problemCount: 1 }), 'commit-a');
     expect([live(promoted), live(rollBack(promoted, 'commit-a'))]).toEqual(['wider', 'a']);
+  });
+
+  test('each snapshot of one commit can be picked by its number', () => {
+    const widened = check(push(deployed('a'), 'wider', { revision: 'commit-a' }));
+    const history = check(push(widened, 'b'));
+    expect([1, 2].map((entry) => live(rollBack(history, 'commit-a', entry)))).toEqual(['a', 'wider']);
   });
 
   test('a request that is repeated is carried out once', () => {

@@ -149,10 +149,10 @@ export function carryOut(history: History, request: RevisionRequest, now: string
       `The source has changed meanwhile, to ${newest.revision}. Look at the history, and ask again.`,
     );
   const act = request.action === 'promote' ? promote : rollBack;
-  return { ...act(history, request.revision, now), requestId: request.id };
+  return { ...act(history, request, now), requestId: request.id };
 }
 
-function promote(history: History, wanted: string | undefined, now: string): History {
+function promote(history: History, { revision: wanted }: RevisionRequest, now: string): History {
   const [newest] = history.entries;
   if (wanted && !matches(history, wanted).includes(newest))
     throw new Refusal(`Only what the source holds now can be promoted, which is ${newest.revision}.`);
@@ -160,8 +160,10 @@ function promote(history: History, wanted: string | undefined, now: string): His
   return release(history, newest.liveAt ? newest.verdict : 'Promoted', now);
 }
 
-function rollBack(history: History, wanted: string | undefined, now: string): History {
-  const target = wanted ? findEntry(history, wanted, liveEntry(history)) : previousEntry(history);
+function rollBack(history: History, { revision, entry }: RevisionRequest, now: string): History {
+  const target =
+    history.entries.find(({ number }) => number === entry) ??
+    (revision ? findEntry(history, revision, liveEntry(history)) : previousEntry(history));
   if (!target) throw new Refusal(`No revision from before ${liveEntry(history).revision} is kept.`);
   if (!target.liveAt)
     throw new Refusal(`${target.revision} was never live, so there is no going back to it.`);
