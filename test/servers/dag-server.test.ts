@@ -1,10 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
+import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { folderToConfigMap } from '../../src/dag-files/folder-config-map.ts';
 import { systemClock } from '../../src/kube/clock.ts';
 import { maxBytecodeBytes, maxImportErrorLength } from '../../src/programs/dag-server/protocol.ts';
 import { Database } from '../../src/programs/dag-server/store/database.ts';
+import { migrate } from '../../src/programs/dag-server/store/schema.ts';
 import { SnapshotStore } from '../../src/programs/dag-server/store/snapshots.ts';
 import { decodeData } from '../../src/storage/secrets.ts';
 import { applyChanges } from '../support/loopback-git.ts';
@@ -390,6 +392,21 @@ describe('the store', () => {
     await database.query(`UPDATE plenum.snapshot SET retired_at = retired_at - interval '1 day'`);
     expect((await server.sync()).version).not.toBe(version);
     expect(await storedBytes(database)).toBe(80_000);
+  });
+
+  test('a connection that has looked for the schema before finds it once another has made it', async () => {
+    const database = await postgres.createDatabase();
+    const late = new pg.Client(database.uri);
+    await late.connect();
+    onTestFinished(() => late.end());
+    await late.query(
+      "BEGIN; SELECT to_regnamespace('plenum') IS NOT NULL, to_regclass('plenum.format') IS NOT NULL",
+    );
+    await database.query('CREATE SCHEMA plenum');
+
+    await migrate({ query: async (text, values) => (await late.query(text, values)).rows });
+    await late.query('COMMIT');
+    expect(await database.query('SELECT FROM plenum.format WHERE version > 0')).toHaveLength(1);
   });
 
   test('a store in format 1 opens', async () => {

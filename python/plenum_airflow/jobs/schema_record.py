@@ -42,7 +42,8 @@ def lock_schema(session: Session) -> None:
     """Makes the schema `plenum` if need be, and keeps others from changing it until the transaction ends."""
     session.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": _WRITE_LOCK})
     # Even IF NOT EXISTS needs a right that the user of an external database may lack.
-    if session.scalar(text("SELECT to_regnamespace('plenum')")) is None:
+    # to_regnamespace() answers from the connection's cache, which misses what the lock's last holder made.
+    if not session.scalar(text("SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'plenum')")):
         session.execute(text("CREATE SCHEMA plenum"))
 
 

@@ -2,6 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta, timezone
 from uuid import uuid4
 
+from sqlalchemy import text
+
+from plenum_airflow.jobs import schema_record
 from plenum_airflow.usage import log_line, store, summary
 from plenum_airflow.usage.protocol import Report, Usage
 
@@ -39,6 +42,16 @@ def test_a_try_has_one_row_of_bounded_size_whatever_it_sends_at_once(database):
     ((stints, cpu, size),) = database.sql("SELECT stints, cpu_seconds, length(recent_stints) FROM plenum.usage")
     assert (stints, cpu) == (100, 100)
     assert size < 200
+
+
+def test_a_writer_that_waited_finds_the_schema_that_another_made(database):
+    with database.sessions.begin() as late:
+        assert late.scalar(text("SELECT to_regclass('plenum.usage')")) is None
+        with database.sessions.begin() as early:
+            schema_record.lock_schema(early)
+        schema_record.lock_schema(late)
+        late.execute(text("CREATE TABLE plenum.late ()"))
+    assert database.sql("SELECT count(*) FROM plenum.late") == [(0,)]
 
 
 def test_a_report_finds_a_try_that_has_moved_to_the_history(database):

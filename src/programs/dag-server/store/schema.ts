@@ -51,8 +51,10 @@ export class NewerFormatError extends Error {}
 /** Brings the schema up to date. The caller holds the write lock. */
 export async function migrate(db: Queryable): Promise<void> {
   // Asked first, since even IF NOT EXISTS needs a right that the user of an external database may lack.
+  // to_regnamespace() answers from the connection's cache, which misses what the lock's last holder made.
   const [found] = await db.query<{ schema: boolean; format: boolean }>(
-    `SELECT to_regnamespace('plenum') IS NOT NULL AS schema, to_regclass('plenum.format') IS NOT NULL AS format`,
+    `SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'plenum') AS schema,
+            to_regclass('plenum.format') IS NOT NULL AS format`,
   );
   if (!found?.schema) await db.query('CREATE SCHEMA plenum');
   if (!found?.format)
