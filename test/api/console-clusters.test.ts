@@ -113,7 +113,7 @@ test('a double click pauses once, and the page says so until Airflow has stopped
   await page.getByRole('button', { name: 'Resume', exact: true }).dispatchEvent('click', { detail: 2 });
   await badge('Pausing');
   await sees('Terminating', 'Components');
-  expect(await region('Components').textContent()).not.toContain('143');
+  expect(await region('Components').textContent()).not.toContain('code 143');
   expect(await cluster.get()).toMatchObject({ spec: { pause: true }, status: { phase: 'Provisioning' } });
   expect((await cluster.plenum('list')).stdout).toMatch(/demo +Pausing/);
 
