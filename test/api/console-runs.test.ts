@@ -20,7 +20,8 @@ afterAll(() => platform?.stop());
 
 const ago = (seconds: number) => Date.now() - seconds * 1000;
 const ended = (hour: number, state: string) => {
-  const startedAt = ago(hour * 3600);
+  // The page's clock is up to a second behind, so on the hour it could still say 59m.
+  const startedAt = ago(hour * 3600 + 600);
   const runId = `scheduled__${timestamp(startedAt)}`;
   return { dagId: 'sales_hourly', runId, type: 'scheduled', state, startedAt, endedAt: startedAt + 200_000 };
 };
