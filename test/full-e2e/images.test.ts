@@ -1,5 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
+import { debian } from '../../src/local/images/catalog.ts';
+import { addImage } from '../../src/local/index.ts';
 import { plenumNamespace } from '../../src/local/local-cluster.ts';
+import { folderOf } from '../support/gated-project.ts';
 import { k, pod, soon } from '../support/plain-pods.ts';
 
 test('the Airflow and PostgreSQL images work together under an arbitrary uid', async () => {
@@ -44,4 +48,12 @@ test('no part of the object store connects to its master twice, which can leave 
   const log = await k('logs', '--namespace', plenumNamespace, 'plenum-object-store-0');
   expect(log).toContain('+ client .s3@');
   expect(log).not.toContain('redirected to leader');
+});
+
+test('builds that are asked for together take turns on the storage that they share', async () => {
+  // Every build mounts this folder, so of two that overlap, one fails.
+  const step = `RUN flock --nonblock /run/host/conda sleep 5 # ${randomUUID()}`;
+  const folder = await folderOf({ Dockerfile: `ARG BASE\nFROM \${BASE}\n${step}\n` });
+  const builds = ['test-first', 'test-second'].map((id) => addImage({ id, folder, base: debian }));
+  expect(await Promise.allSettled(builds)).toMatchObject([{ status: 'fulfilled' }, { status: 'fulfilled' }]);
 });

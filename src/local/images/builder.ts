@@ -2,6 +2,7 @@ import { cp, mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { packagePath } from '../../package-root.ts';
 import { hashTree, hashValue } from '../content-hash.ts';
+import { withLock } from '../lock.ts';
 import { findProgram, unpackedFiles } from '../programs.ts';
 import type { Progress } from '../progress.ts';
 import { run } from '../run.ts';
@@ -11,7 +12,7 @@ import { ImageStore, type StoredImage } from './store.ts';
 
 export const builderPrograms = ['buildah', 'netavark', 'mmdebstrap'];
 
-/** Builds images with buildah, each at most once for the same inputs, and side by side where their bases allow. */
+/** Builds images with buildah, each at most once for the same inputs. */
 export class ImageBuilder {
   private readonly store: ImageStore;
   private readonly started = new Map<Image, Promise<StoredImage>>();
@@ -148,10 +149,13 @@ export class ImageBuilder {
     const trust = verb.startsWith('rm')
       ? []
       : [`--signature-policy=${packagePath('images/buildah/policy.json')}`];
-    await this.isolated(['buildah', ...storage, verb, ...trust, ...args], {
-      CONTAINERS_CONF: packagePath('images/buildah/containers.conf'),
-      CONTAINERS_HELPER_BINARY_DIR: join(unpackedFiles('netavark'), 'usr/lib/podman'),
-    });
+    // One at a time: a buildah that opens the storage can take another's half-written layer for a leftover, and delete it.
+    await withLock(join(this.cache, 'buildah.lock'), () =>
+      this.isolated(['buildah', ...storage, verb, ...trust, ...args], {
+        CONTAINERS_CONF: packagePath('images/buildah/containers.conf'),
+        CONTAINERS_HELPER_BINARY_DIR: join(unpackedFiles('netavark'), 'usr/lib/podman'),
+      }),
+    );
   }
 
   /** Keeps a build's mounts and processes off the host, even if it is interrupted. */
