@@ -21,7 +21,6 @@ beforeAll(async () => {
   await team.create({
     dags: { source: 'configMap', configMap: { name: 'dags' } },
     highAvailability: true,
-    ...sleepy,
   });
 });
 
@@ -29,6 +28,8 @@ afterAll(() => kubernetes.client.delete(namespaces, { name: team.namespace }));
 
 test('all instances stop, and a call at the public address brings them back', async () => {
   await team.reaches('AvailabilityReady', 'HighlyAvailable');
+  // Only now, because the third instance can take longer to join than the cluster takes to become idle.
+  await team.edit(sleepy);
   await asleep(team);
   const { status, body } = await team.https('GET', '/api/v2/dags');
   expect(status, body).toBe(401);
