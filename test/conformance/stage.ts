@@ -2,6 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { poll } from '../../bench/waiting.ts';
 import { componentOf } from '../../src/api/labels.ts';
+import { messageOf } from '../../src/kube/errors.ts';
 import { hasFinished } from '../../src/kube/pod-state.ts';
 import { pods } from '../../src/kube/resources.ts';
 import type { Change } from '../../src/local/git-server.ts';
@@ -29,11 +30,27 @@ export function stageFor(system: System, name: string, { seconds, isStrict }: Pa
   const { api, namespace, kubernetes } = system;
   const { client } = kubernetes;
 
-  const until = <T>(look: () => Promise<T | false | undefined>) =>
-    poll({ signal: AbortSignal.timeout(seconds * 1000) } as never, 2000, look).catch((error: unknown) => {
-      if (isStrict) throw error;
-      return undefined;
-    });
+  async function until<T>(look: () => Promise<T | false | undefined>) {
+    try {
+      return await poll({ signal: AbortSignal.timeout(seconds * 1000) } as never, 2000, look);
+    } catch (error) {
+      if (!isStrict) return undefined;
+      // The cluster is deleted with its suite, so this is all that will be known.
+      const facts = await whereItStands().catch(messageOf);
+      throw new Error(`${messageOf(error)}, while waiting for ${String(look)}\n${facts}`, { cause: error });
+    }
+  }
+
+  async function whereItStands() {
+    const { task_instances: tasks } = await api('GET', `${dagPath(name)}/dagRuns/~/taskInstances`);
+    const { event_logs: events } = await api('GET', `/eventLogs?dag_id=${encodeURIComponent(name)}`);
+    const ofTasks = ['task_id', 'state', 'try_number', 'hostname', 'queued_when', 'start_date', 'end_date'];
+    return [
+      ...tasks.map((task) => JSON.stringify(task, ofTasks)),
+      ...events.map((event) => JSON.stringify(event, ['when', 'task_id', 'event', 'extra'])),
+    ].join('\n');
+  }
+
   const subjects = (to: string) => subjectsTo(kubernetes, namespace, to);
   const livePods = async (labelSelector: string) =>
     (await client.list(pods, { namespace, labelSelector })).filter((pod) => !hasFinished(pod));
