@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from threading import Thread
+from threading import Lock, Thread
 
 from plenum_airflow.bundle import home, snapshots
 
@@ -14,6 +14,7 @@ MAIN_SOURCE = "dags"
 POLL_SECONDS = 2
 
 log = logging.getLogger(__name__)
+_syncing = Lock()
 
 
 def start(*, importable: bool) -> None:
@@ -23,11 +24,14 @@ def start(*, importable: bool) -> None:
     # Plugins are about to be loaded, and may read it.
     with suppress(Exception):
         sync()
+    # Workers, triggerers and schedulers fork. A child that was forked in mid-sync may inherit a held lock, such as that
+    # of libc's resolver, and then hangs at its first lookup of a name.
+    os.register_at_fork(before=_syncing.acquire, after_in_parent=_syncing.release, after_in_child=_syncing.release)
     Thread(target=_follow, name="dags-folder", daemon=True).start()
 
 
 def fork() -> None:
-    """For a process that forks, and so must have no thread. The child ends soon after its parent."""
+    """For a process that forks for each task, and so can't wait for a sync. The child ends soon after its parent."""
     parent = os.getpid()
     if os.fork() == 0:
         try:
@@ -40,13 +44,14 @@ def _follow(goes_on: Callable[[], bool] = lambda: True) -> None:
     last_error = ""
     while goes_on():
         time.sleep(POLL_SECONDS)
-        try:
-            sync()
-            last_error = ""
-        except Exception as error:
-            if str(error) != last_error:
-                log.warning("%s/dags stays as it is: %s", home.REAL_HOME, error)
-            last_error = str(error)
+        with _syncing:
+            try:
+                sync()
+                last_error = ""
+            except Exception as error:
+                if str(error) != last_error:
+                    log.warning("%s/dags stays as it is: %s", home.REAL_HOME, error)
+                last_error = str(error)
 
 
 def sync() -> None:
