@@ -93,6 +93,11 @@ function clusterAt(platform, ref) {
     apply: (spec = {}) =>
       client.apply(airflowClusters, { metadata: ref, spec: { dags: { git }, ...spec } }, { manager: 'user' }),
     patch: (spec) => client.patch(airflowClusters, ref, { spec }),
+    /** Once deleted, it stays. The operator might otherwise be done before anyone has looked. */
+    holdDeletion: () =>
+      client.patch(airflowClusters, ref, {
+        metadata: { finalizers: ['plenum.dev/airflow', 'test.example/hold'] },
+      }),
     child: (resource, suffix) => client.get(resource, childRef(suffix)),
     list: (resource, component) =>
       client.list(resource, { namespace, labelSelector: component && `${labels.component}=${component}` }),

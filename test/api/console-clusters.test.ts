@@ -175,9 +175,7 @@ test('a cluster that is being deleted can be neither opened nor saved', async ()
   const cluster = await platform.readyCluster();
   const { url, sees, disabled, field, follow } = await open(cluster, 'clusters/demo/edit');
   await field('spec.dags.git.ref').fill('next');
-  await client.patch(airflowClusters, cluster.ref, {
-    metadata: { finalizers: ['plenum.dev/airflow', 'test.example/hold'] },
-  });
+  await cluster.holdDeletion();
   await client.delete(airflowClusters, cluster.ref);
   await disabled('Save changes', 'demo is being deleted.');
   // As a page that has not heard of the deletion yet would.

@@ -188,10 +188,7 @@ describe('clusters', () => {
 
     await disabled('Delete', 'sales is protected');
     await cluster.patch({ deletionProtection: false });
-    // Or it might be gone before the page or the test has looked.
-    await plane.client.patch(airflowClusters, cluster.ref, {
-      metadata: { finalizers: ['plenum.dev/airflow', 'test.example/hold'] },
-    });
+    await cluster.holdDeletion();
     await press('Delete');
     expect(await page.getByRole('button', { name: 'Delete the cluster' }).isDisabled()).toBe(true);
     await page.keyboard.type('sales\n');
