@@ -24,7 +24,8 @@ export async function exec([command = '', ...args]: string[], options = {}) {
 export async function freePorts(count: number) {
   const ports: number[] = [];
   while (ports.length < count) {
-    const port = 10_000 + Math.floor(Math.random() * 20_000);
+    // Above 10080, the last of the ports that `fetch` and browsers refuse.
+    const port = 10_100 + Math.floor(Math.random() * 20_000);
     // An abstract socket is a lock that all processes see, and that the kernel releases.
     if (!(await tryListen({ path: `\0plenum-test-port-${port}` }))) continue;
     const probe = await tryListen({ port, host: '127.0.0.1' });
