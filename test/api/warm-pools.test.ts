@@ -3,6 +3,7 @@ import { placementPolicies } from '../../src/api/placement/policy.ts';
 import { tasks } from '../../src/api/tasks/task.ts';
 import { timestamp } from '../../src/kube/clock.ts';
 import * as kube from '../../src/kube/resources.ts';
+import { servedAdmissionApi } from '../../src/placement/admission.ts';
 import { eventually } from '../support/eventually.ts';
 import { movableClock, startPlatform } from './airflow-fixture.ts';
 
@@ -246,9 +247,9 @@ test('warm pods land where admission would put task pods, and move when a policy
   expect(placed.map(({ spec }) => spec.nodeSelector)).toEqual([{ pool: 'tasks' }, { pool: 'tasks' }]);
 
   await policy('training', { dag_id: 'train' }, { gpu: 'yes' });
-  await eventually(async () =>
-    expect((await poolOf(cluster)).placedApart).toEqual([{ labels: { dag_id: 'train' }, annotations: {} }]),
-  );
+  // Where the operator places pods, as on the oldest Kubernetes, no policy matches a task's own labels.
+  const apart = (await servedAdmissionApi(client)) ? [{ labels: { dag_id: 'train' }, annotations: {} }] : [];
+  await eventually(async () => expect((await poolOf(cluster)).placedApart).toEqual(apart));
   expect(await holds(cluster, 2)).toEqual(placed);
 
   await client.delete(placementPolicies, metadata);
