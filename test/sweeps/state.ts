@@ -1,9 +1,11 @@
 import { childKinds } from '../../src/airflow/controller.ts';
+import { postgresClusters } from '../../src/kube/cloudnative-pg.ts';
 import * as kube from '../../src/kube/resources.ts';
 
 /** What a namespace holds, less all that must differ between two namespaces: names' digests, uids, keys and times. */
 export async function stateOf(client, namespace: string, kinds = childKinds) {
-  const lasting = kinds.filter((kind) => kind !== kube.jobs);
+  // Jobs come and go, and CloudNativePG is not installed.
+  const lasting = kinds.filter((kind) => kind !== kube.jobs && kind !== postgresClusters);
   const objects = (await Promise.all(lasting.map((kind) => client.list(kind, { namespace })))).flat();
   const entries = objects.map(({ kind, metadata, status, ...content }) => {
     if (kind === 'Secret') content.data = Object.keys(content.data ?? {});
