@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { afterEach, beforeAll, expect, test } from 'vitest';
+import { hasEnded } from '../../src/airflow/gate/pods.ts';
 import { parseQuantity } from '../../src/kube/quantity.ts';
 import { pods, resource, resourceQuotas } from '../../src/kube/resources.ts';
 import { soon } from '../support/airflow.ts';
@@ -30,16 +31,20 @@ afterEach(async () => {
   await kubernetes.client.delete(webhooks, webhook);
 });
 
-/** Sets a quota that leaves that much memory beside the pods that run now. */
+/** Sets a quota that leaves that much memory beside the pods that stay. */
 async function leaveMemory(mebibytes: number) {
+  const { client } = kubernetes;
   const limit = async (amount: string) => {
-    await kubernetes.client.apply(resourceQuotas, {
-      metadata: quota,
-      spec: { hard: { 'requests.memory': amount } },
-    });
+    const hard = { 'requests.memory': amount, pods: '100' };
+    await client.apply(resourceQuotas, { metadata: quota, spec: { hard } });
     return soon(async () => {
-      const { spec, status } = (await kubernetes.client.get(resourceQuotas, quota))!;
+      // The gate's pod ends under a quota, and those of an old spec anyway. Each would leave room behind.
+      const all = await client.list(pods, { namespace: sharedNamespace });
+      expect(await cluster.pods('gate')).toEqual([]);
+      expect(all.filter(({ metadata }) => metadata.deletionTimestamp)).toEqual([]);
+      const { spec, status } = (await client.get(resourceQuotas, quota))!;
       expect(status?.hard).toEqual(spec?.hard);
+      expect(Number(status?.used?.pods)).toBe(all.filter((pod) => !hasEnded(pod)).length);
       return parseQuantity(status!.used!['requests.memory']!);
     });
   };
@@ -166,11 +171,6 @@ test('a task that waits for quota outlives its token and the timeout, and starts
   const waitMs = 123_000;
   await cluster.respecify({ config, executor: { kubernetes: { warmPods: 0 } } });
   await cluster.reaches('Ready', 'Ready');
-  // The pods of the old config still count against the quota, and would leave room when they go.
-  await soon(async () => {
-    const all = await kubernetes.client.list(pods, { namespace: sharedNamespace });
-    expect(all.filter(({ metadata }) => metadata.deletionTimestamp)).toEqual([]);
-  });
   await fullPool(cluster, 0);
   await soon(async () => expect(await cluster.pods('task')).toEqual([]));
   await leaveMemory(0);
