@@ -40,9 +40,8 @@ beforeAll(async () => {
       spec: { containers: [{ name: 'main', image, args: ['node', '-e', collector] }] },
     }),
   );
-  const broken = Array.from({ length: 6 }, (_, n) => [`broken_${n}.py`, 'import airflow, no_dag_module\n']);
   cluster = await sharedAirflow(kubernetes, {
-    dags: { ...probeDags, ...Object.fromEntries(broken) },
+    dags: probeDags,
     spec: { config: { metrics: { statsd_on: 'True', statsd_host: host } } },
   });
 });
@@ -60,6 +59,10 @@ test('the operator reports a sync that found nothing new, and more import errors
     const series = new RegExp(`^${metric}\\{namespace="shared",name="shared",source="dags"\\} (.+)$`, 'm');
     return Number(series.exec((await Promise.all(pages)).join(''))?.[1]);
   };
+  // The gate would hold them.
+  await cluster.edit({ dags: { gate: { enabled: false } } });
+  const broken = Array.from({ length: 6 }, (_, n) => [`broken_${n}.py`, 'import airflow, no_dag_module\n']);
+  await cluster.repository.commit(Object.fromEntries(broken));
   await soon(async () => expect(await valueOf('plenum_airflow_dag_import_errors')).toBe(6));
 
   const arrivedAt = Date.parse((await cluster.get()).status!.dags!.syncedAt!);
@@ -89,6 +92,7 @@ test('OpenTelemetry sends metrics and traces', async () => {
   const otel = { otel_on: 'True', otel_host: host, otel_port: '4318' };
   await cluster.respecify({
     config: { metrics: { ...otel, otel_interval_milliseconds: '2000' }, traces: otel },
+    env: [{ name: 'OTEL_TRACES_EXPORTER', value: 'otlp_proto_http' }],
   });
   await cluster.reaches('Ready', 'Ready');
   expect(await (await cluster.trigger('single', randomUUID())).end()).toBe('success');
