@@ -77,6 +77,8 @@ export async function startFaultTarget(kubernetes: LocalKubernetes) {
       return left.map(({ metadata }) => metadata.name);
     });
     expect(retries ? [] : failed).toEqual([]);
+    // Or the next run would take them for its own.
+    for (const name of failed) await kubernetes.client.delete(kube.pods, { namespace, name });
 
     const executed = (
       await team.sql(`SELECT split_part(key, ' ', 3) FROM variable WHERE key LIKE 'ran ${id} %'`)
