@@ -13,8 +13,8 @@ import { setupFromValues } from '../../src/cli/doctor/setup.ts';
 import { readValues } from '../../src/cli/doctor/values.ts';
 import { secretData, type Pod } from '../../src/kube/objects.ts';
 import * as kube from '../../src/kube/resources.ts';
-import { servedAdmissionApi } from '../../src/placement/admission.ts';
 import { argumentsOf, runProbe } from '../servers/doctor-probe.ts';
+import { suiteKubernetes } from '../support/api-server.ts';
 import { eventually } from '../support/eventually.ts';
 import { output } from '../support/kubernetes.ts';
 import {
@@ -76,7 +76,7 @@ test("a user with few rights is told what wasn't checked, and exits with 0", asy
   expect(result).toMatchObject({ passed: true, complete: false, settings: 'unknown' });
   expect(outcomes(result)).toEqual({
     version: ['ok'],
-    admission: ['ok', (await servedAdmissionApi(plane.client)) ? 'ok' : 'NoMutatingPolicies'],
+    admission: ['ok', suiteKubernetes === 'oldest' ? 'NoMutatingPolicies' : 'ok'],
     cloudnativepg: ['NoCloudNativePG'],
     ...Object.fromEntries(
       ['nodes', 'storage', 'dns', 'policies', 'control-plane'].map((check) => [check, ['NoRights']]),

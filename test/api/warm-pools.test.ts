@@ -3,7 +3,7 @@ import { placementPolicies } from '../../src/api/placement/policy.ts';
 import { tasks } from '../../src/api/tasks/task.ts';
 import { timestamp } from '../../src/kube/clock.ts';
 import * as kube from '../../src/kube/resources.ts';
-import { servedAdmissionApi } from '../../src/placement/admission.ts';
+import { suiteKubernetes } from '../support/api-server.ts';
 import { eventually } from '../support/eventually.ts';
 import { movableClock, startPlatform } from './airflow-fixture.ts';
 
@@ -248,7 +248,7 @@ test('warm pods land where admission would put task pods, and move when a policy
 
   await policy('training', { dag_id: 'train' }, { gpu: 'yes' });
   // Where the operator places pods, as on the oldest Kubernetes, no policy matches a task's own labels.
-  const apart = (await servedAdmissionApi(client)) ? [{ labels: { dag_id: 'train' }, annotations: {} }] : [];
+  const apart = suiteKubernetes === 'oldest' ? [] : [{ labels: { dag_id: 'train' }, annotations: {} }];
   await eventually(async () => expect((await poolOf(cluster)).placedApart).toEqual(apart));
   expect(await holds(cluster, 2)).toEqual(placed);
 

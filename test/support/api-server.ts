@@ -23,7 +23,7 @@ export interface ApiServerOptions {
   kubernetes?: 'oldest' | 'newest';
 }
 
-const ofSuite = process.env.PLENUM_TEST_KUBERNETES === 'oldest' ? 'oldest' : 'newest';
+export const suiteKubernetes = process.env.PLENUM_TEST_KUBERNETES === 'oldest' ? 'oldest' : 'newest';
 const mutatingPolicies = [
   '--feature-gates=MutatingAdmissionPolicy=true',
   '--runtime-config=admissionregistration.k8s.io/v1beta1=true',
@@ -32,7 +32,7 @@ const mutatingPolicies = [
 /** Starts etcd and kube-apiserver on loopback. No controller runs: nothing is scheduled or garbage-collected. */
 export async function startApiServer({
   flags = [],
-  kubernetes = ofSuite,
+  kubernetes = suiteKubernetes,
 }: ApiServerOptions = {}): Promise<ApiServer> {
   // The oldest has no MutatingAdmissionPolicy, and refuses to start with a gate that it doesn't know.
   const [apiServer, ownFlags] =
