@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { afterEach, beforeAll, expect, test } from 'vitest';
-import { hasEnded } from '../../src/airflow/gate/pods.ts';
+import { hasFinished } from '../../src/kube/pod-state.ts';
 import { parseQuantity } from '../../src/kube/quantity.ts';
 import { pods, resource, resourceQuotas } from '../../src/kube/resources.ts';
 import { soon } from '../support/airflow.ts';
@@ -44,7 +44,7 @@ async function leaveMemory(mebibytes: number) {
       expect(all.filter(({ metadata }) => metadata.deletionTimestamp)).toEqual([]);
       const { spec, status } = (await client.get(resourceQuotas, quota))!;
       expect(status?.hard).toEqual(spec?.hard);
-      expect(Number(status?.used?.pods)).toBe(all.filter((pod) => !hasEnded(pod)).length);
+      expect(Number(status?.used?.pods)).toBe(all.filter((pod) => !hasFinished(pod)).length);
       return parseQuantity(status!.used!['requests.memory']!);
     });
   };
