@@ -23,6 +23,7 @@ beforeAll(async () => {
 });
 
 afterEach(async () => {
+  site.onRequest = undefined;
   // So that the next test's clock wakes none of them.
   for (const cluster of clusters.splice(0)) await cluster.patch({ reconciliationPaused: true });
 });
@@ -240,6 +241,17 @@ test('it wakes within an hour once a source has stopped answering the operator',
   await cluster.says('and then wakes, to read a DAG source');
   site.login = undefined;
   expect(await until((time) => time.toBeUndefined())).toMatchObject({ state: 'Stopped', since });
+});
+
+test("a source that can't be followed sets a time to wake before its host answers", async () => {
+  const cluster = await sleeper();
+  cluster.inside.agenda.sources = {};
+  let answer;
+  const answered = new Promise((resolve) => (answer = resolve));
+  site.onRequest = () => answered;
+  const { since, until } = await cluster.sleeps();
+  answer();
+  expect((Date.parse(until) - Date.parse(since)) / hour).toBeCloseTo(1, 1);
 });
 
 test('a commit that mends a source is noticed too', async () => {

@@ -169,8 +169,6 @@ test('a sleep begins with a last read, whose series outlast the operator, at no 
   Object.defineProperty(inside, 'agenda', { get: () => ((inside.runs = last), agenda) });
   clock.advance(120_000);
   await cluster.reaches('Sleeping');
-  // Its last write: it has found that it can't follow the source, and has set a time to wake.
-  await cluster.until(({ status }) => expect(status.sleep.until).toBeDefined());
   expect(await cluster.stored()).toEqual(last);
   const asked = inside.runRequests;
 

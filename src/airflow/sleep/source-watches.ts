@@ -55,7 +55,7 @@ export class SourceWatches {
     this.#queue = runtime.queue('sleeping-sources', (key) => this.#look(key), { concurrency: 4 });
   }
 
-  /** Undefined until the sources have been asked. It goes on asking until `forget`. */
+  /** Undefined while only the sources' answers can tell. It goes on asking until `forget`. */
   news(
     step: StepContext,
     sources: SourceSettings[],
@@ -79,7 +79,8 @@ export class SourceWatches {
           askAt: isClosed ? Infinity : 0,
         };
       });
-      this.#watches.set(key, { sources: followed, references });
+      const unreadable = followed.find(({ isUncertain }) => isUncertain)?.settings.name;
+      this.#watches.set(key, { sources: followed, references, ...(unreadable && { news: { unreadable } }) });
       outsideReconcile(() => this.#queue.add(key));
     }
     return this.#watches.get(key)?.news;
