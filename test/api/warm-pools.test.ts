@@ -257,6 +257,8 @@ test('warm pods land where admission would put task pods, and move when a policy
     undefined,
     undefined,
   ]);
+  // Only now is it sure that the operator has seen the earlier policy, where that changes nothing.
+  expect((await poolOf(cluster)).placedApart).toEqual(apart);
 });
 
 test('a template that can’t start ahead has no pool, and an Event says why', async () => {
