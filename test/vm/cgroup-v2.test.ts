@@ -1,10 +1,22 @@
 // Most machines have cgroup v2. Whatever this one has, an emulated one runs the local cluster on it.
 import { expect, test } from 'vitest';
+import { defaultAirflow } from '../../src/local/images/catalog.ts';
 import { runOnDebian } from './virtual-machine.ts';
 
 const minutes = 30;
 
+// Most of an emulator's time would go on unpacking images that no pod here runs, so the smallest takes their place.
+const shrinkUnusedImages = `(
+  cd $PLENUM_HOME/cache/images
+  digest=$(grep -o 'sha256:[0-9a-f]*' pause.json)
+  for id in ${defaultAirflow.id} postgres valkey; do
+    cp -r pause/blobs $id
+    sed -i "s/sha256:[0-9a-f]*/$digest/" $id.json
+  done
+)`;
+
 const script = `
+${shrinkUnusedImages}
 echo "cgroups: $(stat -fc %T /sys/fs/cgroup), Linux $(uname -r)"
 plenum local up || { tail -n 15 $PLENUM_HOME/state/logs/* $PLENUM_HOME/state/nodes/*/logs/*; exit 1; }
 eval "$(plenum local env)"
