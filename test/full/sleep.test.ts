@@ -1,5 +1,6 @@
 // Sleep on real pods. Each sleep takes a minute or more, so the tests share one cluster, in this order.
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { shortestSpellMs, wakeTime } from '../../src/airflow/sleep/timing.ts';
 import { timestamp } from '../../src/kube/clock.ts';
 import { findCondition } from '../../src/kube/conditions.ts';
 import { plenumNamespace } from '../../src/local/local-cluster.ts';
@@ -16,6 +17,13 @@ const inMinutes = (count: number) => new Date((Math.ceil(Date.now() / minute) + 
 const scaleOperator = (replicas: number) =>
   output(kubernetes.kubectl(['-n', plenumNamespace, 'scale', 'deployment/plenum', `--replicas=${replicas}`]));
 const awakeMessage = async () => findCondition(await cluster.get(), 'Awake')?.message;
+
+/** Minutes between runs that let it sleep, even if a wake takes twice as long as its last. A busy machine needs more. */
+async function gapForSleep() {
+  const now = Date.now();
+  const lead = now - wakeTime(now, await asleep(cluster), 0);
+  return Math.max(3, Math.ceil((2 * lead + 2 * shortestSpellMs) / minute));
+}
 
 beforeAll(async () => {
   kubernetes = await localCluster();
@@ -81,10 +89,10 @@ test('a changed spec wakes it, and only its database runs for the backup that is
 
 test(
   'a commit brings a schedule, and three runs in a row start from sleep, once each and on time',
-  { timeout: 25 * minute },
+  { timeout: 40 * minute },
   async () => {
-    await asleep(cluster);
-    const times = [4, 7, 10].map(inMinutes);
+    const gap = await gapForSleep();
+    const times = [1, 2, 3].map((count) => inMinutes(count * gap + 1));
     const SCHEDULE = `${times.map((time) => time.getUTCMinutes()).join()} * * * *`;
     await cluster.repository.commit(
       sleepDags({ SCHEDULE, START: timestamp(Date.now()).replace('Z', '+00:00') }),
@@ -104,7 +112,8 @@ test(
 );
 
 test('with the operator away at the wake time, the run that was due still runs, once', async () => {
-  const [due, later] = [inMinutes(3), inMinutes(5)] as const;
+  const gap = await gapForSleep();
+  const [due, later] = [inMinutes(gap + 1), inMinutes(gap + 2)] as const;
   const SCHEDULE = `${due.getUTCMinutes()},${later.getUTCMinutes()} * * * *`;
   await cluster.repository.commit(
     sleepDags({ SCHEDULE, START: timestamp(Date.now()).replace('Z', '+00:00') }),
